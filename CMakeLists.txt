@@ -1,0 +1,40 @@
+cmake_minimum_required(VERSION 3.29)
+project(glossa VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(yaml-cpp REQUIRED)
+find_package(CLI11 REQUIRED)
+foreach(library duckdb edit sqlite3 utf8proc xxhash)
+  find_library(${library}_LIBRARY ${library} REQUIRED)
+endforeach()
+
+include(cmake/layers.cmake)
+include(cmake/embed.cmake)
+
+# In order: a layer sees the headers of those before it, and of no other.
+glossa_layer(base PUBLIC fmt::fmt nlohmann_json::nlohmann_json PRIVATE yaml-cpp::yaml-cpp ${utf8proc_LIBRARY})
+glossa_layer(sql)
+glossa_layer(semantic)
+glossa_layer(search)
+glossa_layer(reader)
+glossa_layer(catalog PRIVATE ${sqlite3_LIBRARY})
+glossa_layer(ontology)
+glossa_layer(engines PRIVATE ${duckdb_LIBRARY})
+glossa_layer(turns)
+glossa_layer(session)
+glossa_layer(analyst)
+glossa_layer(agent)
+glossa_layer(project PRIVATE ${xxhash_LIBRARY})
+glossa_layer(app)
+glossa_layer(cli PRIVATE CLI11::CLI11 ${edit_LIBRARY})
+
+glossa_embed(reader src/reader/english english_files)
+
+add_subdirectory(tests EXCLUDE_FROM_ALL)

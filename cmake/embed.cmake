@@ -1,0 +1,29 @@
+# glossa_embed(LAYER FOLDER FUNCTION) builds the files under FOLDER into a layer, as
+# `std::span<const EmbeddedFile> glossa::LAYER::FUNCTION()`.
+function(glossa_embed layer folder function)
+  if(NOT TARGET glossa_${layer})
+    return()
+  endif()
+  set(root ${PROJECT_SOURCE_DIR}/${folder})
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${root} ${root}/*)
+  foreach(file IN LISTS files)
+    string(MAKE_C_IDENTIFIER "file_${file}" id)
+    string(APPEND arrays "static const unsigned char ${id}[] = {\n#embed \"${root}/${file}\" suffix(,)\n0};\n")
+    string(APPEND entries "{\"${file}\", {reinterpret_cast<const char*>(${id}), sizeof(${id}) - 1}},\n")
+    list(APPEND paths ${root}/${file})
+  endforeach()
+  set(source ${PROJECT_BINARY_DIR}/embedded/${function}.cpp)
+  file(CONFIGURE OUTPUT ${source} @ONLY CONTENT [[
+#include <vector>
+#include "base/embedded.h"
+@arrays@
+namespace glossa::@layer@ {
+std::span<const EmbeddedFile> @function@() {
+  static const std::vector<EmbeddedFile> files{@entries@};
+  return files;
+}
+}
+]])
+  set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS "${paths}")
+  target_sources(glossa_${layer} PRIVATE ${source})
+endfunction()

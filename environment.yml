@@ -1,0 +1,24 @@
+name: glossa
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # Build. gxx 16 emits objects that mold 2.40 cannot link.
+  - gxx=15
+  - cmake=4
+  - ninja=1.13
+  - ccache=4
+  - mold=2.40
+  - nodejs=22 # npm fetches duckdb.h
+  # Libraries
+  - libduckdb=1.5.1
+  - libsqlite=3.54
+  - yaml-cpp=0.8
+  - nlohmann_json=3.12
+  - libutf8proc=2.11
+  - fmt=12
+  - cli11=2.7
+  - libedit=3.1
+  - xxhash=0.8
+  # Tests
+  - gtest=1.18

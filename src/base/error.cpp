@@ -1,0 +1,69 @@
+#include "base/error.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace glossa {
+namespace {
+
+constexpr std::size_t kContextBytes = 80;
+
+bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) == 0x80; }
+
+std::string excerpt(const Source& source, Span span) {
+  const std::string_view text = source.text();
+  const std::size_t begin = std::min<std::size_t>(span.begin, text.size());
+  const std::size_t line_begin = text.substr(0, begin).rfind('\n') + 1;
+  const std::size_t line_end = std::min(text.find_first_of("\r\n", begin), text.size());
+  const auto line = 1 + std::ranges::count(text.substr(0, begin), '\n');
+  const auto column = 1 + std::ranges::count_if(text.substr(line_begin, begin - line_begin),
+                                                [](char byte) { return !continues_character(byte); });
+
+  // A long line is cut to a window around the place.
+  std::size_t from = begin - std::min(begin - line_begin, kContextBytes);
+  std::size_t to = std::min(line_end, begin + kContextBytes);
+  while (from < begin && continues_character(text[from])) ++from;
+  while (to < line_end && continues_character(text[to])) ++to;
+  const std::size_t end = std::clamp<std::size_t>(span.end, begin, to);
+
+  const std::string before = (from > line_begin ? "..." : "") + printable(text.substr(from, begin - from));
+  const std::string marked = printable(text.substr(begin, end - begin));
+  const std::string after = printable(text.substr(end, to - end)) + (to < line_end ? "..." : "");
+  const std::string gutter(fmt::formatted_size("{}", line), ' ');
+  return fmt::format("{0}--> {1}:{2}:{3}\n{0} |\n{2} | {4}{5}{6}\n{0} | {7}{8}", gutter, source.name(), line, column,
+                     before, marked, after, std::string(display_width(before), ' '),
+                     std::string(std::max<std::size_t>(display_width(marked), 1), '^'));
+}
+
+}  // namespace
+
+Error&& Error::at(Span span) && {
+  if (!span_) span_ = span;
+  return std::move(*this);
+}
+
+Error&& Error::hint(std::string text) && {
+  if (!text.empty()) hint_ = std::move(text);
+  return std::move(*this);
+}
+
+Error&& Error::code(std::string digits) && {
+  code_ = std::move(digits);
+  return std::move(*this);
+}
+
+void Error::locate(const Source& source) {
+  if (source.owns(span_)) excerpt_ = excerpt(source, span_);
+}
+
+std::string Error::report() const {
+  std::string text = code_.empty() ? message_ : fmt::format("{} [{}]", message_, code_);
+  if (!excerpt_.empty()) text += "\n" + excerpt_;
+  if (!hint_.empty()) text += "\nhint: " + hint_;
+  return text;
+}
+
+}  // namespace glossa

@@ -1,0 +1,76 @@
+#pragma once
+
+// Question + vocabulary -> Analysis, or the choices, or the words that could not be placed.
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "semantic/analysis.h"
+
+namespace glossa::reader {
+
+inline constexpr std::size_t kMaxQuestionBytes = 2000;
+
+struct DimensionValues {
+  semantic::MemberId dimension = semantic::kNone;
+  std::vector<std::string> values;
+};
+
+// Everything that can be named in questions about one view. Immutable, and safe to share between threads.
+class Vocabulary {
+ public:
+  Vocabulary(std::shared_ptr<const semantic::View> view, const std::vector<DimensionValues>& values);
+
+  const semantic::View& view() const;
+  // The public members that a governed concept stands for, by the rule given at Term.
+  std::vector<semantic::MemberId> members_for(const std::vector<std::string>& names, bool quantity) const;
+  // Some questions that read as an answer.
+  std::vector<std::string> examples(std::size_t count) const;
+};
+
+// A governed concept that the question mentions. Its words mean what its name is the name or a synonym of in the view;
+// failing that, what one of its synonyms is the name of. Inflection is forgiven there, a typo or a missing word is not.
+// A longer phrase of the view that covers those words wins over the term.
+struct Term {
+  std::size_t begin = 0;  // bytes of the question
+  std::size_t end = 0;
+  std::vector<std::string> names;  // its name, then its synonyms
+  // A quantity stands only for a metric or fact, and nothing stands in for it. Another term that the view lacks leaves
+  // its words to be read as if it had not been mentioned, so long as they have that meaning as one phrase.
+  bool quantity = false;
+};
+
+struct Reading;
+
+struct Situation {
+  Date today;
+  std::vector<Term> terms;            // they do not overlap
+  const Reading* previous = nullptr;  // the last reading of this conversation, over the same view
+};
+
+struct Reading {
+  enum class Outcome { Answer, Clarify, Decline };
+
+  struct TermUse {
+    std::size_t term = 0;  // in Situation::terms
+    bool missing = false;  // the view has nothing for it
+  };
+  struct Choice {
+    std::string label;
+    semantic::Analysis analysis;
+  };
+
+  Outcome outcome = Outcome::Decline;
+  semantic::Analysis analysis;        // of an Answer
+  std::string message;                // the clarifying question, or why it declines: whole sentences
+  std::vector<Choice> choices;        // of a Clarify; may be empty
+  std::vector<std::string> unplaced;  // of a Decline, as typed
+  std::vector<TermUse> terms;         // those that no longer phrase covered, whatever the outcome
+  bool follows_up = false;            // it depends on Situation::previous
+};
+
+Reading read(std::string_view question, const Vocabulary& vocabulary, const Situation& situation);
+
+}  // namespace glossa::reader

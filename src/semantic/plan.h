@@ -1,0 +1,80 @@
+#pragma once
+
+// A question in a view's terms in, a query over its base tables out.
+
+#include <map>
+#include <set>
+
+#include "semantic/view.h"
+
+namespace glossa::semantic {
+
+// In the expressions of a Request a Slot holds a MemberId, or this: the time axis, which is a different date for the
+// metrics of different tables.
+inline constexpr int kTimeAxis = -2;
+
+struct Request {
+  struct Output {
+    enum class Role {
+      Group,    // a scalar expression over facts and dimensions
+      Measure,  // a scalar expression over metrics and aggregates of facts or dimensions
+      Detail,   // like Group, but rows are not merged
+    };
+
+    Role role = Role::Group;
+    std::string name;
+    sql::ExprPtr expr;
+    // Of a Measure: a condition for it alone, and the date that kTimeAxis is for each table it is anchored on.
+    sql::ExprPtr where;
+    std::map<TableId, MemberId> time_axis;
+    TableId counted = kNone;  // the table whose rows a bare COUNT(*) in `expr` counts
+  };
+
+  std::vector<Output> outputs;
+  sql::ExprPtr where;
+  std::map<MemberId, sql::ExprPtr> variables;
+};
+
+// A key that a view declares, or that a relationship refers to.
+struct KeyRef {
+  TableId table = kNone;
+  Key columns;
+
+  auto operator<=>(const KeyRef&) const = default;
+};
+
+struct PlanOptions {
+  // Keys that the data repeats. The plan reads one row for each of their values.
+  std::set<KeyRef> repeated_keys;
+};
+
+struct Plan {
+  struct KeyUse {
+    KeyRef key;
+    std::vector<std::string> columns;  // the other physical columns that the query reads from that table
+  };
+
+  sql::QueryPtr query;       // not bound; names the base tables as the view does
+  std::vector<KeyUse> keys;  // every key that the result depends on
+};
+
+// An illegal combination is an Error, with Snowflake's code.
+Plan plan(const View& view, const Request& request, const PlanOptions& options = {});
+// Resolves the clause's names over the view's public members.
+Request to_request(const View& view, const sql::SemanticClause& clause);
+// The same for one expression, as if it stood in METRICS.
+sql::ExprPtr resolve_measure(const View& view, const sql::ExprPtr& expr);
+
+// The tables at whose grain the parts of a measure are aggregated.
+std::vector<TableId> anchors(const View& view, const sql::Expr& measure);
+// The relationships followed from a table to itself (0), a one-to-one or a coarser table; nothing if there is no path.
+std::optional<int> distance(const View& view, TableId from, TableId to);
+
+// One row with one count: the values of the key that occur more than once. A key with a NULL in it repeats nothing.
+sql::QueryPtr count_repeated(const View& view, const KeyRef& key);
+// The same for repeated values whose rows disagree on the columns used, so that they cannot be counted as one.
+sql::QueryPtr count_conflicting(const View& view, const Plan::KeyUse& use);
+// Every key of the view.
+std::vector<KeyRef> declared_keys(const View& view);
+
+}  // namespace glossa::semantic

@@ -1,0 +1,187 @@
+#pragma once
+
+// The tree of a query. Nodes are immutable once shared, so trees share subtrees freely.
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/name.h"
+#include "base/source.h"
+#include "base/value.h"
+
+namespace glossa::sql {
+
+struct Expr;
+struct Query;
+struct TableRef;
+using ExprPtr = std::shared_ptr<const Expr>;
+using QueryPtr = std::shared_ptr<const Query>;
+using TableRefPtr = std::shared_ptr<const TableRef>;
+
+struct OrderKey {
+  ExprPtr expr;
+  bool descending = false;
+  std::optional<bool> nulls_first;  // unset: NULL is the largest value
+};
+
+struct FrameBound {
+  enum class Kind { UnboundedPreceding, Preceding, CurrentRow, Following, UnboundedFollowing };
+  Kind kind = Kind::CurrentRow;
+  ExprPtr offset;
+};
+
+struct Frame {
+  bool range = false;  // else ROWS
+  FrameBound start;
+  FrameBound end;
+};
+
+struct Window {
+  std::vector<ExprPtr> partition;
+  bool excluding = false;  // PARTITION BY EXCLUDING, which only a metric's definition may use
+  std::vector<OrderKey> order;
+  std::optional<Frame> frame;
+};
+
+enum class Op {
+  Or,
+  And,
+  Not,
+  Equal,
+  NotEqual,
+  Less,
+  LessEqual,
+  Greater,
+  GreaterEqual,
+  DistinctFrom,
+  NotDistinctFrom,
+  Add,
+  Subtract,
+  Multiply,
+  Divide,
+  Modulo,
+  Negate,
+  Concat,
+  IsNull,   // x
+  Between,  // x, low, high
+  In,       // x, item...
+  Like,     // x, pattern [, escape]
+  ILike,
+};
+
+struct Expr {
+  enum class Kind {
+    Literal,     // value
+    Column,      // name
+    Star,        // `*`, or `name.*`
+    Operator,    // op, args. NOT IN, IS NOT NULL and the like are Not around the plain form
+    Call,        // function, args, distinct, within_group, window. A date unit is a text literal such as 'MONTH'
+    Case,        // args: condition, result, ... [, else]
+    Cast,        // args[0], type, or_null for TRY_CAST
+    Interval,    // args[0] counts the unit in `function`
+    Subquery,    // query
+    Exists,      // query
+    InSubquery,  // args[0], query
+    Slot,        // stands for something that a later layer knows by `slot`; never bound or rendered
+  };
+
+  Kind kind = Kind::Literal;
+  Op op = Op::And;
+  bool distinct = false;
+  bool or_null = false;
+  int slot = -1;
+  Type type;  // the target of a Cast; after binding, the type of every node
+  Span span;
+  Value value;
+  Name name;
+  std::string function;  // upper case
+  std::vector<ExprPtr> args;
+  std::vector<OrderKey> within_group;
+  std::shared_ptr<const Window> window;
+  QueryPtr query;
+};
+
+struct SelectItem {
+  ExprPtr expr;
+  std::string alias;  // may be empty
+};
+
+// SEMANTIC_VIEW(view METRICS ... DIMENSIONS ... WHERE ...).
+struct SemanticClause {
+  enum class List { Metrics, Facts, Dimensions };
+  struct Item {
+    List list;
+    ExprPtr expr;
+    std::string alias;
+  };
+
+  Name view;
+  std::vector<Item> items;  // in the order written
+  ExprPtr where;
+  std::vector<SelectItem> variables;  // the alias names the variable
+  Span span;
+};
+
+enum class JoinKind { Inner, Left, Right, Full, Cross, AsofLeft };
+
+struct TableRef {
+  enum class Kind {
+    Named,     // name: a table, a view or a CTE
+    Subquery,  // query
+    Join,      // join, left, right, and on or using_columns
+    Semantic,  // semantic
+    Stored,    // name, in the engine's terms. Only a Resolver makes these
+  };
+
+  Kind kind = Kind::Named;
+  Span span;
+  std::string alias;
+  std::vector<std::string> column_aliases;
+  Name name;
+  QueryPtr query;
+  JoinKind join = JoinKind::Inner;
+  TableRefPtr left;
+  TableRefPtr right;
+  ExprPtr on;
+  ExprPtr match;  // of an AsofLeft join: left >= right
+  std::vector<std::string> using_columns;
+  std::shared_ptr<const SemanticClause> semantic;
+};
+
+struct Cte {
+  std::string name;
+  QueryPtr query;
+  std::vector<std::string> column_aliases;
+};
+
+struct Query {
+  enum class Kind { Select, Values, Union, UnionAll, Intersect, Except };
+
+  Kind kind = Kind::Select;
+  Span span;
+  std::vector<Cte> with;
+
+  // Select
+  bool distinct = false;
+  std::vector<SelectItem> items;
+  TableRefPtr from;  // may be null
+  ExprPtr where;
+  std::vector<ExprPtr> group_by;
+  bool group_by_all = false;
+  ExprPtr having;
+  ExprPtr qualify;
+
+  std::vector<std::vector<ExprPtr>> rows;  // Values
+  std::vector<QueryPtr> operands;          // set operations: two or more
+
+  std::vector<OrderKey> order_by;
+  std::optional<std::int64_t> limit;
+  std::int64_t offset = 0;
+
+  // Set by bind(), which leaves a query that has them as it is.
+  std::optional<Columns> bound_columns;
+};
+
+}  // namespace glossa::sql

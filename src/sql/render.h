@@ -1,0 +1,19 @@
+#pragma once
+
+#include "sql/ast.h"
+
+namespace glossa::sql {
+
+enum class Dialect {
+  Snowflake,  // what users read and write: laid out on several lines, and parsed back to the same tree
+  DuckDb,     // needs a bound tree; gives Snowflake's results
+};
+
+std::string render(const Query& query, Dialect dialect);
+std::string render(const Expr& expr, Dialect dialect);
+// A column's type in CREATE TABLE. In the Snowflake dialect, Parser::type() reads it back as the same Type.
+std::string render(Type type, Dialect dialect);
+// A text literal.
+std::string quote_string(std::string_view text, Dialect dialect);
+
+}  // namespace glossa::sql
