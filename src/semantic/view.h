@@ -4,6 +4,8 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "base/error.h"
@@ -20,7 +22,20 @@ inline constexpr int kNone = -1;
 // Physical columns of a table.
 using Key = std::vector<std::string>;
 
+// A label for governance tools. It is kept and printed, and changes nothing.
+struct Tag {
+  Name name;
+  std::string value;
+};
+
 struct Table {
+  // CONSTRAINT ... DISTINCT RANGE: the ranges from `start` to `end` do not overlap.
+  struct Range {
+    std::string name;  // may be empty
+    std::string start;
+    std::string end;
+  };
+
   std::string name;
   Name base;                 // as written; empty if `definition` is set
   sql::QueryPtr definition;  // a query in place of a base table
@@ -29,6 +44,10 @@ struct Table {
   std::vector<std::string> synonyms;
   std::string description;
   Span span;
+  std::string definition_text;  // as typed
+  std::optional<Range> distinct_range;
+  std::vector<Tag> tags;
+  Columns columns;  // of the base; empty if there was no data to look at
 };
 
 // Many rows of `from` refer to one row of `to`, which is the coarser table.
@@ -59,6 +78,11 @@ struct Member {
     bool descending = false;
     std::optional<bool> nulls_first;
   };
+  // Kept and printed. Values are looked up in Glossa's own index, whatever is named here.
+  struct SearchService {
+    Name name;
+    std::string column;  // may be empty
+  };
 
   Kind kind = Kind::Dimension;
   TableId table = kNone;  // kNone for a derived metric or a variable
@@ -78,6 +102,12 @@ struct Member {
   std::vector<std::string> sample_values;
   std::string description;
   Span span;
+  bool is_window = false;  // a metric with a window call outside its aggregates
+  bool is_unique = false;  // a hint from older models, not a key
+  std::optional<SearchService> search_service;
+  std::vector<Tag> tags;
+
+  bool is_row_level() const { return kind == Kind::Fact || kind == Kind::Dimension; }
 };
 
 struct VerifiedQuery {
@@ -85,6 +115,9 @@ struct VerifiedQuery {
   std::string question;
   std::string sql;
   bool onboarding = false;
+  std::optional<std::int64_t> verified_at;  // seconds since 1970
+  std::string verified_by;
+  Span span;
 };
 
 // Immutable once resolved, and safe to share between threads.
@@ -98,14 +131,27 @@ struct View {
   std::string sql_instructions;
   std::string question_instructions;
   bool execute_as_caller = false;
+  std::optional<std::int64_t> max_staleness;  // seconds; kept and printed
+  std::vector<Tag> tags;
+  std::string extension;  // the JSON of WITH EXTENSION (CA = ...) as written, already merged into the fields above
+  // Filters that no query could apply, such as one with an aggregate. They are only printed; `expr` is null.
+  std::vector<Member> unusable_filters;
 
-  // kNone if absent. In constant time.
+  // Makes the tables and members findable. resolve() calls it; so must whoever builds a view by hand.
+  void index();
+
+  // kNone if absent. In constant time. A filter may share its name with another member, which is then the one found.
   TableId find_table(std::string_view table) const;
   MemberId find_member(TableId table, std::string_view member) const;
   // Every member of that name, on any table.
   std::vector<MemberId> find_members(std::string_view member) const;
   // TABLE.MEMBER, or a derived metric's bare name.
   std::string show(MemberId member) const;
+
+ private:
+  std::unordered_map<std::string, TableId> tables_by_name_;
+  std::unordered_map<std::string, std::vector<MemberId>> members_by_name_;
+  std::vector<std::unordered_map<std::string, MemberId>> members_by_table_;  // at TableId + 1
 };
 
 }  // namespace glossa::semantic

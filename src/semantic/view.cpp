@@ -1,0 +1,40 @@
+#include "semantic/view.h"
+
+namespace glossa::semantic {
+
+void View::index() {
+  tables_by_name_.clear();
+  members_by_name_.clear();
+  members_by_table_.assign(tables.size() + 1, {});
+  for (TableId id = 0; const Table& table : tables) tables_by_name_.emplace(table.name, id++);
+  for (MemberId id = 0; const Member& member : members) {
+    members_by_name_[member.name].push_back(id);
+    MemberId& found = members_by_table_[member.table + 1].emplace(member.name, id).first->second;
+    if (members[found].kind == Member::Kind::Filter && member.kind != Member::Kind::Filter) found = id;
+    ++id;
+  }
+}
+
+TableId View::find_table(std::string_view table) const {
+  const auto found = tables_by_name_.find(std::string(table));
+  return found == tables_by_name_.end() ? kNone : found->second;
+}
+
+MemberId View::find_member(TableId table, std::string_view member) const {
+  const std::size_t position = table + 1;
+  if (position >= members_by_table_.size()) return kNone;
+  const auto found = members_by_table_[position].find(std::string(member));
+  return found == members_by_table_[position].end() ? kNone : found->second;
+}
+
+std::vector<MemberId> View::find_members(std::string_view member) const {
+  const auto found = members_by_name_.find(std::string(member));
+  return found == members_by_name_.end() ? std::vector<MemberId>() : found->second;
+}
+
+std::string View::show(MemberId member) const {
+  const Member& shown = members[member];
+  return (shown.table == kNone ? "" : show_identifier(tables[shown.table].name) + ".") + show_identifier(shown.name);
+}
+
+}  // namespace glossa::semantic
