@@ -18,6 +18,8 @@ struct DimensionValues {
   std::vector<std::string> values;
 };
 
+struct Lexicon;
+
 // Everything that can be named in questions about one view. Immutable, and safe to share between threads.
 class Vocabulary {
  public:
@@ -28,6 +30,11 @@ class Vocabulary {
   std::vector<semantic::MemberId> members_for(const std::vector<std::string>& names, bool quantity) const;
   // Some questions that read as an answer.
   std::vector<std::string> examples(std::size_t count) const;
+
+  const Lexicon& lexicon() const { return *lexicon_; }
+
+ private:
+  std::shared_ptr<const Lexicon> lexicon_;
 };
 
 // A governed concept that the question mentions. Its words mean what its name is the name or a synonym of in the view;
@@ -48,6 +55,8 @@ struct Situation {
   Date today;
   std::vector<Term> terms;            // they do not overlap
   const Reading* previous = nullptr;  // the last reading of this conversation, over the same view
+  // The month, 1 to 12, in which "fiscal" years start. FY2026 is the one that ends in 2026.
+  int fiscal_first_month = 1;
 };
 
 struct Reading {
@@ -69,8 +78,26 @@ struct Reading {
   std::vector<std::string> unplaced;  // of a Decline, as typed
   std::vector<TermUse> terms;         // those that no longer phrase covered, whatever the outcome
   bool follows_up = false;            // it depends on Situation::previous
+  bool confirmed = false;             // the user has said to answer this in spite of the view's rules
+
+  // What a reply goes on from.
+  std::string pending;       // of a Clarify without choices: the question that the reply completes
+  bool about_rules = false;  // of a Clarify made by ask_about_rules()
 };
 
 Reading read(std::string_view question, const Vocabulary& vocabulary, const Situation& situation);
+
+// Whether two questions mean the same: they read as equal analyses or, where neither can be read, they have the same
+// meaningful words, with numbers, periods, values, negations and direction intact.
+bool same_meaning(std::string_view a, std::string_view b, const Vocabulary& vocabulary, const Situation& situation);
+
+// The sentences of the view's free-text instructions that name a value or member which would change `analysis`.
+std::vector<std::string> rules_at_stake(const Vocabulary& vocabulary, const semantic::Analysis& analysis);
+// Turns an Answer into a Clarify that quotes `rules`. With that as Situation::previous, a reply such as "answer anyway"
+// reads as the Answer again, with `confirmed` set.
+Reading ask_about_rules(Reading answer, const std::vector<std::string>& rules, const Vocabulary& vocabulary);
+
+// "What can I ask?", "help" and their kin.
+bool asks_for_examples(std::string_view question);
 
 }  // namespace glossa::reader
