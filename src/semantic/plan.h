@@ -39,6 +39,7 @@ struct Request {
 struct KeyRef {
   TableId table = kNone;
   Key columns;
+  std::string range_end;  // if set, the last of `columns` starts a range, and ranges that overlap repeat the key
 
   auto operator<=>(const KeyRef&) const = default;
 };
@@ -58,7 +59,8 @@ struct Plan {
   std::vector<KeyUse> keys;  // every key that the result depends on
 };
 
-// An illegal combination is an Error, with Snowflake's code.
+// An illegal combination is an Error, with Snowflake's code. The query is a SELECT with one column for each output, so
+// ORDER BY and LIMIT can be added to it. A measure is NULL in a group where no row meets its own condition.
 Plan plan(const View& view, const Request& request, const PlanOptions& options = {});
 // Resolves the clause's names over the view's public members.
 Request to_request(const View& view, const sql::SemanticClause& clause);

@@ -1,0 +1,84 @@
+#include "semantic/planner/draft.h"
+
+#include <algorithm>
+
+#include "semantic/planner/keys.h"
+#include "sql/tree.h"
+
+namespace glossa::semantic::planner {
+namespace {
+
+// Whether a cast to `type` would leave `expr` as it is.
+bool evidently_has_type(const sql::Expr& expr, Type type) {
+  if (expr.kind == sql::Expr::Kind::Cast) return expr.type == type;
+  if (expr.kind != sql::Expr::Kind::Literal) return false;
+  return (type.kind == Type::Kind::Integer && std::holds_alternative<std::int64_t>(expr.value)) ||
+         (type.kind == Type::Kind::Text && std::holds_alternative<std::string>(expr.value)) ||
+         (type.kind == Type::Kind::Boolean && std::holds_alternative<bool>(expr.value));
+}
+
+}  // namespace
+
+Draft::Step::Step(Draft& draft, Span span) : draft_(draft) {
+  const bool too_deep = draft.depth_ >= kMaxExpandedDepth;
+  if (too_deep || ++draft.nodes_ > kMaxExpandedNodes) {
+    throw Error(ErrorKind::Limit, "with its members written out, the query has more than " +
+                                      (too_deep ? std::to_string(kMaxExpandedDepth) + " levels of nesting"
+                                                : std::to_string(kMaxExpandedNodes) + " terms"))
+        .at(span)
+        .hint("compute some of the members in a table or a view beneath the semantic view");
+  }
+  ++draft.depth_;
+}
+
+sql::ExprPtr Draft::variable(const sql::Expr& slot) const {
+  const Member& member = view.members[slot.slot];
+  const auto given = request.variables.find(slot.slot);
+  sql::ExprPtr value = given == request.variables.end() ? member.expr : given->second;
+  if (!value) {
+    const std::string name = show_identifier(member.name);
+    throw invalid("variable " + name + " has no default, and the query does not set it", slot.span)
+        .hint("add VARIABLES " + name + " => ... to SEMANTIC_VIEW(...)");
+  }
+  if (member.type.kind == Type::Kind::Unknown || evidently_has_type(*value, member.type)) return value;
+  return sql::cast(std::move(value), member.type);
+}
+
+std::string Draft::fresh_name(const std::string& wanted) {
+  for (;;) {
+    std::string name = names_.take(wanted);
+    const auto has_it = [&](const Table& table) {
+      return table.name == name || (table.base.parts.size() == 1 && table.base.last() == name);
+    };
+    if (std::ranges::none_of(view.tables, has_it)) return name;
+  }
+}
+
+void Draft::define(std::string name, sql::Query query) {
+  ctes_.push_back({std::move(name), sql::share(std::move(query))});
+}
+
+bool Draft::rely_on(const KeyRef& key) {
+  // Rows count as copies only if they also agree on the table's other keys.
+  if (keys_.insert(key).second) {
+    for (const std::string& column : all_columns(key)) note_read(key.table, column);
+  }
+  return options_.repeated_keys.contains(key);
+}
+
+Plan Draft::finish(sql::Query query) && {
+  query.with = std::move(ctes_);
+  Plan plan{.query = sql::share(std::move(query))};
+  std::ranges::sort(columns_read_);
+  columns_read_.erase(std::ranges::unique(columns_read_).begin(), columns_read_.end());
+  for (const KeyRef& key : keys_) {
+    Plan::KeyUse& use = plan.keys.emplace_back(key);
+    for (const auto& [table, column] :
+         std::ranges::equal_range(columns_read_, key.table, {}, &std::pair<TableId, std::string>::first)) {
+      if (column != key.range_end && !std::ranges::contains(key.columns, column)) use.columns.push_back(column);
+    }
+  }
+  return plan;
+}
+
+}  // namespace glossa::semantic::planner
