@@ -45,6 +45,7 @@ struct Window {
   std::optional<Frame> frame;
 };
 
+// Or, And, Add and Concat take two or more operands, so that a long chain makes a flat tree.
 enum class Op {
   Or,
   And,
@@ -69,13 +70,16 @@ enum class Op {
   In,       // x, item...
   Like,     // x, pattern [, escape]
   ILike,
+  Row,  // (a, b): beside IN, and in grouping sets
 };
 
+// Syntax with no kind of its own is a call: `v:a[0]` is GET(GET(v, 'a'), 0), EXTRACT is DATE_PART, RLIKE is
+// REGEXP_LIKE, and GROUP BY may hold calls of ROLLUP, CUBE and GROUPING SETS.
 struct Expr {
   enum class Kind {
     Literal,     // value
     Column,      // name
-    Star,        // `*`, or `name.*`
+    Star,        // `*`, or `name.*`. args: calls EXCLUDE(column), REPLACE(value, column), RENAME(column, new)
     Operator,    // op, args. NOT IN, IS NOT NULL and the like are Not around the plain form
     Call,        // function, args, distinct, within_group, window. A date unit is a text literal such as 'MONTH'
     Case,        // args: condition, result, ... [, else]
@@ -83,7 +87,7 @@ struct Expr {
     Interval,    // args[0] counts the unit in `function`
     Subquery,    // query
     Exists,      // query
-    InSubquery,  // args[0], query
+    InSubquery,  // args[0], query. If `op` is a comparison: args[0] op ANY (query)
     Slot,        // stands for something that a later layer knows by `slot`; never bound or rendered
   };
 
@@ -91,6 +95,7 @@ struct Expr {
   Op op = Op::And;
   bool distinct = false;
   bool or_null = false;
+  bool ignore_nulls = false;
   int slot = -1;
   Type type;  // the target of a Cast; after binding, the type of every node
   Span span;
@@ -106,6 +111,7 @@ struct Expr {
 struct SelectItem {
   ExprPtr expr;
   std::string alias;  // may be empty
+  std::string text;   // as typed, where that has to name the column; may be empty
 };
 
 // SEMANTIC_VIEW(view METRICS ... DIMENSIONS ... WHERE ...).
@@ -126,6 +132,15 @@ struct SemanticClause {
 
 enum class JoinKind { Inner, Left, Right, Full, Cross, AsofLeft };
 
+// PIVOT (aggregate FOR key IN (items)), or without an aggregate, UNPIVOT (value FOR key IN (items)).
+struct Pivot {
+  ExprPtr aggregate;
+  std::string value;
+  Name key;
+  std::vector<SelectItem> items;
+  bool include_nulls = false;
+};
+
 struct TableRef {
   enum class Kind {
     Named,     // name: a table, a view or a CTE
@@ -133,6 +148,8 @@ struct TableRef {
     Join,      // join, left, right, and on or using_columns
     Semantic,  // semantic
     Stored,    // name, in the engine's terms. Only a Resolver makes these
+    Function,  // name, arguments: FLATTEN and its kin, which see the tables to their left
+    Pivot,     // left, pivot
   };
 
   Kind kind = Kind::Named;
@@ -148,12 +165,18 @@ struct TableRef {
   ExprPtr match;  // of an AsofLeft join: left >= right
   std::vector<std::string> using_columns;
   std::shared_ptr<const SemanticClause> semantic;
+  bool natural = false;               // of a Join
+  bool comma = false;                 // of a Cross join
+  bool lateral = false;               // of a Subquery
+  std::vector<SelectItem> arguments;  // the alias names the parameter
+  std::shared_ptr<const Pivot> pivot;
 };
 
 struct Cte {
   std::string name;
   QueryPtr query;
   std::vector<std::string> column_aliases;
+  bool recursive = false;  // before binding: it may name itself; after: it does
 };
 
 struct Query {

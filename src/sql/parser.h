@@ -8,6 +8,14 @@
 
 namespace glossa::sql {
 
+// Of one statement.
+inline constexpr std::size_t kMaxStatementBytes = std::size_t{16} << 20;
+inline constexpr std::size_t kMaxStatementTokens = 2'000'000;
+// Levels of a tree: parentheses, calls, subqueries, joins, and each change of operator along a chain.
+inline constexpr int kMaxNesting = 500;
+
+struct Statement;
+
 struct Token {
   enum class Kind { Word, QuotedWord, String, Number, Symbol, End };
 
@@ -23,7 +31,8 @@ class Parser {
  public:
   // The whole of `source` as one statement; a final semicolon is dropped.
   explicit Parser(const Source& source);
-  // One parser for each statement of a script, empty ones aside.
+  // One parser for each statement of a script, empty ones aside. A malformed token is an Error only when its statement
+  // is read.
   static std::vector<Parser> script(const Source& source);
 
   const Source& source() const;
@@ -56,7 +65,17 @@ class Parser {
   // Stops at the first token that cannot continue it.
   ExprPtr expression();
   bool at_query() const;  // SELECT or WITH, under any parentheses
-  QueryPtr query();
+  QueryPtr query();       // also reads VALUES (...), (...)
+  TableRefPtr tables();   // what follows FROM
+
+ private:
+  Parser(const Source& source, std::shared_ptr<const Statement> statement);
+  // How many tokens `words` matches here: all of its words, or 0.
+  std::size_t match(std::string_view words) const;
+
+  const Source* source_;
+  std::shared_ptr<const Statement> statement_;
+  std::size_t position_ = 0;
 };
 
 // Each reads the whole of `source`.

@@ -39,5 +39,6 @@ bool contains(const Expr& expr, const std::function<bool(const Expr&)>& test);
 
 // The same tree, places aside.
 bool same(const Expr& a, const Expr& b);
+bool same(const Query& a, const Query& b);
 
 }  // namespace glossa::sql
