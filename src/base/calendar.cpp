@@ -77,6 +77,16 @@ Timestamp Timestamp::now() {
   return {chrono::floor<chrono::microseconds>(chrono::system_clock::now()).time_since_epoch().count()};
 }
 
+std::optional<Timestamp> Timestamp::in_zone(std::string_view zone) const {
+  if (zone == "UTC") return *this;  // spares most homes the loading of the zone database
+  try {
+    return Timestamp{
+        chrono::locate_zone(zone)->to_local(Moment(chrono::microseconds(micros))).time_since_epoch().count()};
+  } catch (const std::runtime_error&) {
+    return std::nullopt;
+  }
+}
+
 Date Timestamp::date() const { return from_chrono(chrono::floor<chrono::days>(Moment(chrono::microseconds(micros)))); }
 
 std::string Timestamp::iso() const {

@@ -46,6 +46,9 @@ struct Timestamp {
   // The system clock, in UTC. The pure layers never call this.
   static Timestamp now();
 
+  // What clocks in an IANA time zone show when UTC's show this. Nothing if there is no such zone.
+  std::optional<Timestamp> in_zone(std::string_view zone) const;
+
   Date date() const;
   // YYYY-MM-DDTHH:MM:SS, with a fraction only if there is one.
   std::string iso() const;

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 
 #include "base/overloaded.h"
 
@@ -37,6 +39,27 @@ std::string to_text(const Value& value) {
                         [](auto scalar) { return fmt::to_string(scalar); },
                     },
                     value);
+}
+
+std::string to_figure(const Value& value) {
+  std::string text = to_text(value);
+  if (!as_number(value)) return text;
+  if (const auto* real = std::get_if<double>(&value)) {
+    text = std::abs(*real) >= 1000 ? fmt::format("{:.2f}", *real) : fmt::format("{:.6g}", *real);
+    if (text.ends_with(".00")) text.resize(text.size() - 3);
+  }
+  const std::size_t first = text.starts_with('-') ? 1 : 0;
+  for (std::size_t at = std::min(text.find_first_not_of("0123456789", first), text.size()); at > first + 3;) {
+    text.insert(at -= 3, ",");
+  }
+  return text;
+}
+
+bool about_equal(const Value& a, const Value& b, double tolerance) {
+  const auto x = as_number(a);
+  const auto y = as_number(b);
+  if (!x || !y) return a == b;
+  return *x == *y || std::abs(*x - *y) <= tolerance * std::max({std::abs(*x), std::abs(*y), 1.0});
 }
 
 }  // namespace glossa

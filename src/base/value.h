@@ -63,6 +63,11 @@ std::optional<double> as_number(const Value& value);
 // Without loss: ISO dates, and the shortest digits that read back as the same float. NULL gives "NULL".
 std::string to_text(const Value& value);
 
+// For people: thousands apart, and a float cut to the digits that matter.
+std::string to_figure(const Value& value);
+// Equal, or numbers that differ by at most `tolerance` of the larger.
+bool about_equal(const Value& a, const Value& b, double tolerance);
+
 struct Column {
   std::string name;
   Type type;

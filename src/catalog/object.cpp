@@ -1,0 +1,34 @@
+#include "catalog/object.h"
+
+namespace glossa::catalog {
+
+std::span<const KindInfo> kinds() {
+  using enum Kind;
+  static const std::vector<KindInfo> kKinds = {
+      {Account,
+       "ACCOUNT",
+       "Account",
+       Account,
+       {"CREATE DATABASE", "CREATE WAREHOUSE", "CREATE ROLE", "CREATE ONTOLOGY DOMAIN", "MANAGE GRANTS"}},
+      {Role, "ROLE", "Role", Account, {}},
+      {DatabaseRole, "DATABASE ROLE", "Database role", Account, {}},
+      {Warehouse, "WAREHOUSE", "Warehouse", Account, {"USAGE", "OPERATE", "MODIFY", "MONITOR"}},
+      {Database, "DATABASE", "Database", Account, {"USAGE", "MONITOR", "CREATE SCHEMA"}},
+      {Schema,
+       "SCHEMA",
+       "Schema",
+       Database,
+       {"USAGE", "MONITOR", "CREATE TABLE", "CREATE VIEW", "CREATE SEMANTIC VIEW", "CREATE AGENT"}},
+      {Table, "TABLE", "Table", Schema, {"SELECT", "INSERT", "UPDATE", "DELETE", "TRUNCATE", "REFERENCES"}},
+      {View, "VIEW", "View", Schema, {"SELECT", "REFERENCES"}},
+      {SemanticView, "SEMANTIC VIEW", "Semantic view", Schema, {"SELECT", "REFERENCES", "MONITOR"}},
+      {Agent, "AGENT", "Agent", Schema, {"USAGE", "MODIFY", "MONITOR"}},
+      {Domain, "ONTOLOGY DOMAIN", "Ontology domain", Account, {"USAGE", "READ", "SUGGEST", "MODIFY"}},
+      {Node, "ONTOLOGY NODE", "Ontology node", Domain, {}},
+  };
+  return kKinds;
+}
+
+const KindInfo& info(Kind kind) { return kinds()[static_cast<std::size_t>(kind)]; }
+
+}  // namespace glossa::catalog

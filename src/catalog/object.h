@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/calendar.h"
+
+namespace glossa::catalog {
+
+// Never reused within a home.
+using Id = std::int64_t;
+
+inline constexpr Id kAccount = 1;
+inline constexpr Id kAccountAdmin = 2;
+inline constexpr Id kPublic = 3;
+inline constexpr std::string_view kDefaultWarehouse = "DEFAULT_WH";
+
+enum class Kind {
+  Account,
+  Role,
+  DatabaseRole,
+  Warehouse,
+  Database,
+  Schema,
+  Table,
+  View,
+  SemanticView,
+  Agent,
+  Domain,
+  Node,
+};
+
+struct KindInfo {
+  Kind kind;
+  std::string_view keyword;  // in SQL, and in the catalog's file
+  std::string_view noun;
+  Kind parent;
+  std::vector<std::string_view> privileges;  // besides OWNERSHIP
+};
+
+std::span<const KindInfo> kinds();
+const KindInfo& info(Kind kind);
+
+struct Object {
+  Id id = 0;
+  Kind kind = Kind::Account;
+  Id parent = kAccount;
+  std::string name;
+  Id owner = 0;  // a role; 0 for what is built in
+  std::string comment;
+  std::string body;    // JSON, opaque here: the layer that knows the kind reads it
+  std::string file;    // the data of a table
+  std::string origin;  // the file that `apply` last took it from
+  Timestamp created;
+
+  bool operator==(const Object&) const = default;
+};
+
+// A role is granted to another as USAGE on it.
+struct Grant {
+  Id grantee = 0;
+  Id object = 0;
+  std::string privilege;
+  bool grant_option = false;
+  Id grantor = 0;
+  std::string origin;
+  Timestamp created;
+
+  bool operator==(const Grant&) const = default;
+};
+
+}  // namespace glossa::catalog
