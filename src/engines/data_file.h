@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+
+#include "base/error.h"
+#include "engines/duckdb.h"
+
+namespace glossa::engines {
+
+// A file of rows: Parquet or JSON Lines by its extension, else delimited text with a header.
+struct DataFile {
+  std::string path;
+  bool same_names = false;  // whether it must have the column names of the table that it fills
+  // For delimited text. Each is needed only where the file leaves it open.
+  std::string encoding;     // utf-8, utf-16 or latin-1
+  std::string decimal;      // "." or ","
+  std::string date_format;  // as for strptime
+};
+
+struct Selection {
+  Columns columns;
+  std::string sql;  // gives exactly those, in `engine`
+};
+
+// Prepares the file's rows in `engine`. What cannot be read without guessing or rounding is an Error that names the
+// row, the value and the fix.
+Selection read_data_file(const DuckDb& engine, const DataFile& file, const std::optional<Columns>& target,
+                         Warnings& warnings);
+
+// The path as an argument of DuckDB's readers, which would otherwise take it for a pattern or a URL.
+std::string path_argument(const std::string& path);
+
+}  // namespace glossa::engines

@@ -1,0 +1,120 @@
+#include "engines/duckdb.h"
+
+#include <duckdb.h>
+#include <fmt/format.h>
+
+#include <condition_variable>
+#include <thread>
+
+#include "base/error.h"
+#include "engines/duckdb_values.h"
+#include "sql/render.h"
+
+namespace glossa::engines {
+namespace {
+
+// DuckDB appends the statement that it was given, which is not the one the user wrote.
+Error failure(const char* message) {
+  const std::string_view text = message != nullptr ? message : "the engine failed";
+  return {ErrorKind::Failed, std::string(text.substr(0, text.find("\n\n")))};
+}
+
+// Interrupts a connection's query once the time is up.
+class Watchdog {
+ public:
+  Watchdog(duckdb_connection connection, int seconds)
+      : thread_([this, connection, seconds](const std::stop_token& done) {
+          std::mutex mutex;
+          std::unique_lock lock(mutex);
+          std::condition_variable_any wake;
+          std::chrono::milliseconds patience = std::chrono::seconds(seconds);
+          while (!wake.wait_for(lock, done, patience, [&] { return done.stop_requested(); })) {
+            expired_ = true;
+            duckdb_interrupt(connection);
+            patience = std::chrono::milliseconds(50);  // an interrupt between two phases of a query is lost
+          }
+        }) {}
+
+  bool expired() const { return expired_; }
+
+ private:
+  std::atomic<bool> expired_ = false;
+  std::jthread thread_;
+};
+
+ResultSet fetch(duckdb_result& result, const Settings& settings) {
+  ResultSet set;
+  std::vector<ColumnReader> readers;
+  for (idx_t i = 0; i < duckdb_column_count(&result); ++i) {
+    readers.emplace_back(result, i);
+    set.columns.push_back({duckdb_column_name(&result, i), readers.back().type()});
+  }
+  std::size_t bytes = 0;
+  while (true) {
+    const Handle<duckdb_data_chunk, duckdb_destroy_data_chunk> chunk{duckdb_fetch_chunk(result)};
+    if (chunk.raw == nullptr) break;
+    const std::size_t first = set.rows.size();
+    set.rows.resize(first + duckdb_data_chunk_get_size(chunk.raw), Row(readers.size()));
+    for (const ColumnReader& reader : readers) bytes += reader.read(chunk.raw, std::span(set.rows).subspan(first));
+    if (bytes > settings.result_bytes) {
+      throw Error(ErrorKind::Limit, fmt::format("the result is larger than {} MiB", settings.result_bytes >> 20))
+          .hint("ask for fewer rows or columns");
+    }
+  }
+  if (const char* error = duckdb_result_error(&result)) throw failure(error);
+  return set;
+}
+
+ResultSet execute(duckdb_connection connection, const std::string& sql, const Settings& settings) {
+  Handle<duckdb_prepared_statement, duckdb_destroy_prepare> statement;
+  if (duckdb_prepare(connection, sql.c_str(), &statement.raw) == DuckDBError) {
+    throw failure(duckdb_prepare_error(statement.raw));
+  }
+  Handle<duckdb_result, duckdb_destroy_result> result;
+  if (duckdb_execute_prepared_streaming(statement.raw, &result.raw) == DuckDBError) {
+    throw failure(duckdb_result_error(&result.raw));
+  }
+  return fetch(result.raw, settings);
+}
+
+}  // namespace
+
+struct DuckDb::Instance : Handle<duckdb_database, duckdb_close> {};
+
+DuckDb::DuckDb(const std::string& scratch) : instance_(std::make_unique<Instance>()) {
+  Handle<duckdb_config, duckdb_destroy_config> config;
+  duckdb_create_config(&config.raw);
+  for (const char* off : {"autoinstall_known_extensions", "autoload_known_extensions", "allow_community_extensions",
+                          "allow_persistent_secrets"}) {
+    duckdb_set_config(config.raw, off, "false");
+  }
+  duckdb_set_config(config.raw, "temp_directory", scratch.c_str());
+  char* error = nullptr;
+  const auto state = duckdb_open_ext(nullptr, &instance_->raw, config.raw, &error);
+  const std::unique_ptr<char, decltype(&duckdb_free)> message(error, duckdb_free);
+  if (state == DuckDBError) throw failure(error);
+  run("SET GLOBAL TimeZone = 'UTC'");
+  run("SET GLOBAL Calendar = 'gregorian'");
+}
+
+DuckDb::~DuckDb() = default;
+
+ResultSet DuckDb::run(const std::string& sql, const Settings& settings) const {
+  if (sql.contains('\0')) throw invalid("a statement cannot hold a NUL character");
+  Handle<duckdb_connection, duckdb_disconnect> connection;
+  if (duckdb_connect(instance_->raw, &connection.raw) == DuckDBError) throw failure(nullptr);
+  const Watchdog watchdog(connection.raw, settings.seconds);
+  try {
+    if (settings.time_zone != "UTC")
+      execute(connection.raw, "SET SESSION TimeZone = " + duck_string(settings.time_zone), {});
+    return execute(connection.raw, sql, settings);
+  } catch (const Error&) {
+    if (!watchdog.expired()) throw;
+    throw Error(ErrorKind::Limit, fmt::format("the statement was cancelled after its limit of {} s", settings.seconds))
+        .hint("the limit is the warehouse's STATEMENT_TIMEOUT_IN_SECONDS");
+  }
+}
+
+std::string duck_string(std::string_view text) { return sql::quote_string(text, sql::Dialect::DuckDb); }
+
+}  // namespace glossa::engines

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/value.h"
+
+namespace glossa::engines {
+
+struct Settings {
+  int seconds = 3600;
+  std::size_t result_bytes = std::size_t{1} << 30;
+  std::string time_zone = "UTC";  // in which zoned timestamps become dates and times of day
+};
+
+// An in-memory DuckDB instance that never downloads or loads an extension. Thread-safe.
+class DuckDb {
+ public:
+  // `scratch` is a folder for what does not fit in memory; it is made when needed.
+  explicit DuckDb(const std::string& scratch);
+  ~DuckDb();
+
+  // Runs one statement. The engine's failures, and passing a limit, are Errors.
+  ResultSet run(const std::string& sql, const Settings& settings = {}) const;
+
+ private:
+  struct Instance;
+  std::unique_ptr<Instance> instance_;
+};
+
+// A text literal.
+std::string duck_string(std::string_view text);
+
+}  // namespace glossa::engines

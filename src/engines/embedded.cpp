@@ -1,0 +1,119 @@
+#include "engines/embedded.h"
+
+#include <fcntl.h>
+#include <fmt/ranges.h>
+
+#include <filesystem>
+#include <random>
+
+#include "base/file.h"
+#include "sql/render.h"
+
+namespace glossa::engines {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kTable = "rows";
+
+std::string unique_name() {
+  std::random_device random;
+  return fmt::format("t{:08x}{:08x}", random(), random());
+}
+
+bool is_unique_name(std::string_view name) {
+  return name.size() == 17 && name[0] == 't' && name.find_first_not_of("0123456789abcdef", 1) == name.npos;
+}
+
+}  // namespace
+
+Embedded::Embedded(std::string folder) : folder_(std::move(folder)) {}
+
+Name Embedded::stored_name(const std::string& file) { return {{file, "main", std::string(kTable)}}; }
+
+std::string Embedded::path_of(const std::string& file) const { return fmt::format("{}/{}.duckdb", folder_, file); }
+
+std::string Embedded::scratch() const { return fmt::format("{}/{}.scratch", folder_, unique_name()); }
+
+const DuckDb& Embedded::attach(const std::set<std::string>& files) {
+  const std::scoped_lock guard(mutex_);
+  if (!engine_) {
+    engine_.emplace(scratch());
+    engine_->run(fmt::format("SET allowed_directories = [{}]", duck_string(folder_)));
+    engine_->run("SET enable_external_access = false");
+  }
+  for (const std::string& file : files) {
+    if (attached_.contains(file)) continue;
+    engine_->run(fmt::format("ATTACH {} AS {} (READ_ONLY)", duck_string(path_of(file)), file));
+    attached_.insert(file);
+  }
+  return *engine_;
+}
+
+ResultSet Embedded::run(const sql::Query& query, const std::set<std::string>& files, const Settings& settings) {
+  ResultSet result = attach(files).run(sql::render(query, sql::Dialect::DuckDb), settings);
+  for (std::size_t i = 0; i < result.columns.size(); ++i) {
+    const Column& bound = query.bound_columns->at(i);
+    result.columns[i].name = bound.name;
+    if (bound.type.is_json()) result.columns[i].type = bound.type;
+  }
+  return result;
+}
+
+TableFile Embedded::write(const Columns& columns, const sql::Query* query, const std::set<std::string>& files,
+                          const Settings& settings) {
+  return store(attach(files), columns, query != nullptr ? sql::render(*query, sql::Dialect::DuckDb) : "", settings);
+}
+
+TableFile Embedded::import(const DataFile& data, const std::optional<Columns>& target, Warnings& warnings) {
+  const DuckDb reader(scratch());  // the one instance that may read outside the home, and it runs no user's SQL
+  const Selection selection = read_data_file(reader, data, target, warnings);
+  return store(reader, selection.columns, selection.sql, {});
+}
+
+TableFile Embedded::store(const DuckDb& engine, const Columns& columns, const std::string& select,
+                          const Settings& settings) const {
+  TableFile table{unique_name(), columns};
+  std::vector<std::string> definitions;
+  for (const Column& column : columns) {
+    definitions.push_back(quote_identifier(column.name) + " " + sql::render(column.type, sql::Dialect::DuckDb));
+  }
+  const std::string target = fmt::format("{}.main.{}", table.file, quote_identifier(kTable));
+  const std::string detach = "DETACH " + table.file;
+  engine.run(fmt::format("ATTACH {} AS {}", duck_string(path_of(table.file)), table.file));
+  try {
+    engine.run(fmt::format("CREATE TABLE {} ({})", target, fmt::join(definitions, ", ")));
+    if (!select.empty()) {
+      const ResultSet inserted = engine.run(fmt::format("INSERT INTO {} SELECT * FROM ({})", target, select), settings);
+      table.rows = std::get<std::int64_t>(inserted.rows.at(0).at(0));
+    }
+    engine.run("CHECKPOINT " + table.file);
+  } catch (const Error&) {
+    engine.run(detach);
+    throw;
+  }
+  engine.run(detach);
+  File(path_of(table.file), O_RDONLY).sync();
+  File(folder_, O_RDONLY).sync();
+  return table;
+}
+
+std::vector<std::string> Embedded::remove_except(const std::set<std::string>& files) {
+  const std::scoped_lock guard(mutex_);
+  std::vector<std::string> removed;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder_)) {
+    const std::string name = entry.path().filename();
+    const std::string file = name.substr(0, name.find('.'));
+    if (!is_unique_name(file) || !name.contains(".duckdb") || files.contains(file)) continue;
+    fs::remove(entry.path());
+    removed.push_back(file);
+  }
+  // Another process may have deleted a file that is attached here.
+  std::erase_if(attached_, [&](const std::string& file) {
+    if (!files.contains(file)) engine_->run("DETACH " + file);
+    return !files.contains(file);
+  });
+  return removed;
+}
+
+}  // namespace glossa::engines
