@@ -1,0 +1,62 @@
+#include "session/account.h"
+
+#include "base/json.h"
+#include "session/context.h"
+
+namespace glossa::session {
+namespace {
+
+const std::string kTimeZone = "TIMEZONE";
+const std::string kFiscalMonth = "FISCAL_YEAR_START_MONTH";
+
+Json read_setting(sql::Parser& parser, const std::string& name) {
+  parser.expect("=");
+  const Span place = parser.span();
+  if (name == kTimeZone) {
+    std::string zone = parser.string();
+    if (Timestamp{}.in_zone(zone)) return zone;
+    throw invalid("unknown time zone '" + zone + "'", place).hint("use an IANA name, such as 'Europe/Lisbon'");
+  }
+  const std::int64_t month = parser.integer();
+  if (month < 1 || month > 12) throw invalid("there is no such month", place).hint("give a number from 1 to 12");
+  return month;
+}
+
+ResultSet alter_account(Context& context, sql::Parser& parser) {
+  catalog::Object account = context.find(catalog::Kind::Account, {}, "OWNERSHIP");
+  Json settings = Json::parse(account.body);
+  const bool unset = parser.accept("UNSET");
+  if (!unset) parser.expect("SET");
+  do {
+    if (!parser.at(kTimeZone) && !parser.at(kFiscalMonth))
+      throw parser.unexpected("a setting", {kTimeZone, kFiscalMonth});
+    const std::string name = parser.next().text;
+    settings.merge_patch({{name, unset ? Json() : read_setting(parser, name)}});
+  } while (parser.accept(",") || !parser.at_end());
+  account.body = dump(settings);
+  context.edit().put(std::move(account));
+  return status();
+}
+
+ResultSet show_parameters(Context& context, sql::Parser& parser) {
+  parser.accept("IN ACCOUNT");
+  const AccountSettings settings = account_settings(context.snapshot());
+  ResultSet result = text_columns({"key", "value"});
+  result.rows = {{kFiscalMonth, std::to_string(settings.fiscal_first_month)}, {kTimeZone, settings.time_zone}};
+  return result;
+}
+
+}  // namespace
+
+AccountSettings account_settings(const catalog::Snapshot& snapshot) {
+  const Json stored = Json::parse(snapshot.at(catalog::kAccount).body);
+  const AccountSettings defaults;
+  return {stored.value(kTimeZone, defaults.time_zone), stored.value(kFiscalMonth, defaults.fiscal_first_month)};
+}
+
+void add_account_settings(Registry& registry) {
+  registry.statements.push_back({"ALTER ACCOUNT", Statement::Effect::Defines, alter_account});
+  registry.statements.push_back({"SHOW PARAMETERS", Statement::Effect::Reads, show_parameters});
+}
+
+}  // namespace glossa::session

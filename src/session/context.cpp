@@ -1,0 +1,98 @@
+#include "session/context.h"
+
+#include <algorithm>
+
+#include "base/json.h"
+#include "session/scope.h"
+#include "sql/render.h"
+
+namespace glossa::session {
+
+using catalog::Kind;
+
+Context::Context(Services& services, Caller caller, Mode mode) : services_(services), mode_(mode) {
+  if (mode == Mode::Read) {
+    lease_.emplace(services.catalog.read());
+  } else {
+    transaction_.emplace(services.catalog.write());
+  }
+  account_ = account_settings(snapshot());
+  circumstances_.now = caller.now ? *caller.now : Timestamp::now().in_zone(account_.time_zone).value();
+  circumstances_.user = "ADMIN";
+  become(std::move(caller));
+}
+
+Context::~Context() {
+  if (!transaction_) return;
+  transaction_.reset();
+  try {
+    services_.sweep();
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the next writer sweeps again
+  }
+}
+
+void Context::become(Caller caller) {
+  const catalog::Access anyone(snapshot(), catalog::kPublic);
+  access_.emplace(snapshot(), session::find(anyone, {}, Kind::Role, {{caller.role}}).id);
+  caller_ = std::move(caller);
+  circumstances_.role = caller_.role;
+  circumstances_.database = caller_.current.database;
+  circumstances_.schema = caller_.current.schema;
+  circumstances_.warehouse = caller_.warehouse;
+}
+
+void Context::use_warehouse(const std::string& name, int seconds) {
+  if (!name.empty()) caller_.warehouse = circumstances_.warehouse = name;
+  timeout_ = seconds;
+  find(Kind::Warehouse, {{caller_.warehouse}}, "USAGE");
+}
+
+const catalog::Snapshot& Context::snapshot() const { return lease_ ? *lease_->snapshot : transaction_->snapshot(); }
+
+const catalog::Object& Context::find(Kind kind, const Name& name, std::string_view privilege) const {
+  const catalog::Object& object = session::find(access(), caller_.current, kind, name);
+  if (!privilege.empty()) require(access(), object, privilege, name.span);
+  return object;
+}
+
+Bound Context::bind(const sql::QueryPtr& query) { return Scope(*this).bind(query); }
+
+engines::Settings Context::settings(const Bound& bound) const {
+  engines::Settings settings{.time_zone = account_.time_zone};
+  if (bound.files.empty()) return settings;
+  const Json warehouse = Json::parse(find(Kind::Warehouse, {{caller_.warehouse}}, "USAGE").body);
+  if (const int seconds = warehouse.value("STATEMENT_TIMEOUT_IN_SECONDS", 0); seconds > 0) settings.seconds = seconds;
+  if (timeout_ > 0) settings.seconds = std::min(settings.seconds, timeout_);
+  return settings;
+}
+
+ResultSet Context::run(const Bound& bound) { return services_.engine.run(*bound.query, bound.files, settings(bound)); }
+
+std::vector<std::string> Context::remembered(const Bound& bound) {
+  return services_.memo.get(settings(bound).time_zone + " " + sql::render(*bound.query, sql::Dialect::DuckDb), [&] {
+    std::vector<std::string> texts;
+    for (const Row& row : run(bound).rows) texts.push_back(to_text(row.front()));
+    return texts;
+  });
+}
+
+engines::TableFile Context::write_table(const Columns& columns, const Bound& rows) {
+  edit();
+  return services_.engine.write(columns, rows.query.get(), rows.files, settings(rows));
+}
+
+catalog::Transaction& Context::edit() {
+  if (!transaction_) throw invalid("this request may only read");
+  return *transaction_;
+}
+
+void Context::commit() {
+  if (transaction_) transaction_->commit();
+}
+
+void Context::warn(std::string code, std::string message) {
+  Warning warning{std::move(code), std::move(message)};
+  if (!std::ranges::contains(warnings_, warning)) warnings_.push_back(std::move(warning));
+}
+
+}  // namespace glossa::session

@@ -1,0 +1,83 @@
+#pragma once
+
+#include "session/account.h"
+#include "session/names.h"
+#include "session/services.h"
+#include "sql/bind.h"
+
+namespace glossa::session {
+
+// Who is asking, and what USE has set.
+struct Caller {
+  std::string role = "ACCOUNTADMIN";
+  std::string ceiling;  // if set, USE ROLE takes only this role and those it inherits
+  Namespace current;
+  std::string warehouse = std::string(catalog::kDefaultWarehouse);
+  std::optional<Timestamp> now;  // in place of the clock
+};
+
+// A query whose every object was authorized, and the data files that it reads.
+struct Bound {
+  sql::QueryPtr query;
+  std::set<std::string> files;
+};
+
+// One request: a caller, one snapshot of the catalog, and the only door to data. For one thread.
+class Context {
+ public:
+  enum class Mode {
+    Read,
+    Write,  // holds the write lock; nothing lasts without commit()
+    Apply,  // the same, and CREATE updates what exists
+  };
+
+  Context(Services& services, Caller caller, Mode mode);
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+  ~Context();
+
+  Mode mode() const { return mode_; }
+  const Caller& caller() const { return caller_; }
+  // Throws if the role does not exist. Also picks up this request's own role grants.
+  void become(Caller caller);
+  // Chooses the warehouse for the rest of this request, with a shorter timeout than its own if `seconds` is not 0.
+  void use_warehouse(const std::string& name, int seconds);
+  const sql::Circumstances& circumstances() const { return circumstances_; }
+  const AccountSettings& account() const { return account_; }
+  Services& services() const { return services_; }
+  const catalog::Snapshot& snapshot() const;
+  const catalog::Access& access() const { return *access_; }
+
+  // An object that the caller sees and, if a privilege is named, holds it on.
+  const catalog::Object& find(catalog::Kind kind, const Name& name, std::string_view privilege = "") const;
+
+  Bound bind(const sql::QueryPtr& query);
+  ResultSet run(const Bound& bound);
+  // The first column as text, computed once for each version of the data that it reads.
+  std::vector<std::string> remembered(const Bound& bound);
+  // A new version of a table's data: the query's rows, or none.
+  engines::TableFile write_table(const Columns& columns, const Bound& rows);
+
+  catalog::Transaction& edit();
+  void commit();
+
+  Warnings& warnings() { return warnings_; }
+  void warn(std::string code, std::string message);
+
+ private:
+  // With the limits of the caller's warehouse, which it needs USAGE on to read any table.
+  engines::Settings settings(const Bound& bound) const;
+
+  Services& services_;
+  Mode mode_;
+  Caller caller_;
+  AccountSettings account_;
+  sql::Circumstances circumstances_;
+  std::optional<catalog::Lease> lease_;
+  std::optional<catalog::Transaction> transaction_;
+  std::optional<catalog::Access> access_;
+  int timeout_ = 0;
+  Warnings warnings_;
+};
+
+}  // namespace glossa::session

@@ -1,0 +1,76 @@
+#pragma once
+
+// The statements and functions that a session knows. Each folder adds its own when a home is opened.
+
+#include <functional>
+#include <map>
+
+#include "catalog/object.h"
+#include "sql/parser.h"
+
+namespace glossa::session {
+
+class Context;
+
+// What stands between CREATE and the body of a definition.
+struct Creation {
+  enum class Mode { New, IfNotExists, Replace, Alter };
+
+  catalog::Kind kind = catalog::Kind::Table;
+  Name name;
+  Mode mode = Mode::New;
+  bool copy_grants = false;
+};
+
+struct Statement {
+  enum class Effect {
+    Reads,
+    Defines,  // changes the catalog in a way that can be repeated, so `apply` takes it
+    Changes,
+  };
+
+  std::string words;  // how it starts; they are read before `run` is called
+  Effect effect = Effect::Reads;
+  std::function<ResultSet(Context&, sql::Parser&)> run;
+};
+
+// A function of constants that is run before the query around it, such as SYSTEM$... or GET_DDL.
+struct Function {
+  std::size_t least_arguments = 0;
+  std::size_t most_arguments = 0;
+  bool writes = false;
+  // `call` has the places of the arguments.
+  std::function<Value(Context&, const std::vector<Value>& arguments, const sql::Expr& call)> run;
+};
+
+struct Registry {
+  std::vector<Statement> statements;
+  // Each reads the rest of its CREATE statement.
+  std::map<catalog::Kind, std::function<ResultSet(Context&, sql::Parser&, Creation)>> creators;
+  std::map<std::string, Function> functions;
+
+  // Under both DESCRIBE and DESC.
+  void add_describe(std::string_view what, const std::function<ResultSet(Context&, sql::Parser&)>& run);
+};
+
+// Everything that this folder implements.
+Registry built_in_statements();
+
+void add_definitions(Registry& registry);
+void add_account_objects(Registry& registry);
+void add_account_settings(Registry& registry);
+void add_grants(Registry& registry);
+void add_listings(Registry& registry);
+void add_tables(Registry& registry);
+void add_row_changes(Registry& registry);
+void add_semantic_views(Registry& registry);
+void add_ontology_functions(Registry& registry);
+
+// One row with one column, `status`.
+ResultSet status(std::string text = "Statement executed successfully.");
+// No rows yet, and text columns of these names.
+ResultSet text_columns(const std::vector<std::string>& names);
+// NULL for "".
+Value text_or_null(const std::string& text);
+
+}  // namespace glossa::session

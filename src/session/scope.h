@@ -1,0 +1,53 @@
+#pragma once
+
+#include "semantic/plan.h"
+#include "session/context.h"
+
+namespace glossa::session {
+
+inline constexpr int kMaxViewDepth = 32;
+inline constexpr int kMaxViewExpansions = 5000;
+
+// Binds queries with one role's rights in one namespace: the caller's, or those of a view's owner inside the view.
+class Scope final : public sql::Resolver {
+ public:
+  // The caller's own statement. Only here do SYSTEM$ functions run.
+  explicit Scope(Context& context);
+  // The inside of a stored object, with the rights of `role`.
+  Scope(Context& context, catalog::Id role, Namespace current);
+
+  Bound bind(const sql::QueryPtr& query);
+
+  // The columns of a semantic view's table, which takes SELECT on it.
+  Columns columns_of(const semantic::Table& table);
+
+  using Planner = std::function<semantic::Plan(const semantic::PlanOptions&)>;
+  // The plan that is right for today's data. Every key that it relies on is checked: one that repeats is read once per
+  // value, with a warning, or refused if its rows disagree.
+  sql::QueryPtr checked_plan(const semantic::View& view, const Planner& planner);
+  // Whether the data repeats the key. If so, warns.
+  bool repeats(const semantic::View& view, const semantic::KeyRef& key);
+
+  // A stored semantic view, resolved against its tables as they are now. Checks no right on the view itself.
+  std::shared_ptr<const semantic::View> load(const catalog::Object& object);
+
+  const sql::Circumstances& circumstances() const override { return context_.circumstances(); }
+  sql::Relation relation(const Name& name) override;
+  sql::QueryPtr semantic_view(const sql::SemanticClause& clause) override;
+  std::optional<Value> session_function(const sql::Expr& call) override;
+
+ private:
+  Scope inside(const catalog::Object& object, catalog::Id role) const;
+  // Binds in `inner`, and counts what that reads as read here.
+  sql::QueryPtr bind_in(Scope& inner, const sql::QueryPtr& query);
+  std::int64_t count(const sql::QueryPtr& query);
+
+  Context& context_;
+  catalog::Access access_;
+  Namespace current_;
+  int depth_ = 0;
+  std::shared_ptr<int> expansions_ = std::make_shared<int>(0);
+  std::set<std::string> files_;
+};
+
+}  // namespace glossa::session

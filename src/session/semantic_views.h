@@ -1,0 +1,17 @@
+#pragma once
+
+// Semantic views as the catalog keeps them: the text that defined them, and the full names of their base tables.
+
+#include "semantic/definition.h"
+#include "session/context.h"
+
+namespace glossa::session {
+
+// Under the object's present name and comment.
+semantic::Definition stored_definition(const catalog::Snapshot& snapshot, const catalog::Object& view);
+
+// Creates or updates the view that `document`, parsed from `source`, defines. It goes into the current schema or, if
+// there is none, into that of its first base table.
+void apply_semantic_yaml(Context& context, const Yaml& document, const Source& source);
+
+}  // namespace glossa::session

@@ -1,0 +1,13 @@
+#include "session/services.h"
+
+namespace glossa::session {
+
+void Services::sweep() {
+  catalog.when_settled([&](const catalog::Snapshot& latest) {
+    std::set<std::string> needed;
+    for (const catalog::Object* table : latest.all(catalog::Kind::Table)) needed.insert(table->file);
+    for (const std::string& file : engine.remove_except(needed)) memo.forget(file);
+  });
+}
+
+}  // namespace glossa::session

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "base/versioned_cache.h"
+#include "catalog/catalog.h"
+#include "catalog/memo.h"
+#include "engines/embedded.h"
+#include "semantic/view.h"
+#include "session/registry.h"
+
+namespace glossa::session {
+
+// What all sessions on one home share. Thread-safe once the registry is complete.
+struct Services {
+  // The folder, and `tables` inside it, must exist.
+  explicit Services(const std::string& home) : catalog(home), memo(home), engine(home + "/tables") {}
+
+  // Deletes the data files that no snapshot needs, unless someone may still be using them.
+  void sweep();
+
+  catalog::Catalog catalog;
+  catalog::Memo memo;
+  engines::Embedded engine;
+  Registry registry = built_in_statements();
+  VersionedCache<catalog::Id, semantic::View> semantic_views;
+};
+
+}  // namespace glossa::session

@@ -1,0 +1,88 @@
+#include "session/session.h"
+
+#include <algorithm>
+
+#include "sql/tree.h"
+
+namespace glossa::session {
+namespace {
+
+const Statement* recognise(const Registry& registry, const sql::Parser& parser) {
+  const Statement* longest = nullptr;
+  for (const Statement& statement : registry.statements) {
+    if (parser.at(statement.words) && (longest == nullptr || statement.words.size() > longest->words.size())) {
+      longest = &statement;
+    }
+  }
+  return longest;
+}
+
+bool writes(const Registry& registry, const sql::Parser& parser) {
+  const Statement* statement = recognise(registry, parser);
+  if (statement != nullptr && statement->effect != Statement::Effect::Reads) return true;
+  for (std::size_t i = 0; parser.peek(i).kind != sql::Token::Kind::End; ++i) {
+    const auto function = registry.functions.find(parser.peek(i).text);
+    if (function != registry.functions.end() && function->second.writes) return true;
+  }
+  return false;
+}
+
+// Points at the first word that no known statement has in that place.
+Error unknown_statement(const Registry& registry, sql::Parser parser) {
+  std::vector<std::string> verbs = {"SELECT", "WITH", "CALL"};
+  std::vector<std::string> subjects;
+  for (const Statement& statement : registry.statements) {
+    const std::size_t space = statement.words.find(' ');
+    verbs.push_back(statement.words.substr(0, space));
+    if (parser.at(verbs.back()) && space != std::string::npos) subjects.push_back(statement.words.substr(space + 1));
+  }
+  for (const char* refused : {"BEGIN", "COMMIT", "ROLLBACK", "MERGE", "COPY", "PUT", "SET", "UNDROP", "EXPLAIN"}) {
+    if (parser.at(refused)) return unsupported(refused, parser.span()).hint("docs/statements.md lists the statements");
+  }
+  if (subjects.empty()) return parser.unexpected("a statement", verbs);
+  const std::string verb = parser.next().text;
+  return parser.unexpected("something that " + verb + " supports", subjects);
+}
+
+sql::QueryPtr read_call(sql::Parser& parser) {
+  const sql::ExprPtr call = parser.expression();
+  if (call->kind != sql::Expr::Kind::Call) {
+    throw invalid("CALL takes one function call", call->span).hint("write CALL name(arguments)");
+  }
+  return sql::share(sql::Query{.items = {{call, call->function}}});
+}
+
+}  // namespace
+
+ResultSet execute(Context& context, sql::Parser statement) {
+  return within(statement.source(), [&] {
+    const Registry& registry = context.services().registry;
+    if (statement.at_query() || statement.at("CALL")) {
+      const sql::QueryPtr query = statement.accept("CALL") ? read_call(statement) : statement.query();
+      statement.expect_end();
+      return context.run(context.bind(query));
+    }
+    const Statement* known = recognise(registry, statement);
+    if (known == nullptr) throw unknown_statement(registry, statement);
+    if (context.mode() == Context::Mode::Apply && known->effect == Statement::Effect::Changes) {
+      throw invalid(known->words + " is not a definition or a grant, so it cannot be applied", statement.span())
+          .hint("run it with glossa sql");
+    }
+    statement.expect(known->words);
+    ResultSet result = known->run(context, statement);
+    statement.expect_end();
+    context.become(context.caller());
+    return result;
+  });
+}
+
+Outcome Session::execute(const sql::Parser& statement) {
+  const bool changes = within(statement.source(), [&] { return writes(services_.registry, statement); });
+  Context context(services_, caller_, changes ? Context::Mode::Write : Context::Mode::Read);
+  ResultSet result = session::execute(context, statement);
+  context.commit();
+  caller_ = context.caller();
+  return {std::move(result), std::move(context.warnings())};
+}
+
+}  // namespace glossa::session

@@ -1,0 +1,249 @@
+#include "session/tables.h"
+
+#include <fmt/format.h>
+
+#include "base/json.h"
+#include "base/text.h"
+#include "session/definitions.h"
+#include "session/scope.h"
+#include "sql/render.h"
+#include "sql/tree.h"
+
+namespace glossa::session {
+namespace {
+
+using catalog::Kind;
+using catalog::Object;
+
+sql::QueryPtr select_from(sql::TableRefPtr table) {
+  return sql::share(sql::Query{.items = {{sql::star(), ""}}, .from = std::move(table)});
+}
+
+sql::QueryPtr renamed(sql::QueryPtr query, std::vector<std::string> names) {
+  if (names.empty()) return query;
+  return select_from(sql::share(sql::TableRef{.kind = sql::TableRef::Kind::Subquery,
+                                              .alias = "V",
+                                              .column_aliases = std::move(names),
+                                              .query = std::move(query)}));
+}
+
+void require_distinct(const Columns& columns, Span place) {
+  std::set<std::string> seen;
+  for (const Column& column : columns) {
+    if (seen.insert(upper(column.name)).second) continue;
+    throw invalid(fmt::format("duplicate column name {}", show_identifier(column.name)), place)
+        .hint("the columns of a table or view need names that differ in more than case");
+  }
+}
+
+// As on Snowflake, keys are accepted and not enforced.
+bool skip_key(sql::Parser& parser) {
+  if (parser.accept("CONSTRAINT")) parser.identifier();
+  if (parser.accept("REFERENCES")) {
+    parser.name();
+  } else if (!parser.accept("PRIMARY KEY") && !parser.accept("UNIQUE") && !parser.accept("FOREIGN KEY")) {
+    return false;
+  }
+  if (parser.at("(")) parser.identifier_list();
+  return true;
+}
+
+struct WrittenColumns {
+  Columns columns;
+  std::vector<std::string> required;  // NOT NULL
+};
+
+WrittenColumns read_columns(sql::Parser& parser) {
+  WrittenColumns written;
+  parser.expect("(");
+  do {
+    if (!skip_key(parser)) {
+      std::string name = parser.identifier();
+      written.columns.push_back({std::move(name), parser.at(",") || parser.at(")") ? Type{} : parser.type()});
+    }
+    for (std::string comment; !parser.at(",") && !parser.at(")");) {
+      if (!written.columns.empty() && parser.accept("NOT NULL")) {
+        written.required.push_back(written.columns.back().name);
+      } else if (parser.at("DEFAULT") || parser.at("AUTOINCREMENT") || parser.at("IDENTITY") || parser.at("COLLATE")) {
+        throw unsupported(parser.peek().text + " on a column", parser.span()).hint("give the value in each INSERT");
+      } else if (!parser.accept("NULL") && !skip_key(parser) && !accept_comment(parser, comment)) {
+        throw parser.unexpected("',' or ')'");
+      }
+    }
+  } while (parser.accept(","));
+  parser.expect(")");
+  return written;
+}
+
+void read_properties(sql::Parser& parser, Creation& creation, Object& content) {
+  creation.copy_grants = parser.accept("COPY GRANTS");
+  accept_comment(parser, content.comment);
+  creation.copy_grants |= parser.accept("COPY GRANTS");
+}
+
+// The written columns, with the query's names and types where they give none.
+Columns settle_columns(Columns written, const Bound& rows, Span place) {
+  const Columns selected = rows.query ? *rows.query->bound_columns : Columns{};
+  if (written.empty()) written = selected;
+  if (written.empty() || (rows.query && written.size() != selected.size())) {
+    throw invalid(fmt::format("the table has {} columns, and its query gives {}", written.size(), selected.size()),
+                  place)
+        .hint("list each column with its type, as in (id INT, name VARCHAR)");
+  }
+  for (std::size_t i = 0; i < written.size(); ++i) {
+    if (written[i].type.kind != Type::Kind::Unknown) continue;
+    if (!rows.query)
+      throw invalid(show_identifier(written[i].name) + " has no type", place).hint("add one, such as VARCHAR");
+    written[i].type = selected[i].type.kind != Type::Kind::Unknown ? selected[i].type : Type{Type::Kind::Text};
+  }
+  require_distinct(written, place);
+  return written;
+}
+
+ResultSet create_table(Context& context, sql::Parser& parser, Creation creation) {
+  Object content;
+  WrittenColumns written = parser.at("(") ? read_columns(parser) : WrittenColumns{};
+  read_properties(parser, creation, content);
+  const sql::QueryPtr query = parser.accept("AS") ? parser.query() : nullptr;
+  parser.expect_end();
+
+  Placement placement(context, creation);
+  if (placement.settled()) return placement.leave();
+  const Bound rows = query ? context.bind(query) : Bound{};
+  const Columns columns = settle_columns(written.columns, rows, creation.name.span);
+
+  // Altering or applying never empties a table. Only OR REPLACE with a query fills it anew.
+  const bool altering = context.mode() == Context::Mode::Apply || creation.mode == Creation::Mode::Alter;
+  if (placement.existing() != nullptr && altering && !(query && creation.mode == Creation::Mode::Replace)) {
+    const engines::TableFile data = table_file(*placement.existing());
+    if (data.columns == columns) return placement.leave();
+    if (data.rows > 0) {
+      throw invalid(placement.name().show() + " holds rows under other columns", creation.name.span)
+          .hint("to lose them, run CREATE OR REPLACE TABLE with glossa sql");
+    }
+  }
+  content.body = dump({{"required", written.required}});
+  const engines::TableFile data = context.write_table(columns, rows);
+  publish_rows(context, placement.put(std::move(content)), data);
+  return placement.created();
+}
+
+ResultSet create_view(Context& context, sql::Parser& parser, Creation creation) {
+  Object content;
+  const std::vector<std::string> names = parser.at("(") ? parser.identifier_list() : std::vector<std::string>{};
+  read_properties(parser, creation, content);
+  parser.expect("AS");
+  const std::size_t start = parser.position();
+  const sql::QueryPtr query = renamed(parser.query(), names);
+  content.body = dump({{"sql", parser.text_since(start)}, {"columns", names}});
+  parser.expect_end();
+
+  Placement placement(context, creation);
+  if (placement.settled()) return placement.leave();
+  Scope inside(context, placement.owner(), placement.surroundings());
+  require_distinct(*inside.bind(query).query->bound_columns, creation.name.span);
+  const bool replaces = placement.existing() != nullptr;
+  placement.put(std::move(content));
+  if (replaces) inside.bind(query);  // it may now refer to itself
+  return placement.created();
+}
+
+ResultSet describe_relation(Context& context, sql::Parser& parser) {
+  ResultSet result = text_columns({"name", "type", "kind"});
+  const Bound bound = context.bind(select_all(parser.name()));
+  for (const Column& column : *bound.query->bound_columns) {
+    result.rows.push_back({column.name, column.type.show(), "COLUMN"});
+  }
+  return result;
+}
+
+}  // namespace
+
+engines::TableFile table_file(const Object& table) {
+  const Json body = Json::parse(table.body);
+  engines::TableFile data{.file = table.file, .rows = body.at("rows")};
+  for (const Json& column : body.at("columns")) {
+    const Source type("type", column.at("type"));
+    data.columns.push_back({column.at("name"), sql::Parser(type).type()});
+  }
+  return data;
+}
+
+void publish_rows(Context& context, Object table, const engines::TableFile& data) {
+  Json body = Json::parse(table.body);
+  for (const std::string column : body.value("required", Json::array())) {
+    Bound nulls = select_all(data);
+    nulls.query = context
+                      .bind(sql::share(sql::Query{.items = {{sql::literal(true), "FOUND"}},
+                                                  .from = sql::derived_table(nulls.query, "T"),
+                                                  .where = sql::operation(sql::Op::IsNull, {sql::column(column)}),
+                                                  .limit = 1}))
+                      .query;
+    if (!context.run(nulls).rows.empty())
+      throw invalid(fmt::format("NULL in column {}, which is NOT NULL", show_identifier(column)));
+  }
+  body["rows"] = data.rows;
+  body["columns"] = Json::array();
+  for (const Column& column : data.columns) {
+    body["columns"].push_back({{"name", column.name}, {"type", sql::render(column.type, sql::Dialect::Snowflake)}});
+  }
+  if (data.rows == 0) body.erase("loaded");
+  table.body = dump(body);
+  table.file = data.file;
+  context.edit().put(std::move(table));
+}
+
+void note_loaded(Context& context, Object table, const std::string& fingerprint, bool forget_others) {
+  Json body = Json::parse(table.body);
+  if (forget_others) body.erase("loaded");
+  body["loaded"][fingerprint] = true;
+  table.body = dump(body);
+  context.edit().put(std::move(table));
+}
+
+bool was_loaded(const Object& table, const std::string& fingerprint) {
+  return Json::parse(table.body).value("loaded", Json::object()).contains(fingerprint);
+}
+
+sql::QueryPtr view_query(const Object& view) {
+  const Json body = Json::parse(view.body);
+  return renamed(sql::parse_query({view.name, body.at("sql")}), body.at("columns"));
+}
+
+sql::QueryPtr select_all(const Name& name) {
+  return select_from(sql::share(sql::TableRef{.span = name.span, .name = name}));
+}
+
+Bound select_all(const engines::TableFile& data) {
+  struct OneTable final : sql::Resolver {
+    const sql::Circumstances& circumstances() const override { return none; }
+    sql::Relation relation(const Name&) override { return table; }
+    sql::QueryPtr semantic_view(const sql::SemanticClause&) override { return nullptr; }
+    std::optional<Value> session_function(const sql::Expr&) override { return std::nullopt; }
+
+    sql::Circumstances none;
+    sql::Relation table;
+  } resolver;
+  resolver.table = {.stored = engines::Embedded::stored_name(data.file), .columns = data.columns};
+  return {sql::bind(select_all(Name{{"T"}}), resolver), {data.file}};
+}
+
+std::int64_t append_rows(Context& context, const Object& table, const Bound& added) {
+  const engines::TableFile old = table_file(table);
+  Bound all = context.bind(
+      sql::share(sql::Query{.kind = sql::Query::Kind::UnionAll, .operands = {select_all(old).query, added.query}}));
+  all.files = added.files;
+  all.files.insert(old.file);
+  const engines::TableFile data = context.write_table(old.columns, all);
+  publish_rows(context, table, data);
+  return data.rows - old.rows;
+}
+
+void add_tables(Registry& registry) {
+  registry.creators[Kind::Table] = create_table;
+  registry.creators[Kind::View] = create_view;
+  registry.add_describe("TABLE", describe_relation);
+  registry.add_describe("VIEW", describe_relation);
+}
+
+}  // namespace glossa::session
