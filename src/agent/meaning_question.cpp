@@ -1,0 +1,142 @@
+#include "agent/meaning_question.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/embedded.h"
+#include "base/text.h"
+
+namespace glossa::agent {
+
+std::span<const EmbeddedFile> english_files();
+
+namespace {
+
+// The lines of english/meaning.txt under one heading.
+std::vector<std::string> section(std::string_view heading) {
+  std::string_view text = english_files().front().text;
+  text.remove_prefix(text.find('\n', text.find(heading)));
+  text = text.substr(0, text.find("\n["));
+  std::vector<std::string> lines;
+  for (std::size_t end = 0; end != std::string_view::npos; text.remove_prefix(end + 1)) {
+    end = text.find_first_of(",\n");
+    if (const std::string_view item = trim(text.substr(0, end)); !item.empty()) lines.emplace_back(item);
+  }
+  return lines;
+}
+
+struct English {
+  std::vector<std::string> explicit_cues = section("[explicit]");
+  std::vector<std::string> possible_cues = section("[possible]");
+  std::vector<std::string> bare_frames = section("[bare]");
+  std::vector<std::string> links = section("[links]");
+  std::vector<std::string> filler = section("[filler]");
+};
+
+const English& english() {
+  static const English kEnglish;
+  return kEnglish;
+}
+
+// Whether the cue's words stand in `frame` in that order.
+bool has_cue(const std::vector<std::string>& frame, const std::string& cue) {
+  auto at = frame.begin();
+  for (const Word& word : words(cue)) {
+    at = std::find(at, frame.end(), word.text);
+    if (at++ == frame.end()) return false;
+  }
+  return true;
+}
+
+bool is_frame_word(const std::string& word) {
+  static const std::set<std::string> kWords = [] {
+    std::set<std::string> all;
+    for (const auto* list : {&english().explicit_cues, &english().possible_cues, &english().links, &english().filler}) {
+      for (const std::string& entry : *list) {
+        for (const Word& part : words(entry)) all.insert(part.text);
+      }
+    }
+    return all;
+  }();
+  return kWords.contains(word);
+}
+
+// Words that are not the question's frame, with nothing but spaces between them.
+struct Run {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+  std::vector<const ontology::Node*> nodes;
+  bool linked = false;  // only words such as "of" stand between it and the run before
+};
+
+std::vector<Run> find_runs(std::string_view question, const std::vector<ontology::Mention>& mentions,
+                           std::vector<std::string>& frame) {
+  std::vector<Run> runs;
+  bool adjacent = false;
+  bool linked = false;
+  for (const Word& word : words(question)) {
+    const bool mentioned = std::ranges::any_of(mentions, [&](const ontology::Mention& mention) {
+      return mention.begin <= word.begin && word.end <= mention.end;
+    });
+    if (!mentioned && is_frame_word(word.text)) {
+      frame.push_back(word.text);
+      linked = (adjacent || linked) && std::ranges::contains(english().links, word.text);
+      adjacent = false;
+      continue;
+    }
+    if (!adjacent ||
+        question.substr(runs.back().end, word.begin - runs.back().end).find_first_of(",;?") != question.npos) {
+      runs.push_back({.begin = word.begin, .linked = linked && !adjacent});
+    }
+    runs.back().end = word.end;
+    adjacent = true;
+  }
+  for (Run& run : runs) {
+    for (const ontology::Mention& mention : mentions) {
+      if (mention.begin == run.begin && mention.end == run.end) run.nodes = mention.nodes;
+    }
+  }
+  return runs;
+}
+
+// "How does Finance define X": a run that names a domain of another run's nodes narrows them to it.
+bool narrows(std::string_view phrase, std::vector<Run>& runs) {
+  const auto elsewhere = [&](const ontology::Node* node) { return fold(node->domain) != fold(phrase); };
+  bool used = false;
+  for (Run& run : runs) {
+    if (std::ranges::all_of(run.nodes, elsewhere)) continue;
+    std::erase_if(run.nodes, elsewhere);
+    used = true;
+  }
+  return used;
+}
+
+}  // namespace
+
+bool MeaningQuestion::all_known() const {
+  return std::ranges::none_of(subjects, [](const Subject& subject) { return subject.nodes.empty(); });
+}
+
+std::optional<MeaningQuestion> read_meaning_question(std::string_view question,
+                                                     const std::vector<ontology::Mention>& mentions, bool assume) {
+  std::vector<std::string> frame;
+  std::vector<Run> runs = find_runs(question, mentions, frame);
+  const auto text_of = [&](const Run& run) { return question.substr(run.begin, run.end - run.begin); };
+  for (std::size_t i = runs.size(); i-- > 0;) {
+    const bool is_domain = runs[i].nodes.empty() && narrows(text_of(runs[i]), runs);
+    if (!is_domain && runs[i].linked) runs[i - 1] = {runs[i - 1].begin, runs[i].end, {}, runs[i - 1].linked};
+    if (is_domain || runs[i].linked) runs.erase(runs.begin() + static_cast<std::ptrdiff_t>(i));
+  }
+  if (runs.empty()) return std::nullopt;
+
+  MeaningQuestion meaning;
+  for (const Run& run : runs) meaning.subjects.push_back({std::string(text_of(run)), run.nodes});
+  const auto cued = [&](const std::string& cue) { return has_cue(frame, cue); };
+  const auto is_whole_frame = [&](const std::string& cue) { return cued(cue) && words(cue).size() == frame.size(); };
+  const bool certain = std::ranges::any_of(english().explicit_cues, cued);
+  const bool possible = assume || std::ranges::any_of(english().possible_cues, cued) ||
+                        std::ranges::any_of(english().bare_frames, is_whole_frame);
+  return certain || (possible && meaning.all_known()) ? std::optional(meaning) : std::nullopt;
+}
+
+}  // namespace glossa::agent

@@ -1,0 +1,191 @@
+#include "agent/orchestrator.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "agent/wording.h"
+#include "analyst/coverage.h"
+#include "base/text.h"
+
+namespace glossa::agent {
+namespace {
+
+using ontology::Node;
+using turns::Outcome;
+
+// One question to one agent.
+class Run {
+ public:
+  Run(session::Context& context, const Specification& specification, analyst::ValueIndexes& indexes,
+      const turns::Sink& emit)
+      : context_(context), specification_(specification), indexes_(indexes), emit_(emit) {
+    if (!specification.ontology_tool.empty()) glossary_.emplace(context.access());
+  }
+
+  void answer(const std::vector<turns::Question>& earlier, const std::string& question) {
+    if (reader::asks_for_examples(question)) {
+      say(views().empty() ? "Ask how a business term is defined." : word_examples(views(), 8));
+      return finish(Outcome::Clarify, false);
+    }
+    const Tools tools{glossary_ ? &*glossary_ : nullptr, !specification_.analysts.empty(), [this] { return views(); },
+                      context_.account().fiscal_first_month};
+    std::shared_ptr<const Understanding> previous;
+    for (const turns::Question& one : earlier) {
+      previous = std::make_shared<const Understanding>(understand(one.text, one.now.date(), tools, previous));
+    }
+    const Understanding understood = understand(question, today(), tools, previous);
+    for (const std::string& lookup : understood.lookups) emit_(turns::ToolCall{specification_.ontology_tool, lookup});
+    finish(reply(understood), understood.follows_up);
+  }
+
+ private:
+  Date today() const { return context_.circumstances().now.date(); }
+
+  void say(std::string paragraph) {
+    if (!paragraph.empty()) paragraphs_.push_back(std::move(paragraph));
+  }
+
+  // A warning that the reply says too.
+  void caution(const Warning& warning) {
+    if (std::ranges::contains(paragraphs_, warning.message)) return;
+    say(warning.message);
+    emit_(warning);
+  }
+
+  void finish(Outcome outcome, bool follows_up) {
+    for (const Warning& warning : context_.warnings()) caution(warning);
+    emit_(turns::Reply{outcome, fmt::to_string(fmt::join(paragraphs_, "\n\n")), follows_up});
+  }
+
+  void cite(const Nodes& nodes, std::string (*wording)(const Node&)) {
+    for (const Node* node : nodes) {
+      emit_(turns::Citation{*node});
+      if (wording != nullptr) say(wording(*node));
+    }
+  }
+
+  // The views that the caller can use.
+  std::span<const analyst::ViewSource> views() {
+    if (views_) return *views_;
+    views_.emplace();
+    const std::string own_warehouse = context_.caller().warehouse;
+    for (analyst::Tool tool : specification_.analysts) {
+      if (tool.warehouse.empty()) tool.warehouse = own_warehouse;
+      try {
+        views_->emplace_back(context_, tool, indexes_);
+      } catch (const Error& error) {
+        if (error.kind() != ErrorKind::NotFound && error.kind() != ErrorKind::Denied) throw;
+        context_.warn("tool_not_accessible", fmt::format("The tool {} cannot be used. {}", tool.name, error.message()));
+      }
+    }
+    return *views_;
+  }
+
+  Outcome reply(const Understanding& understood) {
+    if (!understood.ambiguous.empty()) {
+      cite(understood.ambiguous, nullptr);
+      say(word_choice(understood.ambiguous_phrase, understood.ambiguous));
+      return Outcome::Clarify;
+    }
+    if (understood.meaning) return define(understood);
+    if (!understood.unknown_node.empty()) {
+      say(word_not_found(understood.unknown_node));
+      return Outcome::Decline;
+    }
+    if (!understood.data) {
+      if (glossary_ && understood.cited.empty()) say("I couldn't find an accessible governed definition for that.");
+      say(specification_.analysts.empty() ? "This agent has no Analyst tool, so I can't compute values."
+                                          : "I can't compute values with the rights of this role.");
+      cite(understood.cited, word_definition);
+      return Outcome::Decline;
+    }
+    const analyst::Interpretation& data = *understood.data;
+    emit_(turns::ToolCall{data.source->tool().name, word_request(understood.question, understood.cited)});
+    if (data.reading.outcome == reader::Reading::Outcome::Answer) return compute(understood);
+    if (data.reading.outcome == reader::Reading::Outcome::Decline) return decline(understood);
+    say(data.reading.message);
+    return Outcome::Clarify;
+  }
+
+  Outcome define(const Understanding& understood) {
+    cite(understood.cited, word_definition);
+    for (const MeaningQuestion::Subject& subject : understood.meaning->subjects) {
+      if (subject.nodes.empty()) say(word_not_found(subject.phrase, glossary_->misspelt_as(subject.phrase)));
+    }
+    return understood.cited.empty() ? Outcome::Decline : Outcome::Definition;
+  }
+
+  Outcome decline(const Understanding& understood) {
+    const reader::Reading& reading = understood.data->reading;
+    for (const Node* node : understood.missing) {
+      say(fmt::format(
+          "I can't compute {}: the semantic view does not implement it, and I won't use another metric in its place.",
+          node->qualified()));
+    }
+    cite(understood.missing, word_definition);
+    if (!understood.missing.empty()) return Outcome::Decline;
+    say(reading.message);
+    if (glossary_ && !reading.unplaced.empty()) {
+      const std::string phrase = fmt::to_string(fmt::join(reading.unplaced, " "));
+      say(word_not_found(phrase, glossary_->misspelt_as(phrase)));
+    }
+    say(word_examples(views(), 3));
+    return Outcome::Decline;
+  }
+
+  Outcome compute(const Understanding& understood) {
+    const analyst::ViewSource& source = *understood.data->source;
+    const semantic::Analysis& analysis = understood.data->reading.analysis;
+    const std::string restatement = semantic::restate(source.view(), analysis);
+    emit_(turns::Interpretation{restatement});
+    turns::Table table = source.run(analysis);
+
+    Warnings notes;
+    for (const auto& [member, node] : understood.measured) {
+      if (node == nullptr) {
+        notes.push_back(
+            {"no_governed_definition",
+             fmt::format("No governed definition was found for {}: the figure is as the semantic view computes it.",
+                         semantic::spoken(source.view().members[member].name))});
+      } else if (!node->formula.empty()) {
+        const analyst::FormulaCheck check = analyst::check_formula(source, analysis, member, node->formula);
+        if (check.verdict == analyst::FormulaCheck::Verdict::Drifts) {
+          caution({"definition_drift", word_drift(*node, source.view(), member, check)});
+        } else if (check.verdict == analyst::FormulaCheck::Verdict::NotChecked) {
+          notes.push_back(
+              {"formula_not_checked", fmt::format("The formula of {}, \"{}\", was not checked against the view: {}.",
+                                                  node->qualified(), node->formula, check.reason)});
+        }
+      }
+    }
+    say(word_result(restatement, table.result, !analysis.groups.empty()));
+    cite(understood.cited, word_citation);
+    notes.append_range(analyst::check_coverage(source, analysis, today()));
+    for (const Warning& note : notes) caution(note);
+    emit_(std::move(table));
+    return Outcome::Answer;
+  }
+
+  session::Context& context_;
+  const Specification& specification_;
+  analyst::ValueIndexes& indexes_;
+  const turns::Sink& emit_;
+  std::optional<ontology::Glossary> glossary_;
+  std::optional<std::vector<analyst::ViewSource>> views_;
+  std::vector<std::string> paragraphs_;
+};
+
+}  // namespace
+
+void run(session::Context& context, const Specification& specification, analyst::ValueIndexes& indexes,
+         const std::vector<turns::Question>& earlier, const std::string& question, const turns::Sink& emit) {
+  if (question.size() > reader::kMaxQuestionBytes) {
+    throw Error(ErrorKind::Limit, fmt::format("the question is longer than {} bytes", reader::kMaxQuestionBytes));
+  }
+  if (first_invalid_utf8(question)) throw invalid("the question is not UTF-8 text");
+  if (trim(question).empty()) throw invalid("the question is empty");
+  Run(context, specification, indexes, emit).answer(earlier, question);
+}
+
+}  // namespace glossa::agent

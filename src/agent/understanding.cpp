@@ -1,0 +1,184 @@
+#include "agent/understanding.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace glossa::agent {
+namespace {
+
+using ontology::Mention;
+using ontology::Node;
+using Outcome = reader::Reading::Outcome;
+
+void add_once(Nodes& nodes, const Node* node) {
+  if (!std::ranges::contains(nodes, node)) nodes.push_back(node);
+}
+
+// Keeps those of `nodes` that are among `preferred`, if any are.
+void prefer(Nodes& nodes, const Nodes& preferred) {
+  const auto other = [&](const Node* node) { return !std::ranges::contains(preferred, node); };
+  if (!std::ranges::all_of(nodes, other)) std::erase_if(nodes, other);
+}
+
+bool is_quantity(const Node& node) { return node.kind == ontology::NodeKind::Metric; }
+
+// Its name, then the synonyms that are not the name of another node, whose member they would otherwise borrow.
+std::vector<std::string> names_of(const Node& node, const ontology::Glossary& glossary) {
+  std::vector<std::string> names = {node.name};
+  for (const std::string& synonym : node.synonyms) {
+    if (std::ranges::contains(glossary.named(synonym), &node)) names.push_back(synonym);
+  }
+  return names;
+}
+
+// Reads one question.
+class Reading {
+ public:
+  Reading(Understanding& result, const Tools& tools) : result_(result), tools_(tools) {}
+
+  void read(Date today) {
+    if (tools_.glossary != nullptr) {
+      result_.lookups.push_back(result_.question);
+      mentions_ = tools_.glossary->mentions(result_.question);
+      for (Mention& mention : mentions_) prefer(mention.nodes, result_.chosen);
+      result_.meaning = read_meaning_question(result_.question, mentions_, !tools_.has_analyst);
+    }
+    // "Formula" and "definition" can be words of the data too, so a subject that is no node gets a second reading.
+    if (!result_.meaning || !result_.meaning->all_known()) read_data(today);
+    if (result_.meaning && result_.data && result_.data->reading.outcome == Outcome::Answer) result_.meaning.reset();
+    if (result_.meaning) {
+      settle_meaning();
+    } else {
+      settle_data();
+    }
+  }
+
+ private:
+  std::string phrase(const Mention& mention) const {
+    return result_.question.substr(mention.begin, mention.end - mention.begin);
+  }
+
+  void ask_which(std::string phrase, const Nodes& nodes) {
+    if (nodes.size() < 2 || !result_.ambiguous.empty()) return;
+    result_.ambiguous_phrase = std::move(phrase);
+    result_.ambiguous = nodes;
+  }
+
+  void read_data(Date today) {
+    const auto views = tools_.views();
+    if (views.empty()) return;
+    reader::Situation situation{.today = today, .fiscal_first_month = tools_.fiscal_first_month};
+    for (const Mention& mention : mentions_) {
+      const Node* node = mention.nodes.size() == 1 ? mention.nodes[0] : nullptr;
+      situation.terms.push_back({mention.begin, mention.end,
+                                 node != nullptr ? names_of(*node, *tools_.glossary) : std::vector{phrase(mention)},
+                                 node != nullptr && is_quantity(*node)});
+    }
+    const Understanding* before = result_.before.get();
+    const bool continues = before != nullptr && before->data && before->ambiguous.empty();
+    result_.data = analyst::interpret(result_.question, views, situation, continues ? &*before->data : nullptr);
+  }
+
+  void settle_meaning() {
+    result_.data.reset();
+    std::vector<std::string> missed;
+    for (const MeaningQuestion::Subject& subject : result_.meaning->subjects) {
+      ask_which(subject.phrase, subject.nodes);
+      for (const Node* node : subject.nodes) add_once(result_.cited, node);
+      if (subject.nodes.empty()) missed.push_back(subject.phrase);
+    }
+    retry(missed);
+  }
+
+  void settle_data() {
+    std::vector<reader::Reading::TermUse> uses;
+    for (std::size_t i = 0; i < mentions_.size(); ++i) {
+      uses.push_back({i, true});
+      if (mentions_[i].nodes.empty()) result_.unknown_node = phrase(mentions_[i]);
+    }
+    for (const reader::Reading::TermUse& use : result_.data ? result_.data->reading.terms : uses) {
+      const Mention& mention = mentions_[use.term];
+      ask_which(phrase(mention), mention.nodes);
+      for (const Node* node : mention.nodes) {
+        add_once(result_.cited, node);
+        if (use.missing) add_once(result_.missing, node);
+      }
+    }
+    if (result_.data && result_.data->reading.follows_up) result_.follows_up = true;
+    if (tools_.glossary == nullptr) return;
+    if (result_.data && result_.data->reading.outcome == Outcome::Answer) {
+      govern(*result_.data);
+    } else if (mentions_.empty()) {
+      retry(result_.data ? result_.data->reading.unplaced : std::vector{result_.question});
+    }
+  }
+
+  // Finds the definition of each measured member, however the question named it.
+  void govern(const analyst::Interpretation& data) {
+    const reader::Vocabulary& vocabulary = data.source->vocabulary();
+    const Nodes earlier = data.reading.follows_up && result_.before ? result_.before->cited : Nodes{};
+    std::vector<std::string> tried;
+    for (const semantic::MemberId id : semantic::measured_members(data.reading.analysis)) {
+      const auto implemented = [&](Nodes nodes) {
+        std::erase_if(nodes, [&](const Node* node) {
+          return !std::ranges::contains(vocabulary.members_for(names_of(*node, *tools_.glossary), is_quantity(*node)),
+                                        id);
+        });
+        return nodes;
+      };
+      const semantic::Member& member = vocabulary.view().members[id];
+      std::vector<std::string> names = {semantic::spoken(member.name)};
+      names.append_range(member.synonyms);
+      Nodes nodes = implemented(result_.cited);
+      const bool mentioned = !nodes.empty();
+      if (nodes.empty()) nodes = implemented(earlier);
+      for (std::size_t i = 0; i < names.size() && nodes.empty(); ++i) {
+        tried.push_back(names[i]);
+        nodes = implemented(tools_.glossary->named(names[i]));
+        prefer(nodes, result_.chosen);
+      }
+      if (!mentioned) ask_which(names[0], nodes);
+      if (nodes.empty()) result_.measured.push_back({id, nullptr});
+      for (const Node* node : nodes) {
+        add_once(result_.cited, node);
+        result_.measured.push_back({id, node});
+      }
+    }
+    retry(tried);
+  }
+
+  void retry(const std::vector<std::string>& phrases) {
+    if (!phrases.empty()) result_.lookups.push_back(fmt::to_string(fmt::join(phrases, "; ")));
+  }
+
+  Understanding& result_;
+  const Tools& tools_;
+  std::vector<Mention> mentions_;
+};
+
+// The candidate that a reply to "which do you mean" names.
+const Node* chosen_in(const std::string& reply, const Nodes& candidates) {
+  std::vector<std::string> labels;
+  for (const Node* node : candidates) labels.push_back(node->qualified() + " " + node->scope);
+  const auto picked = analyst::pick(reply, labels);
+  return picked ? candidates[*picked] : nullptr;
+}
+
+}  // namespace
+
+Understanding understand(const std::string& question, Date today, const Tools& tools,
+                         const std::shared_ptr<const Understanding>& previous) {
+  Understanding result{.question = question, .before = previous};
+  if (const Node* choice = previous ? chosen_in(question, previous->ambiguous) : nullptr) {
+    result = {
+        .question = previous->question, .follows_up = true, .chosen = previous->chosen, .before = previous->before};
+    result.chosen.push_back(choice);
+  }
+  Reading(result, tools).read(today);
+  return result;
+}
+
+}  // namespace glossa::agent

@@ -1,0 +1,50 @@
+#pragma once
+
+// What a question means, in the light of the ontology and of the questions before it.
+
+#include "agent/meaning_question.h"
+#include "analyst/interpret.h"
+
+namespace glossa::agent {
+
+using Nodes = std::vector<const ontology::Node*>;
+
+struct Understanding {
+  // A measured member, and the definition that governs it, if any does.
+  struct Measured {
+    semantic::MemberId member = semantic::kNone;
+    const ontology::Node* node = nullptr;
+  };
+
+  std::string question;
+  bool follows_up = false;
+  std::vector<std::string> lookups;  // what the ontology was searched for: the question, then at most one retry
+
+  // The first of these that is set decides the reply.
+  std::string ambiguous_phrase;
+  Nodes ambiguous;                              // the user has to choose one
+  std::optional<MeaningQuestion> meaning;       // it asks for definitions
+  std::string unknown_node;                     // a `domain.node` that the caller has none of
+  std::optional<analyst::Interpretation> data;  // absent if there is no view to ask
+
+  Nodes cited;
+  Nodes missing;  // of those, what the view does not implement
+  std::vector<Measured> measured;
+
+  Nodes chosen;  // by replies to clarifying questions
+  std::shared_ptr<const Understanding> before;
+};
+
+// The tools that a question is read with. `glossary` is null for an agent that does not search the ontology.
+// `views` is called only for a question about data.
+struct Tools {
+  const ontology::Glossary* glossary = nullptr;
+  bool has_analyst = false;
+  std::function<std::span<const analyst::ViewSource>()> views;
+  int fiscal_first_month = 1;
+};
+
+Understanding understand(const std::string& question, Date today, const Tools& tools,
+                         const std::shared_ptr<const Understanding>& previous);
+
+}  // namespace glossa::agent

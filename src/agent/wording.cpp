@@ -1,0 +1,89 @@
+#include "agent/wording.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace glossa::agent {
+namespace {
+
+using ontology::Node;
+
+std::string headline(const Node& node) {
+  return fmt::format("{} ({}{}): {}", node.qualified(), show(node.kind), node.scope.empty() ? "" : ", " + node.scope,
+                     node.definition.empty() ? "no definition is recorded." : node.definition);
+}
+
+std::string figure(const Value& value) { return is_null(value) ? "no data" : to_figure(value); }
+
+}  // namespace
+
+std::string word_citation(const Node& node) {
+  return "Definition: " + headline(node) + (node.formula.empty() ? "" : "\nFormula: " + node.formula);
+}
+
+std::string word_definition(const Node& node) {
+  std::string text = headline(node);
+  if (!node.formula.empty()) text += "\nFormula: " + node.formula;
+  if (node.formula.empty() && node.kind == ontology::NodeKind::Metric) text += "\nNo formula is recorded.";
+  if (!node.exclusions.empty()) text += fmt::format("\nExcludes: {}", fmt::join(node.exclusions, "; "));
+  return text + (node.synonyms.empty() ? "\nNo synonyms are recorded."
+                                       : fmt::format("\nSynonyms: {}", fmt::join(node.synonyms, ", ")));
+}
+
+std::string word_choice(const std::string& phrase, const Nodes& candidates) {
+  std::string text = fmt::format("\"{}\" has more than one governed definition. Which do you mean?", phrase);
+  for (std::size_t i = 0; i < candidates.size(); ++i) text += fmt::format("\n{}. {}", i + 1, headline(*candidates[i]));
+  return text;
+}
+
+std::string word_not_found(const std::string& phrase, const Nodes& similar) {
+  std::vector<std::string> names;
+  for (const Node* node : similar) names.push_back(node->qualified());
+  return fmt::format("I couldn't find an accessible governed definition of \"{}\".", phrase) +
+         (names.empty() ? "" : fmt::format(" Did you mean {}?", enumerate(names, "or")));
+}
+
+std::string word_result(std::string restatement, const ResultSet& result, bool grouped) {
+  restatement.replace(0, 1, upper(restatement.substr(0, 1)));
+  if (result.rows.empty() || (!grouped && std::ranges::all_of(result.rows[0], is_null))) {
+    return restatement + ": no data matches.";
+  }
+  if (result.rows.size() > 1) return fmt::format("{}: {} rows.", restatement, to_figure(std::ssize(result.rows)));
+  std::vector<std::string> figures;
+  for (std::size_t i = 0; i < result.columns.size(); ++i) {
+    const std::string label = result.columns.size() > 1 ? semantic::spoken(result.columns[i].name) + " " : "";
+    figures.push_back(label + figure(result.rows[0][i]));
+  }
+  return fmt::format("{}: {}", restatement, fmt::join(figures, "; "));
+}
+
+std::string word_drift(const Node& node, const semantic::View& view, semantic::MemberId member,
+                       const analyst::FormulaCheck& check) {
+  const auto exact = figure(check.by_view) == figure(check.by_formula) ? to_text : figure;
+  return fmt::format(
+      "The governed definition {} and the semantic view disagree{}.\n"
+      "By the semantic view ({}): {}\nBy the governed formula ({}): {}\nThe result below is the semantic view's.",
+      node.qualified(), check.group.empty() ? "" : " for " + check.group, lower(view.show(member)),
+      exact(check.by_view), node.formula, exact(check.by_formula));
+}
+
+std::string word_request(const std::string& question, const Nodes& definitions) {
+  std::string text = question;
+  for (const Node* node : definitions) text += "\n\n" + word_definition(*node);
+  return text;
+}
+
+std::string word_examples(std::span<const analyst::ViewSource> views, std::size_t count) {
+  std::string text;
+  for (const analyst::ViewSource& view : views) {
+    for (const std::string& example : view.vocabulary().examples((count + views.size() - 1) / views.size())) {
+      text += "\n- " + example;
+    }
+  }
+  return text.empty() ? "" : "You can ask, for example:" + text;
+}
+
+}  // namespace glossa::agent

@@ -1,0 +1,26 @@
+#pragma once
+
+// The sentences of a reply. They are made from Glossa's own data; a node's text is only ever quoted.
+
+#include "agent/understanding.h"
+#include "analyst/formula.h"
+
+namespace glossa::agent {
+
+// Qualified name, kind, definition, and the formula and synonyms that are recorded.
+std::string word_definition(const ontology::Node& node);
+// The same in brief, under an answer.
+std::string word_citation(const ontology::Node& node);
+std::string word_choice(const std::string& phrase, const Nodes& candidates);
+std::string word_not_found(const std::string& phrase, const Nodes& similar = {});
+
+// The figure if there is one row of them, else how many rows there are.
+std::string word_result(std::string restatement, const ResultSet& result, bool grouped);
+std::string word_drift(const ontology::Node& node, const semantic::View& view, semantic::MemberId member,
+                       const analyst::FormulaCheck& check);
+
+// What Analyst is asked: the question, with the definitions of its terms.
+std::string word_request(const std::string& question, const Nodes& definitions);
+std::string word_examples(std::span<const analyst::ViewSource> views, std::size_t count);
+
+}  // namespace glossa::agent

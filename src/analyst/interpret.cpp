@@ -1,0 +1,89 @@
+#include "analyst/interpret.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.h"
+
+namespace glossa::analyst {
+namespace {
+
+using Outcome = reader::Reading::Outcome;
+
+std::vector<std::string> labels_of(const std::vector<Interpretation>& rivals) {
+  std::vector<std::string> labels;
+  labels.reserve(rivals.size());
+  for (const Interpretation& rival : rivals) {
+    labels.push_back(fmt::format("{} ({})", rival.source->tool().name, rival.source->view().name.last()));
+  }
+  return labels;
+}
+
+// Lower is better: a reading, else the decline that came closest.
+std::tuple<bool, bool, std::size_t> shortfall(const Interpretation& one) {
+  return {one.reading.outcome == Outcome::Decline,
+          std::ranges::any_of(one.reading.terms, &reader::Reading::TermUse::missing), one.reading.unplaced.size()};
+}
+
+}  // namespace
+
+std::optional<std::size_t> pick(std::string_view reply, const std::vector<std::string>& labels) {
+  constexpr std::array kFiller = {"the",    "one", "i",    "mean",   "meant",      "use",
+                                  "please", "in",  "from", "domain", "definition", "s"};
+  constexpr std::array kOrdinals = {"first", "second", "third", "fourth", "fifth"};
+  const auto meaningful = [&](std::string_view text) {
+    std::vector<std::string> kept;
+    for (const Word& word : words(text)) {
+      if (!std::ranges::contains(kFiller, word.text)) kept.push_back(word.text);
+    }
+    return kept;
+  };
+  const std::vector<std::string> said = meaningful(reply);
+  std::vector<std::size_t> fitting;
+  for (std::size_t i = 0; i < labels.size() && !said.empty(); ++i) {
+    const std::vector<std::string> label = meaningful(labels[i]);
+    const bool numbered = said[0] == std::to_string(i + 1) || (i < kOrdinals.size() && said[0] == kOrdinals[i]);
+    if (said == label || (said.size() == 1 && numbered)) return i;
+    if (std::ranges::all_of(said, [&](const auto& word) { return std::ranges::contains(label, word); }))
+      fitting.push_back(i);
+  }
+  return fitting.size() == 1 ? std::optional(fitting[0]) : std::nullopt;
+}
+
+Interpretation interpret(std::string_view question, std::span<const ViewSource> sources, reader::Situation situation,
+                         const Interpretation* previous) {
+  if (const auto chosen = previous != nullptr ? pick(question, labels_of(previous->rivals)) : std::nullopt) {
+    Interpretation settled = previous->rivals[*chosen];
+    settled.reading.follows_up = true;
+    settled.reading.terms.clear();
+    return settled;
+  }
+
+  std::vector<Interpretation> readings;
+  for (const ViewSource& source : sources) {
+    situation.previous =
+        previous != nullptr && previous->source == &source && previous->rivals.empty() ? &previous->reading : nullptr;
+    readings.push_back({&source, reader::read(question, *source.vocabulary_for(question), situation)});
+  }
+  std::ranges::stable_sort(readings, {}, shortfall);
+  Interpretation best = readings.front();
+  std::erase_if(readings, [](const Interpretation& one) {
+    return one.reading.outcome == Outcome::Decline ||
+           (one.reading.outcome == Outcome::Clarify && one.reading.choices.empty());
+  });
+  for (const Interpretation& one : readings) {
+    if (readings.size() == 1 || one.reading.follows_up) return one;
+  }
+  if (readings.empty()) return best;
+
+  best.reading.outcome = Outcome::Clarify;
+  best.reading.choices.clear();
+  best.reading.message =
+      fmt::format("More than one view can answer that. Which do you mean: {}?", enumerate(labels_of(readings), "or"));
+  best.rivals = std::move(readings);
+  return best;
+}
+
+}  // namespace glossa::analyst

@@ -1,0 +1,25 @@
+#pragma once
+
+// A question goes to the view that can answer it.
+
+#include <span>
+
+#include "analyst/source.h"
+
+namespace glossa::analyst {
+
+struct Interpretation {
+  const ViewSource* source = nullptr;  // the view that `reading` is over
+  reader::Reading reading;
+  // When several views can answer: their readings, of which the user is asked to choose one.
+  std::vector<Interpretation> rivals;
+};
+
+// `sources` is not empty. Situation::previous is ignored: each view follows up only on its own reading in `previous`.
+Interpretation interpret(std::string_view question, std::span<const ViewSource> sources, reader::Situation situation,
+                         const Interpretation* previous);
+
+// Which of `labels` a reply picks: by its number, or by words that only one of them has.
+std::optional<std::size_t> pick(std::string_view reply, const std::vector<std::string>& labels);
+
+}  // namespace glossa::analyst

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "reader/reader.h"
+#include "session/scope.h"
+#include "turns/event.h"
+
+namespace glossa::analyst {
+
+// A text dimension with more values than this is not indexed: each question probes the engine for its own words.
+inline constexpr std::int64_t kMaxIndexedValues = 50'000;
+inline constexpr std::int64_t kMaxValueLength = 200;
+
+// A semantic view, and where to run its queries.
+struct Tool {
+  std::string name;
+  Name view;
+  std::string warehouse;  // "" for the caller's
+  int timeout = 0;        // seconds; 0 for the warehouse's
+};
+
+struct ValueIndex {
+  std::vector<reader::DimensionValues> values;
+  std::vector<semantic::MemberId> unindexed;
+  std::shared_ptr<const reader::Vocabulary> vocabulary;
+};
+
+// By role and view.
+using ValueIndexes = VersionedCache<std::pair<catalog::Id, catalog::Id>, ValueIndex>;
+
+// One semantic view, opened for one request. Everything that it reads, it reads as the caller.
+class ViewSource {
+ public:
+  // Throws unless the caller has SELECT on the view and on all its tables, and USAGE on the warehouse.
+  ViewSource(session::Context& context, Tool tool, ValueIndexes& indexes);
+
+  const Tool& tool() const { return tool_; }
+  const semantic::View& view() const { return *view_; }
+  // The view's names and indexed values.
+  const reader::Vocabulary& vocabulary() const { return *index_->vocabulary; }
+  // The same, with the unindexed values that `question` may name.
+  std::shared_ptr<const reader::Vocabulary> vocabulary_for(std::string_view question) const;
+
+  turns::Table run(const semantic::Analysis& analysis, const semantic::Substitutes& substitutes = {}) const;
+  // The last day that a time dimension has, if any.
+  std::optional<Date> last_day(semantic::MemberId date) const;
+
+ private:
+  session::Scope scope() const;
+  ValueIndex build_index() const;
+  // The distinct values of a dimension, as the column V.
+  sql::Query values_of(semantic::MemberId dimension, sql::ExprPtr where) const;
+
+  session::Context* context_;
+  Tool tool_;
+  session::Namespace home_;
+  std::shared_ptr<const semantic::View> view_;
+  std::shared_ptr<const ValueIndex> index_;
+};
+
+}  // namespace glossa::analyst
