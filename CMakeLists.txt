@@ -32,9 +32,17 @@ glossa_layer(session)
 glossa_layer(analyst)
 glossa_layer(agent)
 glossa_layer(project PRIVATE ${xxhash_LIBRARY})
+glossa_layer(evals)
 glossa_layer(app)
 glossa_layer(cli PRIVATE CLI11::CLI11 ${edit_LIBRARY})
 
 glossa_embed(reader src/reader/english english_files)
+
+glossa_embed(agent src/agent/english english_files)
+glossa_embed(cli examples example_files)
+
+target_compile_definitions(glossa_cli PRIVATE GLOSSA_VERSION="${PROJECT_VERSION}")
+add_executable(glossa src/cli/main.cpp)
+target_link_libraries(glossa PRIVATE glossa_cli)
 
 add_subdirectory(tests EXCLUDE_FROM_ALL)

@@ -12,7 +12,7 @@ function(glossa_embed layer folder function)
     string(APPEND entries "{\"${file}\", {reinterpret_cast<const char*>(${id}), sizeof(${id}) - 1}},\n")
     list(APPEND paths ${root}/${file})
   endforeach()
-  set(source ${PROJECT_BINARY_DIR}/embedded/${function}.cpp)
+  set(source ${PROJECT_BINARY_DIR}/embedded/${layer}_${function}.cpp)
   file(CONFIGURE OUTPUT ${source} @ONLY CONTENT [[
 #include <vector>
 #include "base/embedded.h"

@@ -14,3 +14,7 @@ foreach(library IN LISTS GLOSSA_LAYERS)
     add_dependencies(tests ${layer}_test)
   endif()
 endforeach()
+
+# These run the real program.
+add_dependencies(cli_test glossa)
+target_compile_definitions(cli_test PRIVATE GLOSSA_PROGRAM="$<TARGET_FILE:glossa>")

@@ -1,0 +1,162 @@
+#include "cli/program.h"
+
+#include <sys/stat.h>
+
+#include <CLI/CLI.hpp>
+
+#include "cli/commands.h"
+
+namespace glossa::cli {
+namespace {
+
+constexpr int kWrongUsage = 2;
+
+// The command line: every command and its options.
+class Program {
+ public:
+  Program() {
+    app_.fallthrough()->require_subcommand(1);
+    app_.set_version_flag("--version", "glossa " GLOSSA_VERSION);
+    const auto filled = [](const std::string& value) { return value.empty() ? "it is empty" : ""; };
+    app_.add_option("--home", options_.home, "The folder that holds everything (else GLOSSA_HOME, else .glossa)")
+        ->type_name("DIR")
+        ->check(filled);
+    app_.add_option("--role", options_.role, "Act with exactly this role (else ACCOUNTADMIN)")
+        ->type_name("ROLE")
+        ->check(filled);
+    app_.add_option_function<std::string>(
+            "--format",
+            [this](const std::string& name) {
+              options_.format = name == "json" ? Format::Json : name == "csv" ? Format::Csv : Format::Table;
+            },
+            "How results are printed")
+        ->check(CLI::IsMember({"table", "json", "csv"}));
+
+    add("demo", "Set up the example company in a home of its own, and answer sample questions", demo_command,
+        "glossa demo");
+    add_load();
+    add_apply();
+    add_sql();
+    add_ask();
+    add_search();
+    add_eval();
+  }
+
+  int run(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+      return app_.exit(error) == 0 ? 0 : kWrongUsage;
+    }
+    return command_(options_);
+  }
+
+ private:
+  CLI::App* add(const char* name, const char* summary, int (*command)(const Options&), const std::string& example) {
+    return app_.add_subcommand(name, summary)
+        ->footer("Example: " + example + "\nEvery command also takes --home, --role and --format.")
+        ->callback([this, command] { command_ = command; });
+  }
+
+  void add_schema(CLI::App* command) {
+    command->add_option("--schema", options_.schema, "The schema of names that give none")->type_name("DB.SCHEMA");
+  }
+
+  void add_now(CLI::App* command) {
+    command->add_option("--now", options_.now, "The moment that stands for now")
+        ->type_name("TIMESTAMP")
+        ->check([](const std::string& text) {
+          return Timestamp::parse(text) ? "" : "write it as 2026-11-18 or 2026-11-18T10:00:00";
+        });
+  }
+
+  void add_target(CLI::App* command) {
+    CLI::Option* agent = command->add_option("--agent", options_.agent, "The agent to ask")->type_name("NAME");
+    command->add_option("--view", options_.view, "The semantic view to ask, without the ontology")
+        ->type_name("NAME")
+        ->excludes(agent);
+  }
+
+  void add_load() {
+    CLI::App* load = add("load", "Load CSV, Parquet or JSON Lines files into tables", load_command,
+                         "glossa load data/*.csv --into shop.sales");
+    load->add_option("FILE", options_.arguments, "Data files")->required();
+    load->add_option("--into", options_.into, "A schema, for a table per file; or a table, to fill by position")
+        ->type_name("DB.SCHEMA[.TABLE]")
+        ->required();
+    CLI::Option* replace = load->add_flag("--replace", options_.replace, "Replace the rows that a table has");
+    load->add_flag("--append", options_.append, "Add to the rows that a table has")->excludes(replace);
+    load->add_option("--encoding", options_.reading.encoding, "Of text files")
+        ->check(CLI::IsMember({"utf-8", "utf-16", "latin-1"}));
+    load->add_option("--decimal", options_.reading.decimal, "The decimal mark")->check(CLI::IsMember({".", ","}));
+    load->add_option("--date-format", options_.reading.date_format, "How dates are written, such as %d/%m/%Y");
+  }
+
+  void add_apply() {
+    CLI::App* apply = add("apply", "Create or update what SQL and YAML files define, all or nothing", apply_command,
+                          "glossa apply project/ --schema shop.sales");
+    apply->add_option("PATH", options_.arguments, "Files, or folders of them")->required();
+    add_schema(apply);
+    apply->add_flag("--plan", options_.plan, "Show the changes without making them");
+    apply->add_flag("--prune", options_.prune, "Drop what these paths once defined and no longer do");
+  }
+
+  void add_sql() {
+    CLI::App* sql = add("sql", "Run SQL statements; with none, read them from a prompt or standard input", sql_command,
+                        "glossa sql \"SHOW SEMANTIC VIEWS\"");
+    CLI::Option* text = sql->add_option("TEXT", options_.arguments, "Statements");
+    sql->add_option("-f,--file", options_.file, "A file of statements")->type_name("FILE")->excludes(text);
+    add_schema(sql);
+    add_now(sql);
+  }
+
+  void add_ask() {
+    CLI::App* ask = add("ask", "Answer a business question; with none, hold a conversation", ask_command,
+                        "glossa ask \"net revenue by region last quarter\"");
+    ask->add_option("QUESTION", options_.arguments, "In plain English");
+    add_target(ask);
+    ask->add_option("--thread", options_.thread, "Continue the conversation that printed this thread_id")
+        ->type_name("ID");
+    add_now(ask);
+  }
+
+  void add_search() {
+    CLI::App* search = add("search", "Search the ontology", search_command,
+                           "glossa search object \"net revenue\" --types=business-ontology");
+    CLI::App* object =
+        search->require_subcommand(1)->add_subcommand("object", "Find approved nodes that the role can read");
+    object->add_option("WORDS", options_.arguments, "What to look for")->required();
+    object->add_option("--types", "What to search")->check(CLI::IsMember({"business-ontology"}));
+    object->add_option("--limit", options_.limit, "The most hits to print")->capture_default_str();
+  }
+
+  void add_eval() {
+    CLI::App* eval = add("eval", "Score a set of questions against their expected results", eval_command,
+                         "glossa eval questions.jsonl --view sales");
+    eval->add_option("FILE", options_.file, "JSON Lines, a question a line")->required();
+    add_target(eval);
+    add_now(eval);
+  }
+
+  CLI::App app_{"Glossa answers a business question with the number, its approved definition and the SQL.", "glossa"};
+  Options options_;
+  int (*command_)(const Options&) = nullptr;
+};
+
+}  // namespace
+
+int run(int argc, char** argv) {
+  ::umask(077);
+  try {
+    const int status = Program().run(argc, argv);
+    flush_output();
+    return status;
+  } catch (const Error& error) {
+    print_error(error.report());
+  } catch (const std::exception& error) {
+    print_error(error.what());
+  }
+  return 1;
+}
+
+}  // namespace glossa::cli

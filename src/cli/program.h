@@ -1,0 +1,8 @@
+#pragma once
+
+namespace glossa::cli {
+
+// Returns the exit status: 0 when the request was served, 1 on an error or a failed check, 2 on wrong usage.
+int run(int argc, char** argv);
+
+}  // namespace glossa::cli

@@ -1,0 +1,53 @@
+#include <utility>
+
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/prompt.h"
+
+namespace glossa::cli {
+namespace {
+
+// Stops at the first statement that fails; those before it stand.
+void run_script(session::Session& session, const Source& source, Format format) {
+  bool first = true;
+  for (const sql::Parser& statement : within(source, [&] { return sql::Parser::script(source); })) {
+    const session::Outcome outcome = session.execute(statement);
+    const bool is_status = outcome.result.columns.size() == 1 && outcome.result.columns[0].name == "status";
+    if (!std::exchange(first, false) && format == Format::Table && !is_status) print("\n");
+    print_result(outcome.result, format);
+    print_warnings(outcome.warnings);
+  }
+}
+
+void run_prompt(session::Session& session, Format format) {
+  print_note("End each statement with a semicolon. Ctrl-D leaves.");
+  std::string text;
+  while (const auto line = read_line(text.empty() ? "sql> " : "...> ")) {
+    if (text.empty() && trim(*line).empty()) continue;
+    text += *line + "\n";
+    if (!sql::ends_statement(text)) continue;
+    try {
+      run_script(session, {"<sql>", std::exchange(text, "")}, format);
+    } catch (const Error& error) {
+      print_error(error.report());
+    }
+  }
+}
+
+}  // namespace
+
+int sql_command(const Options& options) {
+  app::Home home(options.home_folder());
+  session::Session session(home.services(), options.caller());
+  if (!options.arguments.empty()) {
+    run_script(session, {"<sql>", options.text()}, options.format);
+  } else if (options.file.empty() && is_interactive()) {
+    run_prompt(session, options.format);
+  } else {
+    run_script(session, read_source(options.file.empty() || options.file == "-" ? "/dev/stdin" : options.file),
+               options.format);
+  }
+  return 0;
+}
+
+}  // namespace glossa::cli

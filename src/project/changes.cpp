@@ -1,0 +1,117 @@
+#include "project/changes.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "base/text.h"
+#include "ontology/review.h"
+#include "session/definitions.h"
+#include "session/tables.h"
+
+namespace glossa::project {
+namespace {
+
+using catalog::Grant;
+using catalog::Kind;
+using catalog::Object;
+using catalog::Snapshot;
+
+std::string show(const Snapshot& snapshot, const Object& object) {
+  if (object.kind == Kind::Domain) return object.name;
+  if (object.kind != Kind::Node) return snapshot.name_of(object).show();
+  const ontology::Node node = ontology::read_node(snapshot, object);
+  return node.qualified() + (node.status == ontology::Status::Active ? "" : " (" + lower(show(node.status)) + ")");
+}
+
+std::string show(const Snapshot& snapshot, const Grant& grant) {
+  const Object& object = snapshot.at(grant.object);
+  return fmt::format("{} on {} {} to {}", grant.privilege, lower(info(object.kind).noun), show(snapshot, object),
+                     show(snapshot, snapshot.at(grant.grantee)));
+}
+
+bool holds_something(const Snapshot& snapshot, const Object& object) {
+  return object.kind == Kind::Table ? session::table_file(object).rows > 0 : !snapshot.children(object.id).empty();
+}
+
+void drop_object(session::Context& context, const Object& object) {
+  ontology::Steward steward(context.edit(), context.access());
+  if (holds_something(context.snapshot(), object)) {
+    context.warn("not_pruned",
+                 show(context.snapshot(), object) + " was kept, since it is not empty. Drop it with glossa sql.");
+  } else if (object.kind == Kind::Node) {
+    steward.remove(ontology::read_node(context.snapshot(), object));
+  } else if (object.kind == Kind::Domain) {
+    steward.delete_domain(object);
+  } else {
+    session::drop(context, object);
+  }
+}
+
+bool same_content(Object before, const Object& after) {
+  before.origin = after.origin;
+  return before == after;
+}
+
+}  // namespace
+
+void drop_abandoned(session::Context& context, const std::vector<std::string>& paths) {
+  const auto from_here = [&](const std::string& origin) {
+    return std::ranges::any_of(paths, [&](const std::string& path) {
+      const std::string root = std::filesystem::canonical(path);
+      return origin == root || origin.starts_with(root + "/");
+    });
+  };
+  const Snapshot& snapshot = context.snapshot();
+  const catalog::Access& access = context.access();
+  catalog::Transaction& transaction = context.edit();
+  for (const Grant* grant : snapshot.grants()) {
+    if (!from_here(grant->origin) || transaction.touched(*grant)) continue;
+    if (access.manages_grants() || access.owns(snapshot.at(grant->object))) transaction.revoke(*grant);
+  }
+
+  std::vector<catalog::Id> abandoned;
+  for (const auto& [id, object] : snapshot.objects()) {
+    if (!from_here(object.origin) || transaction.touched(object)) continue;
+    const Object& parent = snapshot.at(object.parent);
+    const bool comes_with_database =
+        object.kind == Kind::Schema && object.name == "PUBLIC" && transaction.touched(parent);
+    const bool visible =
+        object.kind == Kind::Node ? ontology::level(access, parent) >= ontology::Level::Modify : access.sees(object);
+    if (visible && !comes_with_database) abandoned.push_back(id);
+  }
+  // What an object holds was made after it.
+  std::ranges::reverse(abandoned);
+  for (const catalog::Id id : abandoned) {
+    if (const Object* object = snapshot.find(id)) drop_object(context, *object);
+  }
+}
+
+ResultSet list_changes(const catalog::Transaction& transaction) {
+  const Snapshot& before = transaction.before();
+  const Snapshot& after = transaction.snapshot();
+  ResultSet changes = session::text_columns({"action", "kind", "name"});
+  const auto add = [&](const char* action, const Snapshot& snapshot, const Object& object) {
+    changes.rows.push_back({action, lower(info(object.kind).noun), show(snapshot, object)});
+  };
+  for (const auto& [id, object] : after.objects()) {
+    const Object* old = before.find(id);
+    if (old == nullptr || !same_content(*old, object)) add(old == nullptr ? "create" : "update", after, object);
+  }
+  for (const Grant* grant : after.grants()) {
+    const Grant* old = before.find_grant(grant->grantee, grant->object, grant->privilege);
+    if (old != nullptr && old->grant_option == grant->grant_option) continue;
+    changes.rows.push_back({old == nullptr ? "create" : "update", "grant", show(after, *grant)});
+  }
+  for (const Grant* grant : before.grants()) {
+    if (after.find_grant(grant->grantee, grant->object, grant->privilege) != nullptr) continue;
+    changes.rows.push_back({"drop", "grant", show(before, *grant)});
+  }
+  for (const auto& [id, object] : before.objects()) {
+    if (after.find(id) == nullptr) add("drop", before, object);
+  }
+  return changes;
+}
+
+}  // namespace glossa::project

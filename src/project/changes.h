@@ -1,0 +1,16 @@
+#pragma once
+
+// What an apply changed, and what it left behind.
+
+#include "session/context.h"
+
+namespace glossa::project {
+
+// Drops the objects and grants that were applied from a file under `paths`, and that this transaction did not put.
+// What holds rows, or objects from elsewhere, is kept with a warning.
+void drop_abandoned(session::Context& context, const std::vector<std::string>& paths);
+
+// Columns: action, kind, name.
+ResultSet list_changes(const catalog::Transaction& transaction);
+
+}  // namespace glossa::project

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "session/context.h"
+
+namespace glossa::project {
+
+struct LoadOptions {
+  enum class Rows { Default, Append, Replace };
+
+  // DB.SCHEMA, for a table per file, named after it: one that holds rows is left alone by default.
+  // Or DB.SCHEMA.TABLE, filled by position: by default a file is added unless the table has had that very content.
+  Name into;
+  Rows rows = Rows::Default;
+  engines::DataFile reading;  // all but its path
+};
+
+// Loads the files, creating the database, schema and tables that are missing. The caller commits.
+// Gives a row for each file: its table, the rows added and the rows that the table now has.
+ResultSet load(session::Context& context, const std::vector<std::string>& paths, const LoadOptions& options);
+
+}  // namespace glossa::project

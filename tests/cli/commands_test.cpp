@@ -1,0 +1,77 @@
+#include <gtest/gtest.h>
+
+#include "base/file.h"
+#include "cli/real_program.h"
+
+namespace glossa {
+namespace {
+
+namespace fs = std::filesystem;
+
+TEST(Commands, SqlPrintsOneJsonLineAStatementInAPrivateHome) {
+  const Program glossa;
+  const Finished run =
+      glossa.run({"--format", "json", "sql"},
+                 "SELECT 1.50 AS a, DATE '2026-01-02' AS \"b c\", NULL AS n; SELECT PARSE_JSON('[1]') v");
+  EXPECT_EQ(run.out,
+            "{\"columns\":[\"A\",\"b c\",\"N\"],\"rows\":[[1.50,\"2026-01-02\",null]]}\n"
+            "{\"columns\":[\"V\"],\"rows\":[[[1]]]}\n");
+  EXPECT_EQ(fs::status(glossa.home).permissions(), fs::perms::owner_all);
+}
+
+TEST(Commands, CsvKeepsTextFromBecomingAFormula) {
+  EXPECT_EQ(Program().run({"sql", "SELECT '=1+1' a, -2 b, 'x,\"y' c, '' d, NULL e", "--format", "csv"}).out,
+            "A,B,C,D,E\n'=1+1,-2,\"x,\"\"y\",\"\",\n");
+}
+
+TEST(Commands, ExitStatusTellsErrorsFromWrongUsage) {
+  const Program glossa;
+  const std::string script = glossa.folder.write("bad.sql", "SELECT 1;\nSELECT (1 +;\n");
+  const Finished bad = glossa.run({"sql", "-f", script});
+  EXPECT_EQ(bad.status, 1);
+  EXPECT_TRUE(bad.err.contains("bad.sql:2:") && bad.err.contains('^') && bad.err.contains("hint: ")) << bad.err;
+  EXPECT_EQ(glossa.run({"sql", "SELECT 1", "--role", "nobody"}).status, 1);
+  EXPECT_EQ(glossa.run({"ask", "anything", "--format", "json"}).json()["outcome"], "error");
+  for (const Program::Arguments& usage : std::vector<Program::Arguments>{
+           {}, {"frobnicate"}, {"load", "a.csv"}, {"ask", "q", "--now", "soon"}, {"sql", "--format", "xml"}}) {
+    EXPECT_EQ(glossa.run(usage).status, 2);
+  }
+}
+
+TEST(Commands, APlanChangesNothing) {
+  const Program glossa;
+  const std::string script = glossa.folder.write("p.sql", "CREATE DATABASE d; CREATE TABLE t (a INT);");
+  EXPECT_EQ(glossa.json({"apply", script, "--plan"})["rows"].size(), 3U);
+  EXPECT_TRUE(glossa.json({"sql", "SHOW DATABASES"})["rows"].empty());
+  EXPECT_TRUE(fs::is_empty(glossa.home + "/tables"));
+}
+
+TEST(Demo, ShowsEachKindOfReplyAndSuggestsCommandsThatWork) {
+  const Program glossa;
+  const Finished demo = glossa.run({"demo", "--home", glossa.home});
+  ASSERT_EQ(demo.status, 0) << demo.err;
+  for (const char* part : {"Definition: Finance.Net Revenue", "SELECT", "Sales.Active Customer (TERM)",
+                           "Which do you mean?", "I can't compute Finance.Customer Lifetime Value", "Next, try:"}) {
+    EXPECT_TRUE(demo.out.contains(part)) << part << " is not in\n" << demo.out;
+  }
+  int suggested = 0;
+  for (std::size_t at = 0; (at = demo.out.find(" ask \"", at)) != std::string::npos; ++suggested) {
+    at += 6;
+    EXPECT_EQ(glossa.json({"ask", demo.out.substr(at, demo.out.find('"', at) - at)})["outcome"], "answer");
+  }
+  EXPECT_GT(suggested, 0);
+  EXPECT_EQ(glossa.run({"demo", "--home", glossa.home}).out, demo.out);
+}
+
+TEST(Demo, TheSqlOfAnAnswerGivesItsRowsAndAConversationKeepsItsThread) {
+  const Program glossa;
+  glossa.run({"demo", "--home", glossa.home});
+  const Json answer = glossa.json({"ask", "net revenue by segment in 2026"});
+  EXPECT_EQ(glossa.json({"sql", answer["sql"]})["rows"], answer["rows"]);
+  EXPECT_TRUE(glossa.run({"ask"}, "margin in 2026\nFinance\n").out.contains("Definition: Finance.Margin"));
+  EXPECT_EQ(glossa.json({"search", "object", "margin", "--types=business-ontology", "--role", "sales_team"}).size(),
+            1U);
+}
+
+}  // namespace
+}  // namespace glossa
