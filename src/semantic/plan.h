@@ -2,6 +2,7 @@
 
 // A question in a view's terms in, a query over its base tables out.
 
+#include <functional>
 #include <map>
 #include <set>
 
@@ -44,9 +45,13 @@ struct KeyRef {
   auto operator<=>(const KeyRef&) const = default;
 };
 
+// What is known of the data. The planner asks only about what the query reads; an unset function means no.
 struct PlanOptions {
-  // Keys that the data repeats. The plan reads one row for each of their values.
-  std::set<KeyRef> repeated_keys;
+  // Whether the data repeats a key. The plan then reads one row for each of its values.
+  std::function<bool(const KeyRef&)> repeats;
+  // Whether every row finds the row that it refers to. The plan then uses an inner join, which engines run faster, and
+  // is right only for as long as that holds.
+  std::function<bool(RelationshipId)> always_matches;
 };
 
 struct Plan {
@@ -76,6 +81,8 @@ std::optional<int> distance(const View& view, TableId from, TableId to);
 sql::QueryPtr count_repeated(const View& view, const KeyRef& key);
 // The same for repeated values whose rows disagree on the columns used, so that they cannot be counted as one.
 sql::QueryPtr count_conflicting(const View& view, const Plan::KeyUse& use);
+// One row with one count: the rows that refer to no row, through a relationship without ASOF or a range.
+sql::QueryPtr count_unmatched(const View& view, RelationshipId id);
 // Every key of the view.
 std::vector<KeyRef> declared_keys(const View& view);
 

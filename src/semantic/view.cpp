@@ -1,13 +1,26 @@
 #include "semantic/view.h"
 
+#include <algorithm>
+
+#include "base/text.h"
+
 namespace glossa::semantic {
 
+bool Relationship::by_equality() const {
+  return std::ranges::all_of(columns, [](const Pair& pair) { return pair.match == Match::Equal; });
+}
+
 void View::index() {
+  table_mentions_.clear();
   tables_by_name_.clear();
   members_by_name_.clear();
   members_by_table_.assign(tables.size() + 1, {});
-  for (TableId id = 0; const Table& table : tables) tables_by_name_.emplace(table.name, id++);
+  for (TableId id = 0; const Table& table : tables) {
+    tables_by_name_.emplace(table.name, id++);
+    table_mentions_ += upper(table.base.parts.size() == 1 ? table.base.last() : table.definition_text) + " ";
+  }
   for (MemberId id = 0; const Member& member : members) {
+    if (const std::string text = upper(member.text); text.contains("SELECT")) table_mentions_ += text + " ";
     members_by_name_[member.name].push_back(id);
     MemberId& found = members_by_table_[member.table + 1].emplace(member.name, id).first->second;
     if (members[found].kind == Member::Kind::Filter && member.kind != Member::Kind::Filter) found = id;
@@ -30,6 +43,10 @@ MemberId View::find_member(TableId table, std::string_view member) const {
 std::vector<MemberId> View::find_members(std::string_view member) const {
   const auto found = members_by_name_.find(std::string(member));
   return found == members_by_name_.end() ? std::vector<MemberId>() : found->second;
+}
+
+bool View::may_name_table(const std::string& identifier) const {
+  return tables_by_name_.contains(identifier) || table_mentions_.contains(upper(identifier));
 }
 
 std::string View::show(MemberId member) const {

@@ -66,6 +66,9 @@ struct Relationship {
   std::vector<Pair> columns;
   bool one_to_one = false;  // the columns of `from` are a key too
   Span span;
+
+  // Neither ASOF nor a range.
+  bool by_equality() const;
 };
 
 enum class Aggregation { Sum, Average, Median, Minimum, Maximum, Count, CountDistinct };
@@ -145,10 +148,13 @@ struct View {
   MemberId find_member(TableId table, std::string_view member) const;
   // Every member of that name, on any table.
   std::vector<MemberId> find_members(std::string_view member) const;
+  // Whether the view or a query inside it may use `identifier` for a table, so that a CTE of that name would hide it.
+  bool may_name_table(const std::string& identifier) const;
   // TABLE.MEMBER, or a derived metric's bare name.
   std::string show(MemberId member) const;
 
  private:
+  std::string table_mentions_;  // in upper case: unqualified base tables, and the text of every inner query
   std::unordered_map<std::string, TableId> tables_by_name_;
   std::unordered_map<std::string, std::vector<MemberId>> members_by_name_;
   std::vector<std::unordered_map<std::string, MemberId>> members_by_table_;  // at TableId + 1

@@ -66,7 +66,10 @@ sql::Relation Scope::relation(const Name& name) {
   if (object->kind == Kind::SemanticView) return {.semantic_view = true};
   if (object->kind == Kind::Table) {
     files_.insert(object->file);
-    return {.stored = engines::Embedded::stored_name(object->file), .columns = table_file(*object).columns};
+    const auto columns = context_.services().table_columns.get(context_.snapshot().version(), object->body, [&] {
+      return std::make_shared<const Columns>(table_file(*object).columns);
+    });
+    return {.stored = engines::Embedded::stored_name(object->file), .columns = *columns};
   }
   Scope inner = inside(*object, object->owner);
   try {
@@ -103,9 +106,10 @@ sql::QueryPtr Scope::semantic_view(const sql::SemanticClause& clause) {
   const auto view = load(object);
   const semantic::Request request = semantic::to_request(*view, clause);
   Scope inner = inside(object, view->execute_as_caller ? access_.role() : object.owner);
-  return bind_in(inner, inner.checked_plan(*view, [&](const semantic::PlanOptions& options) {
-    return semantic::plan(*view, request, options);
-  }));
+  const auto planner = [&](const semantic::PlanOptions& options) { return semantic::plan(*view, request, options); };
+  // Nobody sees this SQL or runs it on later data, so it may count on today's foreign keys.
+  const auto always_matches = [&](semantic::RelationshipId id) { return inner.always_matches(*view, id); };
+  return bind_in(inner, inner.checked_plan(*view, planner, {.always_matches = always_matches}));
 }
 
 std::optional<Value> Scope::session_function(const sql::Expr& call) {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <span>
+
 #include "session/scope.h"
 
 namespace glossa::session {
@@ -17,12 +19,48 @@ std::string show_key(const semantic::View& view, const semantic::KeyRef& key) {
   return fmt::format("{} ({})", show_identifier(view.tables[key.table].name), show_columns(key.columns));
 }
 
+// Each name with its length, so that no two lists make the same text.
+std::string spell_out(std::string subject, std::initializer_list<std::span<const std::string>> lists) {
+  for (const auto& names : lists) {
+    for (const std::string& name : names) subject.append(std::to_string(name.size())).append(":").append(name);
+    subject += ';';
+  }
+  return subject;
+}
+
 }  // namespace
 
 std::int64_t Scope::count(const sql::QueryPtr& query) { return std::stoll(context_.remembered(bind(query)).at(0)); }
 
+std::int64_t Scope::count(const std::string& subject, const std::function<sql::QueryPtr()>& query) {
+  if (context_.mode() != Context::Mode::Read) return count(query());
+  return *context_.services().key_counts.get(context_.snapshot().version(), subject,
+                                             [&] { return std::make_shared<const std::int64_t>(count(query())); });
+}
+
+std::vector<std::string> Scope::stored_as(const semantic::Table& table) {
+  return table.definition ? std::vector<std::string>() : relation(table.base).stored.parts;
+}
+
+std::int64_t Scope::count_repeated(const semantic::View& view, const semantic::KeyRef& key) {
+  const auto query = [&] { return semantic::count_repeated(view, key); };
+  const std::vector<std::string> stored = stored_as(view.tables[key.table]);
+  if (stored.empty()) return count(query());
+  return count(spell_out("repeated", {stored, key.columns, {&key.range_end, 1}}), query);
+}
+
+bool Scope::always_matches(const semantic::View& view, semantic::RelationshipId id) {
+  const semantic::Relationship& relationship = view.relationships[id];
+  const std::vector<std::string> from = stored_as(view.tables[relationship.from]);
+  const std::vector<std::string> to = stored_as(view.tables[relationship.to]);
+  if (from.empty() || to.empty()) return false;
+  std::vector<std::string> columns;
+  for (const auto& pair : relationship.columns) columns.insert(columns.end(), {pair.from, pair.to});
+  return count(spell_out("unmatched", {from, to, columns}), [&] { return semantic::count_unmatched(view, id); }) == 0;
+}
+
 bool Scope::repeats(const semantic::View& view, const semantic::KeyRef& key) {
-  const std::int64_t repeated = count(semantic::count_repeated(view, key));
+  const std::int64_t repeated = count_repeated(view, key);
   if (repeated > 0) {
     context_.warn("duplicate_key",
                   fmt::format("The key {} is not unique: the data repeats {} of its values. Rows that share a value "
@@ -32,21 +70,24 @@ bool Scope::repeats(const semantic::View& view, const semantic::KeyRef& key) {
   return repeated > 0;
 }
 
-sql::QueryPtr Scope::checked_plan(const semantic::View& view, const Planner& planner) {
-  const semantic::Plan hopeful = planner({});
-  semantic::PlanOptions options;
-  for (const semantic::Plan::KeyUse& use : hopeful.keys) {
-    if (count(semantic::count_repeated(view, use.key)) == 0) continue;
+sql::QueryPtr Scope::checked_plan(const semantic::View& view, const Planner& planner, semantic::PlanOptions options) {
+  std::set<semantic::KeyRef> repeated;
+  options.repeats = [&](const semantic::KeyRef& key) {
+    if (count_repeated(view, key) > 0) repeated.insert(key);
+    return repeated.contains(key);
+  };
+  const semantic::Plan plan = planner(options);
+  for (const semantic::Plan::KeyUse& use : plan.keys) {
+    if (!repeated.contains(use.key)) continue;
     if (count(semantic::count_conflicting(view, use)) > 0) {
       throw invalid(fmt::format("the key {} is not unique, and rows that share a value of it differ in {}, so any "
                                 "result would count some rows twice",
                                 show_key(view, use.key), show_columns(use.columns)))
           .hint("remove the repeated rows, or declare the key that the table really has");
     }
-    options.repeated_keys.insert(use.key);
   }
-  for (const semantic::KeyRef& key : options.repeated_keys) repeats(view, key);
-  return options.repeated_keys.empty() ? hopeful.query : planner(options).query;
+  for (const semantic::KeyRef& key : repeated) repeats(view, key);
+  return plan.query;
 }
 
 }  // namespace glossa::session

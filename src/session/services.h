@@ -21,7 +21,10 @@ struct Services {
   catalog::Memo memo;
   engines::Embedded engine;
   Registry registry = built_in_statements();
+  // By the snapshot's version.
   VersionedCache<catalog::Id, semantic::View> semantic_views;
+  VersionedCache<std::string, Columns> table_columns;    // by the body of the table's object
+  VersionedCache<std::string, std::int64_t> key_counts;  // in front of `memo`; the keys name data files
 };
 
 }  // namespace glossa::session

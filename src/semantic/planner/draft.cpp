@@ -47,10 +47,7 @@ sql::ExprPtr Draft::variable(const sql::Expr& slot) const {
 std::string Draft::fresh_name(const std::string& wanted) {
   for (;;) {
     std::string name = names_.take(wanted);
-    const auto has_it = [&](const Table& table) {
-      return table.name == name || (table.base.parts.size() == 1 && table.base.last() == name);
-    };
-    if (std::ranges::none_of(view.tables, has_it)) return name;
+    if (!view.may_name_table(name)) return name;
   }
 }
 
@@ -63,7 +60,12 @@ bool Draft::rely_on(const KeyRef& key) {
   if (keys_.insert(key).second) {
     for (const std::string& column : all_columns(key)) note_read(key.table, column);
   }
-  return options_.repeated_keys.contains(key);
+  return options_.repeats && options_.repeats(key);
+}
+
+bool Draft::always_matches(Hop hop) const {
+  return options_.always_matches && !hop.backward && view.relationships[hop.relationship].by_equality() &&
+         options_.always_matches(hop.relationship);
 }
 
 Plan Draft::finish(sql::Query query) && {

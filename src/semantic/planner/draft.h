@@ -39,6 +39,8 @@ class Draft {
 
   // Notes that the result depends on `key`, and tells whether the data repeats it.
   bool rely_on(const KeyRef& key);
+  // Whether every row is known to find a row at the far end of `hop`.
+  bool always_matches(Hop hop) const;
   void note_read(TableId table, const std::string& column) { columns_read_.emplace_back(table, column); }
 
   Plan finish(sql::Query query) &&;

@@ -78,11 +78,11 @@ ExprPtr Rows::define(RollUp& roll_up) {
   const Hop last = path.back();
   const auto& pairs = view_.relationships[last.relationship].columns;
   // A foreign key says which row it refers to. For ASOF and ranges, only the join does.
-  const bool by_foreign_key = std::ranges::all_of(pairs, [](const auto& pair) { return pair.match == Match::Equal; });
+  const bool by_foreign_key = view_.relationships[last.relationship].by_equality();
   if (by_foreign_key) path.pop_back();
   const NodeId holder = finer.follow(kRoot, path);
 
-  sql::Query query{.where = roll_up.condition ? finer.lower(roll_up.condition) : nullptr};
+  sql::Query query{.where = roll_up.condition ? finer.lower_filter(roll_up.condition) : nullptr};
   std::vector<ExprPtr> on;
   const auto group_by = [&](const std::string& theirs, const std::string& ours, Op equal) {
     const std::string name = roll_up.aggregates.names.take(theirs);
@@ -145,9 +145,11 @@ sql::TableRefPtr Rows::from() && {
   for (RollUp& roll_up : roll_ups_) roll_up.on = define(roll_up);
   sql::TableRefPtr tree = source(kRoot);
   for (NodeId id = kRoot + 1; std::cmp_less(id, nodes_.size()); ++id) {
-    const Node& node = nodes_[id];
+    Node& node = nodes_[id];
+    node.inner = node.inner || (nodes_[node.parent].inner && draft_.always_matches(node.hop));
+    const auto kind = node.inner ? sql::JoinKind::Inner : sql::JoinKind::Left;
     tree = sql::share(sql::TableRef{.kind = sql::TableRef::Kind::Join,
-                                    .join = node.asof ? sql::JoinKind::AsofLeft : sql::JoinKind::Left,
+                                    .join = node.asof ? sql::JoinKind::AsofLeft : kind,
                                     .left = tree,
                                     .right = source(id),
                                     .on = node.on,

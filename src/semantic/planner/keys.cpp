@@ -131,6 +131,22 @@ sql::QueryPtr count_conflicting(const View& view, const Plan::KeyUse& use) {
   return planner::count_repeats(use.key, sql::derived_table(planner::distinct_rows(table, columns), table.name));
 }
 
+sql::QueryPtr count_unmatched(const View& view, RelationshipId id) {
+  const Relationship& relationship = view.relationships[id];
+  const Key key = planner::far_key(view, {id}).columns;
+  std::vector<sql::ExprPtr> on;
+  on.reserve(key.size());
+  for (const Relationship::Pair& pair : relationship.columns) {
+    on.push_back(sql::operation(sql::Op::Equal, {sql::column("FINER", pair.from), sql::column("COARSER", pair.to)}));
+  }
+  const auto keys = sql::derived_table(planner::distinct_rows(view.tables[relationship.to], key), "COARSER");
+  return sql::share(
+      sql::Query{.items = {{sql::call("COUNT", {sql::star()}), "UNMATCHED"}},
+                 .from = sql::join(sql::JoinKind::Left, planner::base_table(view.tables[relationship.from], "FINER"),
+                                   keys, sql::all_of(on)),
+                 .where = sql::operation(sql::Op::IsNull, {sql::column("COARSER", key.front())})});
+}
+
 std::vector<KeyRef> declared_keys(const View& view) {
   std::set<KeyRef> keys;
   for (TableId table = 0; std::cmp_less(table, view.tables.size()); ++table) {

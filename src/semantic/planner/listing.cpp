@@ -11,14 +11,6 @@ namespace {
 
 using sql::ExprPtr;
 
-void add_conjuncts(const ExprPtr& condition, std::vector<ExprPtr>& conjuncts) {
-  if (condition->kind == sql::Expr::Kind::Operator && condition->op == sql::Op::And) {
-    for (const ExprPtr& operand : condition->args) add_conjuncts(operand, conjuncts);
-  } else {
-    conjuncts.push_back(condition);
-  }
-}
-
 // The finest table listed. Tables that only share a child, such as shop and product, are listed through it if the
 // condition names it.
 TableId base_of(const Draft& draft, bool merged) {
@@ -39,11 +31,9 @@ TableId base_of(const Draft& draft, bool merged) {
 
 // Conditions on a finer table select the rows that have one such row meeting them all. Gives the other conditions.
 ExprPtr filter_by_finer_tables(const Draft& draft, TableId base, Rows& rows) {
-  std::vector<ExprPtr> conjuncts;
-  add_conjuncts(draft.request.where, conjuncts);
   std::vector<ExprPtr> direct;
   std::vector<std::pair<TableId, ExprPtr>> related;
-  for (const ExprPtr& conjunct : conjuncts) {
+  for (const ExprPtr& conjunct : conjuncts(draft.request.where)) {
     std::vector<TableId> tables{base};
     add_row_tables(draft.view, *conjunct, tables);
     TableId finer = draft.paths.finest(tables);
@@ -73,10 +63,11 @@ sql::Query list_rows(Draft& draft) {
                        !std::ranges::contains(request.outputs, Request::Output::Role::Detail, &Request::Output::role)};
   const TableId base = base_of(draft, query.distinct);
   Rows rows(draft, base, {});
-  for (const Request::Output& output : request.outputs)
+  for (const Request::Output& output : request.outputs) {
     query.items.push_back(item(rows.lower(output.expr), output.name));
+  }
   if (request.where) {
-    if (const ExprPtr direct = filter_by_finer_tables(draft, base, rows)) query.where = rows.lower(direct);
+    if (const ExprPtr direct = filter_by_finer_tables(draft, base, rows)) query.where = rows.lower_filter(direct);
   }
   query.from = std::move(rows).from();
   return query;

@@ -126,7 +126,7 @@ sql::Query select(Draft& draft, const Breakdown& breakdown, const Pass& pass,
     query.group_by.push_back(repeatable(*value) ? value : integer(std::ssize(query.items)));
   }
   const ExprPtr where = sql::all_of({on_time_axis(draft.request.where, basis.time_axis), wanted_rows(breakdown, pass)});
-  if (where) query.where = rows.lower(where);
+  if (where) query.where = rows.lower_filter(where);
   if (basis.snapshot) keep_last_snapshot(query, std::move(groups), *basis.snapshot, rows);
   query.from = std::move(rows).from();
   return query;

@@ -8,12 +8,6 @@
 namespace glossa::semantic::planner {
 namespace {
 
-bool reversible(const Relationship& relationship) {
-  return relationship.one_to_one && std::ranges::all_of(relationship.columns, [](const Relationship::Pair& pair) {
-           return pair.match == Relationship::Match::Equal;
-         });
-}
-
 std::string show(const View& view, TableId table) { return show_identifier(view.tables[table].name); }
 
 std::string show(const View& view, const Path& path) {
@@ -56,7 +50,7 @@ Paths::Paths(const View& view) : view_(view), first_edge_(view.tables.size(), kN
   };
   for (RelationshipId id = static_cast<int>(view.relationships.size()) - 1; id >= 0; --id) {
     add({id, false});
-    if (reversible(view.relationships[id])) add({id, true});
+    if (view.relationships[id].one_to_one && view.relationships[id].by_equality()) add({id, true});
   }
 }
 

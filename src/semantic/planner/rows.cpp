@@ -3,6 +3,7 @@
 #include "semantic/planner/rows.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "semantic/planner/anchor.h"
 #include "semantic/planner/shapes.h"
@@ -20,7 +21,21 @@ const std::string& Rows::Deferred::name_of(const ExprPtr& expr, const std::strin
 
 Rows::Rows(Draft& draft, TableId table, std::vector<KeyRef> keys, std::vector<RelationshipId> first_hops)
     : draft_(draft), view_(draft.view), first_hops_(std::move(first_hops)) {
-  nodes_.push_back({.table = table, .alias = view_.tables[table].name, .keys = std::move(keys)});
+  nodes_.push_back({.table = table, .alias = view_.tables[table].name, .keys = std::move(keys), .inner = true});
+}
+
+ExprPtr Rows::lower_filter(const ExprPtr& condition) {
+  ExprPtr lowered = lower(condition);
+  for (const ExprPtr& conjunct : conjuncts(lowered)) {
+    for (NodeId id = kRoot; std::cmp_less(id, nodes_.size()); ++id) {
+      const auto is_its_column = [&](const Expr& part) {
+        return part.kind == Expr::Kind::Column && part.name.parts.front() == nodes_[id].alias;
+      };
+      if (nodes_[id].inner || !null_with(*conjunct, is_its_column)) continue;
+      for (NodeId at = id; at != kRoot; at = nodes_[at].parent) nodes_[at].inner = true;
+    }
+  }
+  return lowered;
 }
 
 ExprPtr Rows::lower_call(const ExprPtr& call) {

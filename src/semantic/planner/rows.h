@@ -13,6 +13,8 @@ class Rows {
 
   // The SQL for a row-level expression in the view's terms.
   sql::ExprPtr lower(const sql::ExprPtr& expr) { return lower(expr, {}); }
+  // The same for the WHERE of these rows. Tables without which it cannot hold get inner joins.
+  sql::ExprPtr lower_filter(const sql::ExprPtr& condition);
   // The SQL for an aggregate or a window call that runs over these rows.
   sql::ExprPtr lower_call(const sql::ExprPtr& call);
   // Drops the rows to which no row of `finer` that meets `condition` leads.
@@ -44,6 +46,7 @@ class Rows {
     std::vector<std::pair<TableId, NodeId>> reached;
     sql::ExprPtr on;
     sql::ExprPtr asof;
+    bool inner = false;  // every row of the result has a row of this table
   };
 
   // A finer table, grouped to one row for each row of a node.

@@ -62,6 +62,13 @@ sql::SelectItem item(ExprPtr expr, const std::string& name) {
 
 sql::TableRefPtr cte_table(const std::string& name) { return sql::named_table({.parts = {name}}); }
 
+std::vector<ExprPtr> conjuncts(const ExprPtr& condition) {
+  if (condition->kind != Expr::Kind::Operator || condition->op != Op::And) return {condition};
+  std::vector<ExprPtr> all;
+  for (const ExprPtr& operand : condition->args) all.append_range(conjuncts(operand));
+  return all;
+}
+
 bool has_window(const Expr& expr) {
   bool found = expr.window != nullptr;
   if (!sql::is_aggregate(expr)) {
@@ -78,7 +85,7 @@ ExprPtr or_empty_result(ExprPtr value, const Expr& aggregate) {
   return is_count(aggregate) ? sql::call("COALESCE", {std::move(value), integer(0)}) : std::move(value);
 }
 
-bool null_with(const Expr& expr, bool (*is_null)(const Expr&)) {
+bool null_with(const Expr& expr, const std::function<bool(const Expr&)>& is_null) {
   if (is_null(expr)) return true;
   const auto null = [&](const ExprPtr& part) { return null_with(*part, is_null); };
   const std::vector<ExprPtr>& args = expr.args;

@@ -19,6 +19,8 @@ sql::ExprPtr is_first_row(sql::Window window);
 sql::SelectItem item(sql::ExprPtr expr, const std::string& name);
 sql::TableRefPtr cte_table(const std::string& name);
 
+// The conditions that AND joins, or the condition itself.
+std::vector<sql::ExprPtr> conjuncts(const sql::ExprPtr& condition);
 // Outside any aggregate.
 bool has_window(const sql::Expr& expr);
 // An aggregate that gives 0 for no rows, where the others give NULL.
@@ -26,6 +28,6 @@ bool is_count(const sql::Expr& expr);
 // `value`, which holds the result of `aggregate`, or NULL where that had no rows: as the aggregate would give it.
 sql::ExprPtr or_empty_result(sql::ExprPtr value, const sql::Expr& aggregate);
 // Whether `expr` is sure to be NULL when every part of it that passes `is_null` is. It may miss some that are.
-bool null_with(const sql::Expr& expr, bool (*is_null)(const sql::Expr&));
+bool null_with(const sql::Expr& expr, const std::function<bool(const sql::Expr&)>& is_null);
 
 }  // namespace glossa::semantic::planner
