@@ -46,3 +46,4 @@ add_executable(glossa src/cli/main.cpp)
 target_link_libraries(glossa PRIVATE glossa_cli)
 
 add_subdirectory(tests EXCLUDE_FROM_ALL)
+add_subdirectory(bench EXCLUDE_FROM_ALL)

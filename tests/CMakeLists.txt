@@ -18,3 +18,14 @@ endforeach()
 # These run the real program.
 add_dependencies(cli_test glossa)
 target_compile_definitions(cli_test PRIVATE GLOSSA_PROGRAM="$<TARGET_FILE:glossa>")
+
+# The fuzzers link only in the preset of that name. Their inputs are replayed in every run of the tests.
+add_library(fuzz_properties OBJECT fuzz/properties.cpp)
+target_include_directories(fuzz_properties PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(fuzz_properties PUBLIC glossa_semantic)
+target_link_libraries(semantic_test PRIVATE fuzz_properties)
+foreach(subject query view)
+  add_executable(${subject}_fuzzer fuzz/target.cpp)
+  target_compile_definitions(${subject}_fuzzer PRIVATE GLOSSA_PROPERTY=check_${subject})
+  target_link_libraries(${subject}_fuzzer PRIVATE fuzz_properties -fsanitize=fuzzer)
+endforeach()

@@ -1,0 +1,12 @@
+name: glossa-bench
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - nodejs=22 # Cube and Malloy, from bench/package.json
+  - pip
+  - pip:
+      - duckdb==1.5.1 # the version that Glossa embeds
+      - metricflow==0.214.0
+      - tpchgen-cli==4.0.0

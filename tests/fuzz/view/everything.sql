@@ -1,0 +1,12 @@
+CREATE SEMANTIC VIEW v
+TABLES (t AS db.s.t UNIQUE (k) WITH SYNONYMS ('x') COMMENT = 'c', u PRIMARY KEY (a) WITH TAG (g = 'v'),
+  p AS (SELECT * FROM q) CONSTRAINT r DISTINCT RANGE BETWEEN b AND e EXCLUSIVE, h UNIQUE (k, s))
+RELATIONSHIPS (one AS t (b) REFERENCES u, t (d) REFERENCES p (BETWEEN b AND e EXCLUSIVE), t (k, d) REFERENCES h (k, ASOF s))
+VARIABLES (rate NUMBER DEFAULT 2 COMMENT 'c')
+FACTS (PRIVATE t.n AS n * rate, u.sold AS SUM(t.n), t.big LABELS = (FILTER) AS n > 1)
+DIMENSIONS (t.d AS d, u.s AS s SAMPLE_VALUES ('a') IS_ENUM WITH CORTEX SEARCH SERVICE db.s.f USING s, t.l AS p.l || h.l)
+METRICS (t.m USING (one) AS SUM(n), t.late NON ADDITIVE BY (d DESC NULLS FIRST) AS COUNT(*),
+  t.w AS SUM(m) OVER (PARTITION BY EXCLUDING d ORDER BY d), r AS m / late)
+COMMENT = 'c' AI_SQL_GENERATION 'g'
+AI_VERIFIED_QUERIES (q AS (QUESTION 'q' VERIFIED_AT 1 ONBOARDING_QUESTION TRUE SQL 'SELECT d FROM __t'))
+WITH EXTENSION (CA = '{"tables":[{"name":"t","time_dimensions":[{"name":"d"}],"filters":[{"name":"f","expr":"n > 2"}]}]}')
