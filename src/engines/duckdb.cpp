@@ -13,10 +13,12 @@
 namespace glossa::engines {
 namespace {
 
-// DuckDB appends the statement that it was given, which is not the one the user wrote.
+// Without DuckDB's class of error, and without the statement and columns that it names, which the user did not write.
 Error failure(const char* message) {
-  const std::string_view text = message != nullptr ? message : "the engine failed";
-  return {ErrorKind::Failed, std::string(text.substr(0, text.find("\n\n")))};
+  constexpr std::string_view kClass = " Error: ";
+  std::string_view text = message != nullptr ? message : "the engine failed";
+  if (const std::size_t at = text.find(kClass); at != std::string_view::npos) text.remove_prefix(at + kClass.size());
+  return {ErrorKind::Failed, std::string(text.substr(0, std::min(text.find("\n\n"), text.find(" when casting from"))))};
 }
 
 // Interrupts a connection's query once the time is up.

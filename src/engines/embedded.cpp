@@ -25,6 +25,17 @@ bool is_unique_name(std::string_view name) {
   return name.size() == 17 && name[0] == 't' && name.find_first_not_of("0123456789abcdef", 1) == name.npos;
 }
 
+// DuckDB multiplies and adds in 64 bits, which is much faster and nearly always enough. When it is not, it fails.
+template <class Run>
+auto with_enough_digits(const sql::Query& query, const Run& run) {
+  try {
+    return run(sql::render(query, sql::Dialect::DuckDb));
+  } catch (const Error& error) {
+    if (!error.message().starts_with("Overflow in")) throw;
+    return run(sql::render(query, sql::Dialect::DuckDbWide));
+  }
+}
+
 }  // namespace
 
 Embedded::Embedded(std::string folder) : folder_(std::move(folder)) {}
@@ -51,7 +62,8 @@ const DuckDb& Embedded::attach(const std::set<std::string>& files) {
 }
 
 ResultSet Embedded::run(const sql::Query& query, const std::set<std::string>& files, const Settings& settings) {
-  ResultSet result = attach(files).run(sql::render(query, sql::Dialect::DuckDb), settings);
+  ResultSet result =
+      with_enough_digits(query, [&](const std::string& sql) { return attach(files).run(sql, settings); });
   for (std::size_t i = 0; i < result.columns.size(); ++i) {
     const Column& bound = query.bound_columns->at(i);
     result.columns[i].name = bound.name;
@@ -62,7 +74,8 @@ ResultSet Embedded::run(const sql::Query& query, const std::set<std::string>& fi
 
 TableFile Embedded::write(const Columns& columns, const sql::Query* query, const std::set<std::string>& files,
                           const Settings& settings) {
-  return store(attach(files), columns, query != nullptr ? sql::render(*query, sql::Dialect::DuckDb) : "", settings);
+  const auto store_rows = [&](const std::string& sql) { return store(attach(files), columns, sql, settings); };
+  return query != nullptr ? with_enough_digits(*query, store_rows) : store_rows("");
 }
 
 TableFile Embedded::import(const DataFile& data, const std::optional<Columns>& target, Warnings& warnings) {

@@ -14,6 +14,7 @@
 namespace glossa::sql {
 
 struct Expr;
+struct Function;
 struct Query;
 struct TableRef;
 using ExprPtr = std::shared_ptr<const Expr>;
@@ -106,6 +107,16 @@ struct Expr {
   std::vector<OrderKey> within_group;
   std::shared_ptr<const Window> window;
   QueryPtr query;
+
+  // Set by bind(), which leaves an expression that has a size as it is. They do not look into subqueries.
+  struct Bound {
+    const Function* function = nullptr;  // of a Call
+    std::uint32_t size = 0;              // nodes, with shared subtrees written out
+    std::uint16_t depth = 0;
+    bool has_column = false;
+    bool has_aggregate = false;
+    bool has_window = false;
+  } bound;
 };
 
 struct SelectItem {

@@ -6,6 +6,9 @@
 
 namespace glossa::sql {
 
+// Of one SELECT list or FROM clause.
+inline constexpr std::size_t kMaxColumns = 10'000;
+
 // What a name in FROM stands for. Exactly one of the three forms is set.
 struct Relation {
   Name stored;  // a table, by its name in the engine
@@ -31,7 +34,7 @@ class Resolver {
 
   virtual const Circumstances& circumstances() const = 0;
   virtual Relation relation(const Name& name) = 0;
-  // A bound query. Subqueries in the clause arrive bound already: as the caller, seeing no outer column or CTE.
+  // A bound query. Subqueries in the clause arrive bound already: as the caller, and seeing no outer column.
   virtual QueryPtr semantic_view(const SemanticClause& clause) = 0;
   // The result of a function that is not in the function table, such as SYSTEM$..., or nothing if there is none of
   // that name. It may have effects, so it is called once per call written. Arguments are bound and name no column.

@@ -1,14 +1,42 @@
 #include "sql/functions.h"
 
+#include <algorithm>
+#include <ranges>
+#include <unordered_map>
+
 namespace glossa::sql {
+namespace {
+
+const auto& by_name() {
+  static const auto index = [] {
+    std::unordered_map<std::string_view, std::vector<const Function*>> forms;
+    for (const Function& function : all_functions()) {
+      for (const auto name : std::views::split(function.names, ' ')) forms[std::string_view(name)].push_back(&function);
+    }
+    return forms;
+  }();
+  return index;
+}
+
+}  // namespace
+
+std::span<const Function* const> find_function(std::string_view name) {
+  const auto found = by_name().find(name);
+  if (found == by_name().end()) return {};
+  return found->second;
+}
+
+std::vector<std::string> function_names() {
+  auto names = std::ranges::to<std::vector<std::string>>(
+      by_name() | std::views::transform([](const auto& entry) { return std::string(entry.first); }));
+  std::ranges::sort(names);
+  return names;
+}
 
 bool is_aggregate(const Expr& expr) {
-  constexpr std::string_view kAggregates =
-      " ANY_VALUE APPROX_COUNT_DISTINCT APPROX_PERCENTILE ARRAY_AGG AVG BOOLAND_AGG BOOLOR_AGG CORR COUNT COUNT_IF "
-      "COVAR_POP COVAR_SAMP LISTAGG MAX MAX_BY MEDIAN MIN MIN_BY MODE OBJECT_AGG PERCENTILE_CONT PERCENTILE_DISC "
-      "STDDEV "
-      "STDDEV_POP STDDEV_SAMP SUM VARIANCE VAR_POP VAR_SAMP ";
-  return expr.kind == Expr::Kind::Call && !expr.window && kAggregates.contains(" " + expr.function + " ");
+  if (expr.kind != Expr::Kind::Call || expr.window) return false;
+  const auto forms = find_function(expr.function);
+  return !forms.empty() && forms.front()->allows("{A}");
 }
 
 }  // namespace glossa::sql

@@ -5,8 +5,9 @@
 namespace glossa::sql {
 
 enum class Dialect {
-  Snowflake,  // what users read and write: laid out on several lines, and parsed back to the same tree
-  DuckDb,     // needs a bound tree; gives Snowflake's results
+  Snowflake,   // what users read and write: laid out on several lines, and parsed back to the same tree
+  DuckDb,      // needs a bound tree; gives Snowflake's results
+  DuckDbWide,  // the same, but slower: it computes in 38 digits where DuckDb overflows at 18
 };
 
 std::string render(const Query& query, Dialect dialect);

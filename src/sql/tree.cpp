@@ -81,23 +81,28 @@ void for_each_child(const Expr& expr, const std::function<void(const ExprPtr&)>&
   if (expr.window) each_place(*expr.window, visit);
 }
 
+Expr with_children(const Expr& expr, const std::function<ExprPtr(const ExprPtr&)>& replace) {
+  Expr copy = expr;
+  const auto update = [&](ExprPtr& child) { child = replace(child); };
+  for (ExprPtr& arg : copy.args) update(arg);
+  for (OrderKey& key : copy.within_group) update(key.expr);
+  if (copy.window) {
+    Window window = *copy.window;
+    each_place(window, update);
+    copy.window = share(std::move(window));
+  }
+  return copy;
+}
+
 ExprPtr map_children(const ExprPtr& expr, const std::function<ExprPtr(const ExprPtr&)>& replace) {
   if (expr->args.empty() && expr->within_group.empty() && !expr->window) return expr;
-  auto copy = std::make_shared<Expr>(*expr);
   bool changed = false;
-  const auto update = [&](ExprPtr& child) {
+  Expr copy = with_children(*expr, [&](const ExprPtr& child) {
     ExprPtr replacement = replace(child);
     changed = changed || replacement != child;
-    child = std::move(replacement);
-  };
-  for (ExprPtr& arg : copy->args) update(arg);
-  for (OrderKey& key : copy->within_group) update(key.expr);
-  if (copy->window) {
-    Window window = *copy->window;
-    each_place(window, update);
-    copy->window = share(std::move(window));
-  }
-  return changed ? ExprPtr(std::move(copy)) : expr;
+    return replacement;
+  });
+  return changed ? share(std::move(copy)) : expr;
 }
 
 ExprPtr rewrite(const ExprPtr& expr, const std::function<ExprPtr(const ExprPtr&)>& replace) {

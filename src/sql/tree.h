@@ -30,6 +30,8 @@ TableRefPtr join(JoinKind kind, TableRefPtr left, TableRefPtr right, ExprPtr on)
 
 // Calls `visit` on each direct child: arguments, and the parts of WITHIN GROUP and OVER. Not on a subquery's insides.
 void for_each_child(const Expr& expr, const std::function<void(const ExprPtr&)>& visit);
+// A copy of `expr` with each direct child replaced by what `replace` gives.
+Expr with_children(const Expr& expr, const std::function<ExprPtr(const ExprPtr&)>& replace);
 // `expr` with each direct child replaced by what `replace` gives; `expr` itself if none changes.
 ExprPtr map_children(const ExprPtr& expr, const std::function<ExprPtr(const ExprPtr&)>& replace);
 // Top down: where `replace` gives a node, it takes the old one's place and is not entered.

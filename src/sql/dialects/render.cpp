@@ -1,14 +1,15 @@
 #include "sql/render.h"
 
-#include "base/error.h"
+#include <array>
+
 #include "sql/dialects/writer.h"
 
 namespace glossa::sql {
 namespace {
 
 const DialectRules& rules(Dialect dialect) {
-  if (dialect != Dialect::Snowflake) throw unsupported("this dialect");
-  return kSnowflakeRules;
+  static constexpr std::array kRules = {&kSnowflakeRules, &kDuckDbRules, &kDuckDbWideRules};
+  return *kRules.at(static_cast<std::size_t>(dialect));
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ using Kind = Expr::Kind;
 
 // Views within views add up to trees that no one statement could spell.
 constexpr int kMaxDepth = 2000;
-constexpr std::size_t kMaxBytes = std::size_t{128} << 20;
+constexpr std::size_t kMaxBytes = std::size_t{64} << 20;
 constexpr int kMaxIndent = 20;
 
 bool is_operation(const Expr& expr, Op op) { return expr.kind == Kind::Operator && expr.op == op; }

@@ -99,5 +99,6 @@ struct DialectRules {
 
 extern const DialectRules kSnowflakeRules;
 extern const DialectRules kDuckDbRules;
+extern const DialectRules kDuckDbWideRules;
 
 }  // namespace glossa::sql
