@@ -42,6 +42,7 @@ Name option_name(const std::string& option, const std::string& value);
 
 int apply_command(const Options& options);
 int ask_command(const Options& options);
+int check_command(const Options& options);
 int demo_command(const Options& options);
 int eval_command(const Options& options);
 int load_command(const Options& options);

@@ -35,6 +35,9 @@ class Program {
     add("demo", "Set up the example company in a home of its own, and answer sample questions", demo_command,
         "glossa demo");
     add_load();
+    add("check", "Validate semantic views, ontologies and agents, without data", check_command, "glossa check project/")
+        ->add_option("PATH", options_.arguments, "Files, or folders of them")
+        ->required();
     add_apply();
     add_sql();
     add_ask();

@@ -2,6 +2,7 @@
 
 #include "cli/commands.h"
 #include "project/apply.h"
+#include "project/check.h"
 
 namespace glossa::cli {
 
@@ -21,6 +22,22 @@ int load_command(const Options& options) {
   print_result(report, options.format);
   print_warnings(context.warnings());
   return 0;
+}
+
+int check_command(const Options& options) {
+  ResultSet report = session::text_columns({"file", "kind", "name", "status", "message"});
+  int status = 0;
+  for (const project::Checked& one : project::check(options.arguments)) {
+    for (const Warning& warning : one.warnings) print_warnings({{warning.code, one.file + ": " + warning.message}});
+    if (one.error) {
+      print_error(one.error->report());
+      status = 1;
+    }
+    report.rows.push_back(
+        {one.file, one.kind, one.name, one.error ? "error" : "ok", one.error ? one.error->message() : ""});
+  }
+  print_result(report, options.format);
+  return status;
 }
 
 int apply_command(const Options& options) {

@@ -67,10 +67,16 @@ Definition read_yaml(const Yaml& document, const Source& source);
 // Reads what follows the name in CREATE SEMANTIC VIEW, up to COPY GRANTS or the end of the statement.
 Definition read_ddl(sql::Parser& parser, Name name);
 
+// Snowflake's rules for these, which ALTER shares with CREATE.
+void check_tags(const std::vector<Tag>& tags);
+void check_staleness(std::int64_t seconds, Span span);
+
 // The columns of a table's base. Nothing means that there is no data to look at: any column is then accepted.
 using ColumnLookup = std::function<std::optional<Columns>(const Table&)>;
 
 // Resolves names, infers types and checks the rules of a view. The first broken rule is an Error at its place.
 View resolve(const Definition& definition, const ColumnLookup& columns, Warnings& warnings);
+// The same with no data to look at.
+View resolve(const Definition& definition, Warnings& warnings);
 
 }  // namespace glossa::semantic

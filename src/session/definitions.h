@@ -47,6 +47,30 @@ const catalog::Object* find_owned(const Context& context, catalog::Kind kind, co
 // Drops an object that the caller owns, with all that it holds.
 void drop(Context& context, const catalog::Object& object, Span place = {});
 
+// What narrows a SHOW: LIKE 'pattern' before its IN clause; STARTS WITH 'text' and LIMIT n [FROM 'name'] after it.
+class Narrowing {
+ public:
+  // Reads LIKE.
+  explicit Narrowing(sql::Parser& parser);
+  void read_rest(sql::Parser& parser);
+
+  bool admits(const std::string& name) const;
+  // How many of `count` admitted rows are shown.
+  std::size_t shown(std::size_t count) const { return std::min(count, limit_); }
+
+ private:
+  std::string pattern_;
+  std::string prefix_;
+  std::string after_;
+  std::size_t limit_ = SIZE_MAX;
+};
+
+// The objects of a kind that the caller sees in a database or schema, or for null in the account, by full name.
+std::vector<const catalog::Object*> visible_in(const Context& context, const catalog::Object* container,
+                                               catalog::Kind kind);
+// The database or schema that IN names or, without it, the current one. Null stands for the account.
+const catalog::Object* read_container(const Context& context, sql::Parser& parser, catalog::Kind kind);
+
 // The objects of a kind that the caller sees, by full name, narrowed by the clauses of SHOW that are next:
 // LIKE 'pattern', IN {ACCOUNT | DATABASE [d] | SCHEMA [s]}, STARTS WITH 'text' and LIMIT n [FROM 'name'].
 std::vector<const catalog::Object*> read_listing(Context& context, sql::Parser& parser, catalog::Kind kind);

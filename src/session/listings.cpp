@@ -17,25 +17,6 @@ std::string role_name(const Context& context, catalog::Id id) {
   return role != nullptr ? role->name : "";
 }
 
-// The database or schema that IN names or, without it, the current one. Null stands for the account.
-const Object* read_container(const Context& context, sql::Parser& parser, Kind kind) {
-  const Namespace& current = context.caller().current;
-  const Name database{{current.database}};
-  const Name schema{{current.database, current.schema}};
-  if (!parser.accept("IN")) {
-    if (info(kind).parent == Kind::Account) return nullptr;
-    const Object* here = info(kind).parent == Kind::Schema ? lookup(context.snapshot(), Kind::Schema, schema) : nullptr;
-    return here != nullptr && context.access().sees(*here) ? here
-                                                           : lookup(context.snapshot(), Kind::Database, database);
-  }
-  if (parser.accept("ACCOUNT")) return nullptr;
-  const bool in_database = parser.accept("DATABASE") || (!parser.accept("SCHEMA") && kind == Kind::Schema);
-  const bool named = !parser.at_end() && !parser.at("STARTS WITH") && !parser.at("LIMIT");
-  return &context.find(in_database ? Kind::Database : Kind::Schema, named         ? parser.name()
-                                                                    : in_database ? database
-                                                                                  : schema);
-}
-
 void add_grant_row(const Context& context, const catalog::Grant& grant, ResultSet& result) {
   const Object& object = context.snapshot().at(grant.object);
   std::string kind(object.kind == Kind::Agent ? "CORTEX_AGENT" : info(object.kind).keyword);
@@ -93,23 +74,55 @@ bool like(std::string_view text, std::string_view pattern) {
   return matched.back();
 }
 
-std::vector<const Object*> read_listing(Context& context, sql::Parser& parser, Kind kind) {
-  const std::string pattern = parser.accept("LIKE") ? parser.string() : "%";
-  const Object* container = read_container(context, parser, kind);
-  const std::string prefix = parser.accept("STARTS WITH") ? parser.string() : "";
-  const std::optional<std::int64_t> limit = parser.accept("LIMIT") ? std::optional(parser.integer()) : std::nullopt;
-  const std::string after = limit && parser.accept("FROM") ? parser.string() : "";
+const Object* read_container(const Context& context, sql::Parser& parser, Kind kind) {
+  const Namespace& current = context.caller().current;
+  const Name database{{current.database}};
+  const Name schema{{current.database, current.schema}};
+  if (!parser.accept("IN")) {
+    if (info(kind).parent == Kind::Account) return nullptr;
+    const Object* here = info(kind).parent == Kind::Schema ? lookup(context.snapshot(), Kind::Schema, schema) : nullptr;
+    return here != nullptr && context.access().sees(*here) ? here
+                                                           : lookup(context.snapshot(), Kind::Database, database);
+  }
+  if (parser.accept("ACCOUNT")) return nullptr;
+  const bool in_database = parser.accept("DATABASE") || (!parser.accept("SCHEMA") && kind == Kind::Schema);
+  const bool named = !parser.at_end() && !parser.at("STARTS WITH") && !parser.at("LIMIT");
+  return &context.find(in_database ? Kind::Database : Kind::Schema, named         ? parser.name()
+                                                                    : in_database ? database
+                                                                                  : schema);
+}
 
+Narrowing::Narrowing(sql::Parser& parser) : pattern_(parser.accept("LIKE") ? parser.string() : "%") {}
+
+void Narrowing::read_rest(sql::Parser& parser) {
+  if (parser.accept("STARTS WITH")) prefix_ = parser.string();
+  if (!parser.accept("LIMIT")) return;
+  limit_ = std::max<std::int64_t>(parser.integer(), 0);
+  if (parser.accept("FROM")) after_ = parser.string();
+}
+
+bool Narrowing::admits(const std::string& name) const {
+  return like(name, pattern_) && name.starts_with(prefix_) && name > after_;
+}
+
+std::vector<const Object*> visible_in(const Context& context, const Object* container, Kind kind) {
   const catalog::Snapshot& snapshot = context.snapshot();
   std::vector<const Object*> objects = snapshot.all(kind);
   std::erase_if(objects, [&](const Object* object) {
     const bool inside =
         container == nullptr || object->parent == container->id || snapshot.at(object->parent).parent == container->id;
-    return !inside || !context.access().sees(*object) || !like(object->name, pattern) ||
-           !object->name.starts_with(prefix) || object->name <= after;
+    return !inside || !context.access().sees(*object);
   });
   std::ranges::sort(objects, {}, [&](const Object* object) { return snapshot.name_of(*object).parts; });
-  if (limit && std::cmp_less(*limit, objects.size())) objects.resize(std::max<std::int64_t>(*limit, 0));
+  return objects;
+}
+
+std::vector<const Object*> read_listing(Context& context, sql::Parser& parser, Kind kind) {
+  Narrowing narrowing(parser);
+  std::vector<const Object*> objects = visible_in(context, read_container(context, parser, kind), kind);
+  narrowing.read_rest(parser);
+  std::erase_if(objects, [&](const Object* object) { return !narrowing.admits(object->name); });
+  objects.resize(narrowing.shown(objects.size()));
   return objects;
 }
 
@@ -123,6 +136,7 @@ ResultSet describe_objects(const Context& context, const std::vector<const Objec
                                                 {"database_name", name.parts.front()},
                                                 {"schema_name", name.parts[name.parts.size() / 2]},
                                                 {"owner", text_or_null(role_name(context, object->owner))},
+                                                {"owner_role_type", "ROLE"},
                                                 {"comment", text_or_null(object->comment)}};
     Row& row = result.rows.emplace_back();
     for (const std::string& column : columns) row.push_back(known.contains(column) ? known.at(column) : Value());

@@ -18,6 +18,7 @@ Registry built_in_statements() {
   add_tables(registry);
   add_row_changes(registry);
   add_semantic_views(registry);
+  add_semantic_listings(registry);
   add_ontology_functions(registry);
   return registry;
 }

@@ -48,6 +48,8 @@ struct Registry {
   // Each reads the rest of its CREATE statement.
   std::map<catalog::Kind, std::function<ResultSet(Context&, sql::Parser&, Creation)>> creators;
   std::map<std::string, Function> functions;
+  // The views of each database's INFORMATION_SCHEMA. They hold only what the caller sees.
+  std::map<std::string, std::function<ResultSet(Context&, const catalog::Object& database)>> information_schema;
 
   // Under both DESCRIBE and DESC.
   void add_describe(std::string_view what, const std::function<ResultSet(Context&, sql::Parser&)>& run);
@@ -64,6 +66,7 @@ void add_listings(Registry& registry);
 void add_tables(Registry& registry);
 void add_row_changes(Registry& registry);
 void add_semantic_views(Registry& registry);
+void add_semantic_listings(Registry& registry);
 void add_ontology_functions(Registry& registry);
 
 // One row with one column, `status`.

@@ -26,6 +26,30 @@ Error broken_inside(const catalog::Access& access, const Object& object, const E
       .hint("its owner is told the cause");
 }
 
+// A query that gives these rows.
+sql::QueryPtr constant_rows(const ResultSet& result) {
+  sql::Query values{.kind = sql::Query::Kind::Values};
+  for (const Row& row : result.rows.empty() ? std::vector<Row>(1, Row(result.columns.size())) : result.rows) {
+    std::vector<sql::ExprPtr>& cells = values.rows.emplace_back();
+    for (const Value& cell : row) {
+      const bool is_json = std::holds_alternative<JsonText>(cell);
+      cells.push_back(sql::literal(is_json ? to_text(cell) : cell));
+    }
+  }
+  sql::TableRef table = *sql::derived_table(sql::share(std::move(values)), "T");
+  sql::Query query;
+  for (const Column& column : result.columns) {
+    table.column_aliases.push_back(column.name);
+    const sql::ExprPtr cell = sql::column(column.name);
+    const sql::ExprPtr read =
+        column.type.is_json() ? sql::call("PARSE_JSON", {sql::cast(cell, {Type::Kind::Text})}) : cell;
+    query.items.push_back({sql::cast(read, column.type), column.name});
+  }
+  query.from = sql::share(std::move(table));
+  if (result.rows.empty()) query.limit = 0;
+  return sql::share(std::move(query));
+}
+
 }  // namespace
 
 Scope::Scope(Context& context) : context_(context), access_(context.access()), current_(context.caller().current) {}
@@ -59,6 +83,13 @@ sql::QueryPtr Scope::bind_in(Scope& inner, const sql::QueryPtr& query) {
 
 sql::Relation Scope::relation(const Name& name) {
   const Name qualified = qualify(current_, Kind::Table, name);
+  const auto& system_views = context_.services().registry.information_schema;
+  if (qualified.parts[1] == "INFORMATION_SCHEMA" && system_views.contains(qualified.last())) {
+    if (depth_ > 0) throw unsupported("INFORMATION_SCHEMA inside a view", name.span).hint("query it directly");
+    const Name holder{{qualified.parts[0]}, name.span};
+    const Object& database = find(access_, current_, Kind::Database, holder);
+    return {.view = sql::bind(constant_rows(system_views.at(qualified.last())(context_, database)), *this)};
+  }
   const Object* object = lookup(context_.snapshot(), Kind::Table, qualified);
   if (object == nullptr || !access_.sees(*object)) throw not_found(access_, Kind::Table, qualified);
   require(access_, *object, "SELECT", name.span);

@@ -1,6 +1,10 @@
 #include "session/semantic_views.h"
 
+#include <algorithm>
+
 #include "base/json.h"
+#include "base/text.h"
+#include "semantic/print.h"
 #include "session/definitions.h"
 #include "session/scope.h"
 
@@ -18,38 +22,205 @@ Name locate(const Context& context, const Namespace& home, const Name& base) {
   return qualify(context.caller().current, Kind::Table, base);
 }
 
-// `language` is "yaml" or "ddl".
-ResultSet store(Context& context, const Creation& creation, semantic::Definition definition, std::string_view language,
-                const std::string& text) {
-  Placement placement(context, creation);
-  if (placement.settled()) return placement.leave();
-  Json bases = Json::array();
-  for (semantic::Table& table : definition.view.tables) {
-    if (!table.definition) table.base = locate(context, placement.surroundings(), table.base);
-    bases.push_back(table.base.parts);
-  }
+// A definition, and the text that it was read from.
+struct Written {
+  semantic::Definition definition;
+  std::string_view language;  // "yaml" or "ddl"
+  std::string text;
+};
 
+// What the catalog is to hold, once the definition is found to fit its tables.
+Object validate(Context& context, const Placement& placement, Written written) {
+  Json body = {{"language", written.language}, {"text", written.text}, {"bases", Json::array()}};
+  for (semantic::Table& table : written.definition.view.tables) {
+    if (!table.definition) table.base = locate(context, placement.surroundings(), table.base);
+    body["bases"].push_back(table.base.parts);
+  }
   Scope owner(context, placement.owner(), placement.surroundings());
   const semantic::View view = semantic::resolve(
-      definition, [&](const semantic::Table& table) { return owner.columns_of(table); }, context.warnings());
+      written.definition, [&](const semantic::Table& table) { return owner.columns_of(table); }, context.warnings());
   for (const semantic::KeyRef& key : semantic::declared_keys(view)) owner.repeats(view, key);
-  placement.put(
-      {.comment = view.description, .body = dump({{"language", language}, {"text", text}, {"bases", bases}})});
+  return {.comment = view.description, .body = dump(body)};
+}
+
+ResultSet store(Context& context, const Creation& creation, Written written) {
+  Placement placement(context, creation);
+  if (placement.settled()) return placement.leave();
+  Object content = validate(context, placement, std::move(written));
+  if (placement.existing() != nullptr && creation.mode == Creation::Mode::Alter) {
+    const Json tags = Json::parse(placement.existing()->body).value("tags", Json());
+    Json body = Json::parse(content.body);
+    body.merge_patch({{"tags", tags}});
+    content.body = dump(body);
+  }
+  placement.put(std::move(content));
   return placement.created();
 }
 
 ResultSet create_semantic_view(Context& context, sql::Parser& parser, Creation creation) {
   const std::size_t start = parser.position();
-  semantic::Definition definition = semantic::read_ddl(parser, creation.name);
-  const std::string text = parser.text_since(start);
+  Written written{semantic::read_ddl(parser, creation.name), "ddl", parser.text_since(start)};
   creation.copy_grants = parser.accept("COPY GRANTS");
   parser.expect_end();
-  return store(context, creation, std::move(definition), "ddl", text);
+  return store(context, creation, std::move(written));
 }
 
-ResultSet show_semantic_views(Context& context, sql::Parser& parser) {
-  return describe_objects(context, read_listing(context, parser, Kind::SemanticView),
-                          {"created_on", "name", "database_name", "schema_name", "comment", "owner"});
+ResultSet define_semantic_view(Context& context, sql::Parser& parser) {
+  return create_semantic_view(context, parser, {Kind::SemanticView, parser.name(), Creation::Mode::Alter});
+}
+
+// ALTER leaves the text as it was written, and stores beside it what it set.
+class Alteration {
+ public:
+  Alteration(Context& context, sql::Parser& parser, const Object& view)
+      : context_(context), parser_(parser), view_(view), body_(Json::parse(view.body)) {}
+
+  void run() {
+    if (parser_.accept("RENAME TO")) {
+      rename();
+    } else if (parser_.at("SET TAG") || parser_.at("UNSET TAG")) {
+      change_tags();
+    } else if (parser_.at("SET") || parser_.at("UNSET")) {
+      change_properties();
+    } else if (parser_.peek(1).text == "MATERIALIZATION") {
+      parser_.next();
+      throw unsupported("a materialization", parser_.span()).hint("queries always read the base tables");
+    } else {
+      throw parser_.unexpected("RENAME TO, SET or UNSET", {"RENAME", "SET", "UNSET"});
+    }
+    view_.body = dump(body_);
+    context_.edit().put(view_);
+  }
+
+ private:
+  void rename() {
+    const Name name = parser_.name();
+    if (context_.mode() == Context::Mode::Apply) {
+      throw invalid("RENAME cannot be repeated, so it cannot be applied", name.span).hint("run it with glossa sql");
+    }
+    const Placement placement(context_, {Kind::SemanticView, name});
+    const Namespace home = placement.surroundings();
+    view_.parent = context_.find(Kind::Schema, {{home.database, home.schema}}).id;
+    view_.name = name.last();
+  }
+
+  void change_tags() {
+    const bool set = parser_.next().text == "SET";
+    parser_.expect("TAG");
+    std::vector<semantic::Tag> tags = stored_definition(context_.snapshot(), view_).view.tags;
+    do {
+      Name name = parser_.name();
+      std::erase_if(tags, [&](const semantic::Tag& tag) { return tag.name == name; });
+      if (!set) continue;
+      parser_.expect("=");
+      tags.push_back({std::move(name), parser_.string()});
+    } while (parser_.accept(","));
+    semantic::check_tags(tags);
+    body_["tags"] = Json::array();
+    for (const semantic::Tag& tag : tags) body_["tags"].push_back({{"name", tag.name.parts}, {"value", tag.value}});
+  }
+
+  void change_properties() {
+    const bool set = parser_.next().text == "SET";
+    do {
+      if (parser_.accept("COMMENT")) {
+        if (set) parser_.expect("=");
+        view_.comment = set ? parser_.string() : "";
+      } else if (parser_.accept("MAX_STALENESS")) {
+        body_["max_staleness"] = set ? Json(read_staleness()) : Json();
+      } else {
+        throw parser_.unexpected("COMMENT, MAX_STALENESS or TAG", {"COMMENT", "MAX_STALENESS", "TAG"})
+            .hint("to change the definition, use CREATE OR ALTER SEMANTIC VIEW");
+      }
+    } while (parser_.accept(",") || !parser_.at_end());
+  }
+
+  std::int64_t read_staleness() {
+    parser_.expect("=");
+    const Span place = parser_.span();
+    const std::int64_t seconds = parser_.integer();
+    semantic::check_staleness(seconds, place);
+    return seconds;
+  }
+
+  Context& context_;
+  sql::Parser& parser_;
+  Object view_;
+  Json body_;
+};
+
+ResultSet alter_semantic_view(Context& context, sql::Parser& parser) {
+  const bool optional = parser.accept("IF EXISTS");
+  if (const Object* view = find_owned(context, Kind::SemanticView, parser.name(), optional)) {
+    Alteration(context, parser, *view).run();
+  } else {
+    while (!parser.at_end()) parser.next();
+  }
+  return status();
+}
+
+// The arguments of one call.
+struct Arguments {
+  const std::vector<Value>& values;
+  const sql::Expr& call;
+
+  const std::string& text(std::size_t at) const {
+    if (const auto* text = std::get_if<std::string>(&values[at])) return *text;
+    throw invalid("this argument must be text", call.args[at]->span).hint("put it in single quotes");
+  }
+  bool flag(std::size_t at) const {
+    if (at >= values.size()) return false;
+    if (const auto* flag = std::get_if<bool>(&values[at])) return *flag;
+    throw invalid("this argument must be TRUE or FALSE", call.args[at]->span).hint("write it without quotes");
+  }
+  Name name(std::size_t at) const {
+    const Source source("name", text(at));
+    try {
+      return {sql::parse_name(source).parts, call.args[at]->span};
+    } catch (const Error&) {
+      throw invalid("this is not a name", call.args[at]->span).hint("write it as 'database.schema.name'");
+    }
+  }
+};
+
+Value get_ddl(Context& context, const std::vector<Value>& values, const sql::Expr& call) {
+  const Arguments arguments{values, call};
+  const std::string kind = upper(trim(arguments.text(0)));
+  if (kind != "SEMANTIC_VIEW" && kind != "SEMANTIC VIEW") {
+    throw unsupported("GET_DDL of a " + kind, call.args[0]->span).hint("it takes 'SEMANTIC_VIEW'");
+  }
+  const Object& object = context.find(Kind::SemanticView, arguments.name(1), "REFERENCES");
+  const auto view = inspect(context, object);
+  return semantic::print_ddl(*view, arguments.flag(2) ? view->name : Name{{object.name}});
+}
+
+Value read_yaml(Context& context, const std::vector<Value>& values, const sql::Expr& call) {
+  return semantic::print_yaml(*inspect(context, context.find(Kind::SemanticView, Arguments{values, call}.name(0))));
+}
+
+Value create_from_yaml(Context& context, const std::vector<Value>& values, const sql::Expr& call) {
+  const Arguments arguments{values, call};
+  Name name = arguments.name(0);
+  if (name.parts.size() != 2)
+    throw invalid(name.show() + " is not a schema's full name", name.span).hint("write 'database.schema'");
+  const bool verify_only = arguments.flag(2);
+  const Creation::Mode mode = arguments.flag(3) ? Creation::Mode::Alter : Creation::Mode::Replace;
+  const Source source("<yaml>", arguments.text(1));
+  try {
+    Written written{semantic::read_yaml(parse_yaml(source), source), "yaml", source.text()};
+    name.parts.push_back(written.definition.view.name.last());
+    const Creation creation{Kind::SemanticView, name, mode, true};
+    if (verify_only) {
+      validate(context, Placement(context, creation), std::move(written));
+      return "YAML file is valid for creating a semantic view. No object has been created yet.";
+    }
+    store(context, creation, std::move(written));
+    return "Semantic view was successfully created.";
+  } catch (Error& error) {
+    error.locate(source);
+    if (error.kind() == ErrorKind::Invalid && error.code().empty()) throw std::move(error).code("392400");
+    throw;
+  }
 }
 
 }  // namespace
@@ -69,7 +240,26 @@ semantic::Definition stored_definition(const catalog::Snapshot& snapshot, const 
   for (std::size_t i = 0; i < definition.view.tables.size(); ++i) {
     definition.view.tables[i].base.parts = body.at("bases").at(i);
   }
+  if (body.contains("max_staleness")) {
+    const Json& seconds = body.at("max_staleness");
+    definition.view.max_staleness = seconds.is_null() ? std::nullopt : std::optional(seconds.get<std::int64_t>());
+  }
+  if (body.contains("tags")) definition.view.tags.clear();
+  for (const Json& tag : body.value("tags", Json::array()))
+    definition.view.tags.push_back({{tag.at("name").get<std::vector<std::string>>()}, tag.at("value")});
   return definition;
+}
+
+std::shared_ptr<const semantic::View> inspect(Context& context, const Object& view) {
+  try {
+    return Scope(context).load(view);
+  } catch (const Error& error) {
+    if (error.kind() == ErrorKind::Failed) throw;
+    context.warn("view_not_usable", error.message());
+    Warnings told_at_creation;
+    return std::make_shared<const semantic::View>(
+        semantic::resolve(stored_definition(context.snapshot(), view), told_at_creation));
+  }
 }
 
 void apply_semantic_yaml(Context& context, const Yaml& document, const Source& source) {
@@ -80,12 +270,16 @@ void apply_semantic_yaml(Context& context, const Yaml& document, const Source& s
       name = {{table.base.parts[0], table.base.parts[1], name.last()}, table.base.span};
     }
   }
-  store(context, {Kind::SemanticView, name, Creation::Mode::Alter}, std::move(definition), "yaml", source.text());
+  store(context, {Kind::SemanticView, name, Creation::Mode::Alter}, {std::move(definition), "yaml", source.text()});
 }
 
 void add_semantic_views(Registry& registry) {
   registry.creators[Kind::SemanticView] = create_semantic_view;
-  registry.statements.push_back({"SHOW SEMANTIC VIEWS", Statement::Effect::Reads, show_semantic_views});
+  registry.statements.push_back({"DEFINE SEMANTIC VIEW", Statement::Effect::Defines, define_semantic_view});
+  registry.statements.push_back({"ALTER SEMANTIC VIEW", Statement::Effect::Defines, alter_semantic_view});
+  registry.functions["GET_DDL"] = {2, 3, false, get_ddl};
+  registry.functions["SYSTEM$READ_YAML_FROM_SEMANTIC_VIEW"] = {1, 1, false, read_yaml};
+  registry.functions["SYSTEM$CREATE_SEMANTIC_VIEW_FROM_YAML"] = {2, 4, true, create_from_yaml};
 }
 
 }  // namespace glossa::session

@@ -10,6 +10,10 @@ namespace glossa::session {
 // Under the object's present name and comment.
 semantic::Definition stored_definition(const catalog::Snapshot& snapshot, const catalog::Object& view);
 
+// For showing, not for querying: a view whose tables no longer fit it is resolved without them, so that its definition
+// can still be read and mended. Checks no right.
+std::shared_ptr<const semantic::View> inspect(Context& context, const catalog::Object& view);
+
 // Creates or updates the view that `document`, parsed from `source`, defines. It goes into the current schema or, if
 // there is none, into that of its first base table.
 void apply_semantic_yaml(Context& context, const Yaml& document, const Source& source);

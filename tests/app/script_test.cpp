@@ -8,6 +8,7 @@
 
 #include "app/test_home.h"
 #include "base/text.h"
+#include "project/check.h"
 
 namespace glossa {
 namespace {
@@ -151,6 +152,15 @@ class Script : public testing::TestWithParam<std::string> {
     return show(test_.load(files, {sql::parse_name({"into", step.words[files.size() + 1]}), rows}), step);
   }
 
+  std::string check(const Step& step) const {
+    Lines lines;
+    for (const project::Checked& one : project::check(paths(step, 0))) {
+      lines.push_back(one.error ? "error: " + one.error->report() : "ok: " + one.kind + " " + one.name);
+      for (const Warning& warning : one.warnings) lines.push_back("warning " + warning.code + ": " + warning.message);
+    }
+    return join_lines(lines);
+  }
+
   std::string ask(const Step& step, const std::string& question) {
     if (step.words[0] == "ask") {
       thread_ = 0;
@@ -168,6 +178,7 @@ class Script : public testing::TestWithParam<std::string> {
     if (verb == "sql") return show(test_.sql(input), step);
     if (verb == "quote") return quote(step.words[1], input);
     if (verb == "load") return load(step);
+    if (verb == "check") return check(step);
     if (verb == "apply") return show(test_.apply(paths(step, step.has("prune") ? 1 : 0), step.has("prune")), step);
     if (verb == "ask" || verb == "reply") return ask(step, input);
     Lines hits;

@@ -1,9 +1,5 @@
 // Printing loses nothing, for a view with every feature and for the public corpus.
 
-#include <filesystem>
-#include <fstream>
-#include <sstream>
-
 #include "semantic/definitions.h"
 #include "semantic/print.h"
 
@@ -54,22 +50,18 @@ constexpr const char* kEverything = R"sql(create or replace semantic view DB.S."
 	with tag (OWNER='finance');)sql";
 
 // Without data only YAML can state a column's type.
-std::string without_types(View view) {
+View without_types(View view) {
   for (Member& one : view.members) {
     if (one.is_row_level()) one.type = {};
   }
-  return print_yaml(view);
+  return view;
 }
 
 void check_round_trips(const View& view) {
   const std::string yaml = print_yaml(view);
   EXPECT_EQ(print_yaml(load(yaml)), yaml);
-  View untyped = view;
-  for (Member& one : untyped.members) {
-    if (one.is_row_level()) one.type = {};
-  }
-  const std::string ddl = print_ddl(untyped, view.name);
-  EXPECT_EQ(without_types(load(ddl)), without_types(view)) << ddl;
+  const View untyped = without_types(view);
+  EXPECT_EQ(print_yaml(without_types(load(print_ddl(untyped, view.name)))), print_yaml(untyped));
 }
 
 TEST(DefinitionPrint, DdlIsPrintedAsItWasRead) {
@@ -115,26 +107,7 @@ TEST(DefinitionPrint, AnyTextSurvives) {
   }
 }
 
-TEST(DefinitionPrint, TheCorpusRoundTrips) {
-  const std::filesystem::path corpus = "../shared/corpus";
-  if (!std::filesystem::exists(corpus)) GTEST_SKIP() << corpus << " is absent";
-  int views = 0;
-  for (const auto& entry : std::filesystem::recursive_directory_iterator(corpus)) {
-    const std::filesystem::path& path = entry.path();
-    const bool is_ddl = path.extension() == ".sql" && path.parent_path().filename() == "semantic-views";
-    if (!is_ddl && path.extension() != ".yaml") continue;
-    SCOPED_TRACE(path.string());
-    std::ostringstream text;
-    text << std::ifstream(path).rdbuf();
-    try {
-      check_round_trips(load(text.str()));
-      ++views;
-    } catch (const Error& error) {
-      ADD_FAILURE() << error.report();
-    }
-  }
-  EXPECT_GE(views, 61);
-}
+TEST(DefinitionPrint, TheCorpusRoundTrips) { for_each_corpus_view(check_round_trips); }
 
 }  // namespace
 }  // namespace glossa::semantic::definitions

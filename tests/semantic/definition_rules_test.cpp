@@ -35,7 +35,7 @@ std::string resolved(const View& view, const std::string& name) {
   });
   std::string text = sql::render(*shown, sql::Dialect::Snowflake);
   std::erase(text, '"');
-  return text;
+  return upper(text);
 }
 
 TEST(DefinitionRules, NamesResolve) {
@@ -83,7 +83,7 @@ TEST(DefinitionRules, MembersAreRefused) {
       {"METRICS (sale.x LABELS = (FILTER) AS MAX(amt) > 0)", "cannot be labelled FILTER", "sale.x"},
       {"FACTS (sale.x AS id IS_ENUM)", "cannot have IS_ENUM", "sale.x"},
       {"DIMENSIONS (sale.a AS b + 1, sale.b AS a * 2)", "SALE.A and SALE.B are defined in terms of each other", "a"},
-      {"DIMENSIONS (sale.a AS shop.town, shop.n AS COUNT(sale.id))", "use each other", "sale.id"},
+      {"DIMENSIONS (sale.a AS shop.town, shop.n AS COUNT(sale.id))", "use each other", "shop.town"},
       {"DIMENSIONS (sale.x AS SUM(amt))", "one value is needed for each row of SALE", "SUM(amt)", "make it a metric"},
       {"DIMENSIONS (shop.x AS COUNT(*))", "one value is needed", "COUNT(*)"},
       {"DIMENSIONS (shop.x AS SUM(lease.amt))", "one value is needed", "SUM(lease.amt)"},
@@ -119,7 +119,7 @@ TEST(DefinitionRules, MembersAreRefused) {
       {"VARIABLES (x INT) DIMENSIONS (sale.x AS id)", "variable X has the name of dimension SALE.X", "x"},
       {"VARIABLES (v ARRAY) " + day, "cannot be ARRAY", "v"},
       {"VARIABLES (v INT DEFAULT amt) " + day, "must be a constant", "amt"},
-      {"VARIABLES (v INT DEFAULT (SELECT 1)) " + day, "must be a constant", "(SELECT 1)"},
+      {"VARIABLES (v INT DEFAULT MAX(1)) " + day, "must be a constant", "MAX(1)"},
       {day + "MAX_STALENESS = 60", "at least 120", "trade"},
       {day + "METRIC (sale.m AS COUNT(*))", "expected a clause", "METRIC", "METRICS"},
       {day + day, "DIMENSIONS is given twice", "DIMENSIONS"},

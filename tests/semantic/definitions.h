@@ -34,6 +34,9 @@ inline View load(const std::string& text, const ColumnLookup& columns = no_data)
   return load(text, ignored, columns);
 }
 
+// Every view of the shared corpus, resolved without data. Skips the test if the corpus is absent.
+void for_each_corpus_view(const std::function<void(const View&)>& check);
+
 // "TABLE.NAME", or the bare name of a derived metric or a variable.
 inline const Member& member(const View& view, const std::string& name) {
   const Name parts = sql::parse_name(Source("name", name));

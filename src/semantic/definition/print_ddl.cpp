@@ -15,7 +15,10 @@ using Items = std::vector<std::string>;
 std::string quoted(const std::string& text) { return sql::quote_string(text, sql::Dialect::Snowflake); }
 
 // In quotes where folding or a reserved word calls for them.
-std::string identifier(const std::string& name) { return sql::render(*sql::column(name), sql::Dialect::Snowflake); }
+std::string identifier(const std::string& name) {
+  const std::string rendered = sql::render(*sql::column(name), sql::Dialect::Snowflake);
+  return rendered.starts_with('"') ? rendered : name;
+}
 
 template <class Item, class Print>
 Items each(const std::vector<Item>& items, Print print) {

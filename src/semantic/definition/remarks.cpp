@@ -6,7 +6,7 @@
 #include <set>
 
 #include "base/text.h"
-#include "sql/parser.h"
+#include "semantic/definition.h"
 
 namespace glossa::semantic {
 namespace {

@@ -11,6 +11,7 @@
 #include "semantic/definition/relationships.h"
 #include "semantic/definition/remarks.h"
 #include "sql/bind.h"
+#include "sql/functions.h"
 #include "sql/tree.h"
 
 namespace glossa::semantic {
@@ -80,9 +81,9 @@ class Resolver {
     }
     const Paths paths(view_);
     const std::vector<MemberId> order = dependency_order(view_);
+    for (const MemberId id : order) infer_type(view_.members[id]);
     for (const Member& each : view_.members) check_grain(view_, paths, each);
     refuse_table_cycles(view_);
-    for (const MemberId id : order) infer_type(view_.members[id]);
     add_filters(paths);
   }
 
@@ -105,9 +106,14 @@ class Resolver {
     }
   }
 
+  // A view may nest aggregates and windows where SQL may not, so each inner one is typed apart.
   Type type_of(const sql::ExprPtr& expr) const {
-    return sql::type_of(expr, [&](const sql::Expr& leaf) {
-      if (leaf.kind == sql::Expr::Kind::Slot) return view_.members[leaf.slot].type;
+    const sql::ExprPtr outer = sql::rewrite(expr, [&](const sql::ExprPtr& part) -> sql::ExprPtr {
+      if (part == expr || (!part->window && !sql::is_aggregate(*part))) return nullptr;
+      return sql::share(sql::Expr{.kind = sql::Expr::Kind::Slot, .type = type_of(part), .span = part->span});
+    });
+    return sql::type_of(outer, [&](const sql::Expr& leaf) {
+      if (leaf.kind == sql::Expr::Kind::Slot) return leaf.slot == kNone ? leaf.type : view_.members[leaf.slot].type;
       if (leaf.kind != sql::Expr::Kind::Column) return Type();
       return scope_.type_of(view_.find_table(leaf.name.parts[0]), leaf.name.last());
     });
@@ -200,6 +206,10 @@ View resolve(const Definition& definition, const ColumnLookup& columns, Warnings
   }
   check_remarks(view, warnings);
   return view;
+}
+
+View resolve(const Definition& definition, Warnings& warnings) {
+  return resolve(definition, [](const Table&) { return std::nullopt; }, warnings);
 }
 
 }  // namespace glossa::semantic
