@@ -13,6 +13,9 @@
 namespace glossa::engines {
 namespace {
 
+// In DuckDB 1.5 these give wrong rows for some queries; tests/scripts/semantic/optimizers.test has one for each.
+constexpr const char* kFaultyOptimizers = "top_n_window_elimination";
+
 // Without DuckDB's class of error, and without the statement and columns that it names, which the user did not write.
 Error failure(const char* message) {
   constexpr std::string_view kClass = " Error: ";
@@ -90,6 +93,7 @@ DuckDb::DuckDb(const std::string& scratch) : instance_(std::make_unique<Instance
                           "allow_persistent_secrets"}) {
     duckdb_set_config(config.raw, off, "false");
   }
+  duckdb_set_config(config.raw, "disabled_optimizers", kFaultyOptimizers);
   duckdb_set_config(config.raw, "temp_directory", scratch.c_str());
   char* error = nullptr;
   const auto state = duckdb_open_ext(nullptr, &instance_->raw, config.raw, &error);
