@@ -28,6 +28,10 @@ std::size_t read_column(sql::Parser& parser, const Columns& columns) {
   throw invalid(fmt::format("invalid identifier '{}'", name), place).code("000904").hint(did_you_mean(name, names));
 }
 
+Error named_twice(const Column& column, Span place) {
+  return invalid("column " + show_identifier(column.name) + " is named twice", place).hint("name it once");
+}
+
 // Each value is cast by itself, so that a column may mix 1 and '2'.
 sql::QueryPtr read_values(sql::Parser& parser, const Columns& columns, const std::vector<std::size_t>& targets) {
   sql::Query values{.kind = sql::Query::Kind::Values};
@@ -49,12 +53,19 @@ sql::QueryPtr read_values(sql::Parser& parser, const Columns& columns, const std
 }
 
 ResultSet insert(Context& context, sql::Parser& parser) {
-  const Object& table = context.find(Kind::Table, parser.name(), "INSERT");
+  const bool overwrite = parser.accept("OVERWRITE");
+  parser.expect("INTO");
+  const Name name = parser.name();
+  const Object& table = context.find(Kind::Table, name, "INSERT");
+  if (overwrite) require(context.access(), table, "DELETE", name.span);
   const Columns columns = table_file(table).columns;
   std::vector<std::size_t> targets;
   if (!parser.at_query() && parser.accept("(")) {
     do {
-      targets.push_back(read_column(parser, columns));
+      const Span place = parser.span();
+      const std::size_t column = read_column(parser, columns);
+      if (std::ranges::contains(targets, column)) throw named_twice(columns[column], place);
+      targets.push_back(column);
     } while (parser.accept(","));
     parser.expect(")");
   } else {
@@ -78,48 +89,108 @@ ResultSet insert(Context& context, sql::Parser& parser) {
   }
   full.from = sql::share(std::move(source));
   added.query = context.bind(sql::share(std::move(full))).query;
-  return counted("number of rows inserted", append_rows(context, table, added));
+  if (!overwrite) return counted("number of rows inserted", append_rows(context, table, added));
+  const engines::TableFile data = context.write_table(columns, added);
+  publish_rows(context, table, data);
+  return counted("number of rows inserted", data.rows);
 }
 
-sql::ExprPtr read_condition(sql::Parser& parser) {
-  const sql::ExprPtr condition = parser.accept("WHERE") ? parser.expression() : sql::literal(true);
-  parser.expect_end();
-  return sql::call("COALESCE", {condition, sql::literal(false)});
-}
+// The table that UPDATE or DELETE changes, and which of its rows.
+class Target {
+ public:
+  Target(Context& context, sql::Parser& parser, std::string_view privilege) : context_(context) {
+    sql::TableRef table{.name = parser.name()};
+    table.span = table.name.span;
+    object_ = &context.find(Kind::Table, table.name, privilege);
+    const bool clause_follows = parser.at_end() || parser.at("SET") || parser.at("USING") || parser.at("WHERE");
+    if (parser.accept("AS") || !clause_follows) table.alias = parser.identifier();
+    table_ = sql::share(std::move(table));
+  }
+
+  const Object& object() const { return *object_; }
+
+  // Reads the other tables, if `keyword` brings any, and WHERE. `values` are what the statement computes from them.
+  void read_rows(sql::Parser& parser, std::string_view keyword, std::vector<sql::SelectItem> values) {
+    if (parser.accept(keyword)) others_ = parser.tables();
+    where_ = parser.accept("WHERE") ? parser.expression() : sql::literal(true);
+    parser.expect_end();
+    // The subqueries below would let a name that both sides have pass, and an aggregate too.
+    values.push_back({sql::literal(true)});
+    sql::Query joined{.from = others_ ? sql::join(sql::JoinKind::Cross, table_, others_, nullptr) : table_};
+    for (const sql::SelectItem& value : values) {
+      joined.where = sql::all_of({joined.where, sql::operation(sql::Op::IsNull, {value.expr})});
+    }
+    joined.where = sql::all_of({joined.where, where_});
+    joined.items = {values.back()};
+    context_.bind(sql::share(std::move(joined)));
+  }
+
+  // Never NULL.
+  sql::ExprPtr is_changed() const {
+    if (!others_) return sql::call("IFF", {where_, sql::literal(true), sql::literal(false)});
+    return sql::share(sql::Expr{.kind = sql::Expr::Kind::Exists, .query = over_matches(sql::literal(true))});
+  }
+
+  // It fails for a row whose matches disagree.
+  sql::ExprPtr for_row(const sql::ExprPtr& value) const {
+    return others_ ? sql::share(sql::Expr{.kind = sql::Expr::Kind::Subquery, .query = over_matches(value)}) : value;
+  }
+
+  Bound select(std::vector<sql::SelectItem> items, sql::ExprPtr where) const {
+    return context_.bind(sql::share(sql::Query{.items = std::move(items), .from = table_, .where = std::move(where)}));
+  }
+
+ private:
+  sql::QueryPtr over_matches(sql::ExprPtr value) const {
+    return sql::share(
+        sql::Query{.distinct = true, .items = {{std::move(value), "?"}}, .from = others_, .where = where_});
+  }
+
+  Context& context_;
+  const Object* object_;
+  sql::TableRefPtr table_;
+  sql::TableRefPtr others_;
+  sql::ExprPtr where_;
+};
 
 ResultSet update(Context& context, sql::Parser& parser) {
-  const Name name = parser.name();
-  const Object& table = context.find(Kind::Table, name, "UPDATE");
-  const Columns columns = table_file(table).columns;
+  Target target(context, parser, "UPDATE");
+  const Columns columns = table_file(target.object()).columns;
   std::vector<sql::ExprPtr> assigned(columns.size());
+  std::vector<sql::SelectItem> values;
   parser.expect("SET");
   do {
+    if (parser.peek(1).text == ".") {
+      parser.identifier();
+      parser.expect(".");
+    }
+    const Span place = parser.span();
     const std::size_t column = read_column(parser, columns);
+    if (assigned[column]) throw named_twice(columns[column], place);
     parser.expect("=");
     assigned[column] = sql::cast(parser.expression(), columns[column].type);
+    values.push_back({assigned[column]});
   } while (parser.accept(","));
-  const sql::ExprPtr condition = read_condition(parser);
+  target.read_rows(parser, "FROM", std::move(values));
 
-  sql::Query next{.from = sql::named_table(name)};
+  const sql::ExprPtr changed = target.is_changed();
+  std::vector<sql::SelectItem> next;
   for (std::size_t i = 0; i < columns.size(); ++i) {
     const sql::ExprPtr old = sql::column(columns[i].name);
-    next.items.push_back({assigned[i] ? sql::call("IFF", {condition, assigned[i], old}) : old, ""});
+    next.push_back({assigned[i] ? sql::call("IFF", {changed, target.for_row(assigned[i]), old}) : old, "?"});
   }
-  const sql::Query matching{
-      .items = {{sql::call("COUNT", {sql::literal(true)}), ""}}, .from = next.from, .where = condition};
-  const Value updated = context.run(context.bind(sql::share(matching))).rows.at(0).at(0);
-  publish_rows(context, table, context.write_table(columns, context.bind(sql::share(std::move(next)))));
+  const Value updated = context.run(target.select({{sql::call("COUNT", {sql::star()})}}, changed)).rows.at(0).at(0);
+  publish_rows(context, target.object(), context.write_table(columns, target.select(std::move(next), nullptr)));
   return counted("number of rows updated", std::get<std::int64_t>(updated));
 }
 
 ResultSet delete_rows(Context& context, sql::Parser& parser) {
-  const Name name = parser.name();
-  const Object& table = context.find(Kind::Table, name, "DELETE");
-  const engines::TableFile old = table_file(table);
-  sql::Query kept = *select_all(name);
-  kept.where = sql::operation(sql::Op::Not, {read_condition(parser)});
-  const engines::TableFile data = context.write_table(old.columns, context.bind(sql::share(std::move(kept))));
-  publish_rows(context, table, data);
+  Target target(context, parser, "DELETE");
+  target.read_rows(parser, "USING", {});
+  const engines::TableFile old = table_file(target.object());
+  const Bound kept = target.select({{sql::star()}}, sql::operation(sql::Op::Not, {target.is_changed()}));
+  const engines::TableFile data = context.write_table(old.columns, kept);
+  publish_rows(context, target.object(), data);
   return counted("number of rows deleted", old.rows - data.rows);
 }
 
@@ -133,7 +204,7 @@ ResultSet truncate(Context& context, sql::Parser& parser) {
 }  // namespace
 
 void add_row_changes(Registry& registry) {
-  registry.statements.push_back({"INSERT INTO", Statement::Effect::Changes, insert});
+  registry.statements.push_back({"INSERT", Statement::Effect::Changes, insert});
   registry.statements.push_back({"UPDATE", Statement::Effect::Changes, update});
   registry.statements.push_back({"DELETE FROM", Statement::Effect::Changes, delete_rows});
   registry.statements.push_back({"TRUNCATE", Statement::Effect::Changes, truncate});

@@ -124,6 +124,10 @@ class Script : public testing::TestWithParam<std::string> {
         run_file(fs::path(path).parent_path() / step.words.at(1));
         continue;
       }
+      if (step.words[0] == "values") {
+        check_values(step.input);
+        continue;
+      }
       if (step.words[0] == "quote" && !fs::exists(step.words.at(1))) GTEST_SKIP() << step.words[1] << " is absent";
       std::string output;
       try {
@@ -139,6 +143,22 @@ class Script : public testing::TestWithParam<std::string> {
   }
 
  private:
+  void check_values(const Lines& lines) {
+    for (const std::string& line : lines) {
+      if (line.empty() || line.starts_with('#')) continue;
+      const std::size_t arrow = line.rfind(" -> ");
+      SCOPED_TRACE(line);
+      std::string output;
+      try {
+        output = show(test_.sql("SELECT " + line.substr(0, arrow)), {});
+      } catch (const Error& error) {
+        output = "error: " + error.report();
+      }
+      std::ranges::replace(output, '\n', ';');
+      expect(output, {.expected = Lines{line.substr(arrow + 4)}});
+    }
+  }
+
   Lines paths(const Step& step, std::size_t other_words) const {
     Lines found;
     for (std::size_t i = 1; i + other_words < step.words.size(); ++i) found.push_back(test_.folder / step.words[i]);

@@ -31,7 +31,7 @@ Error bad_operands(Op op, const Expr& left, const Expr& right, Span span) {
 // INTERVAL '1 year, 2 days' is a sum of intervals.
 bool is_interval(const ExprPtr& value) {
   return value->kind == Kind::Interval ||
-         (value->kind == Kind::Operator && value->op == Op::Add && value->args[0]->kind == Kind::Interval);
+         (value->kind == Kind::Operator && value->op == Op::Add && is_interval(value->args[1]));
 }
 
 ExprPtr moved(const ExprPtr& moment, Op op, const std::string& unit, ExprPtr count, Span span) {
@@ -49,11 +49,7 @@ ExprPtr moved_by_interval(ExprPtr moment, Op op, const ExprPtr& interval, Span s
 ExprPtr date_arithmetic(Op op, const ExprPtr& left, const ExprPtr& right, Span span) {
   if (op == Op::Multiply) return nullptr;
   if (is_interval(left) && is_interval(right) && op == Op::Add) {
-    return seal({.kind = Kind::Operator,
-                 .op = op,
-                 .span = span,
-                 .args = left->kind == Kind::Interval ? std::vector{left, right} : std::vector{right, left}},
-                {});
+    return seal({.kind = Kind::Operator, .op = op, .span = span, .args = {left, right}}, {});
   }
   if (is_interval(right)) return moved_by_interval(left, op, right, span);
   if (op == Op::Add && is_interval(left)) return moved_by_interval(right, op, left, span);
