@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "session/definitions.h"
+#include "sql/functions.h"
 
 namespace glossa::session {
 namespace {
@@ -53,6 +54,16 @@ ResultSet show_grants(Context& context, sql::Parser& parser) {
     if (object.owner != 0) add({object.owner, id, "OWNERSHIP", true, object.owner, "", object.created});
   }
   for (const catalog::Grant* grant : context.snapshot().grants()) add(*grant);
+  return result;
+}
+
+ResultSet show_functions(Context&, sql::Parser& parser) {
+  const std::string pattern = parser.accept("LIKE") ? parser.string() : "%";
+  ResultSet result = text_columns({"name", "arguments"});
+  for (const std::string& name : sql::function_names()) {
+    if (!like(name, pattern)) continue;
+    for (const std::string& form : sql::signatures(name)) result.rows.push_back({name, form});
+  }
   return result;
 }
 
@@ -156,6 +167,7 @@ void add_listings(Registry& registry) {
                                    }});
   }
   registry.statements.push_back({"SHOW GRANTS", Statement::Effect::Reads, show_grants});
+  registry.statements.push_back({"SHOW FUNCTIONS", Statement::Effect::Reads, show_functions});
 }
 
 }  // namespace glossa::session

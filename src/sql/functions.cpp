@@ -1,6 +1,7 @@
 #include "sql/functions.h"
 
 #include <algorithm>
+#include <array>
 #include <ranges>
 #include <unordered_map>
 
@@ -18,6 +19,45 @@ const auto& by_name() {
   return index;
 }
 
+std::string_view spoken(char letter) {
+  constexpr auto kWords = std::to_array<std::pair<std::string_view, std::string_view>>({{"as", "value"},
+                                                                                        {"b", "condition"},
+                                                                                        {"iI", "integer"},
+                                                                                        {"nNE", "number"},
+                                                                                        {"tT", "text"},
+                                                                                        {"dDM", "date"},
+                                                                                        {"H", "time"},
+                                                                                        {"vV", "variant"},
+                                                                                        {"Y", "binary"},
+                                                                                        {"*", "*"},
+                                                                                        {"C", "integer constant"},
+                                                                                        {"0", "0"},
+                                                                                        {"1", "1"},
+                                                                                        {"F", "text constant"},
+                                                                                        {"UKW", "unit"}});
+  return std::ranges::find_if(kWords, [&](const auto& word) { return word.first.contains(letter); })->second;
+}
+
+std::string signature(std::string_view name, const Function& function) {
+  std::string list;
+  std::string closers;
+  bool optional = false;
+  for (const char letter : function.parameters) {
+    if (letter == '?') {
+      optional = true;
+    } else if (letter == ')') {
+      list += ", ...";
+    } else if (letter != '(') {
+      list += std::string(!optional      ? ""
+                          : list.empty() ? "["
+                                         : " [") +
+              (list.empty() ? "" : ", ") + std::string(spoken(letter));
+      closers += optional ? "]" : "";
+    }
+  }
+  return std::string(name) + "(" + list + closers + ")";
+}
+
 }  // namespace
 
 std::span<const Function* const> find_function(std::string_view name) {
@@ -29,8 +69,18 @@ std::span<const Function* const> find_function(std::string_view name) {
 std::vector<std::string> function_names() {
   auto names = std::ranges::to<std::vector<std::string>>(
       by_name() | std::views::transform([](const auto& entry) { return std::string(entry.first); }));
+  std::erase(names, "/");
   std::ranges::sort(names);
   return names;
+}
+
+std::vector<std::string> signatures(std::string_view name) {
+  std::vector<std::string> forms;
+  for (const Function* function : find_function(name)) {
+    std::string form = signature(name, *function);
+    if (!std::ranges::contains(forms, form)) forms.push_back(std::move(form));
+  }
+  return forms;
 }
 
 bool is_aggregate(const Expr& expr) {

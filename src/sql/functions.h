@@ -75,6 +75,8 @@ std::span<const TableFunction> table_functions();
 // The forms of a function, in order; none if there is no such function.
 std::span<const Function* const> find_function(std::string_view name);
 std::vector<std::string> function_names();
+// The ways to call a function, for people: "LPAD(text, integer [, text])".
+std::vector<std::string> signatures(std::string_view name);
 
 // A call of an aggregate function, without OVER.
 bool is_aggregate(const Expr& expr);

@@ -120,12 +120,14 @@ Type result_type(Gives gives, const Expr& call, const std::vector<ExprPtr>& writ
 Error misfit(const Expr& call, std::span<const Function* const> forms) {
   const bool counted = std::ranges::any_of(
       forms, [&](const Function* form) { return letters_for(form->parameters, call.args.size()).has_value(); });
+  const std::string usage =
+      call.function == "/" ? "divide numbers" : "write " + enumerate(signatures(call.function), "or");
   if (!counted) {
     return invalid(fmt::format("{} does not take {} argument{}", call.function, call.args.size(),
                                call.args.size() == 1 ? "" : "s"),
                    call.span)
         .code("000938")
-        .hint("docs/sql.md lists the functions and their forms");
+        .hint(usage);
   }
   if (const auto unit = unit_argument(call.function); unit && !fits_unit('U', unit_of(*call.args[*unit]))) {
     return invalid("invalid date or time unit for " + call.function, call.args[*unit]->span)
@@ -137,21 +139,22 @@ Error misfit(const Expr& call, std::span<const Function* const> forms) {
   return invalid(fmt::format("invalid argument types for function '{}': ({})", call.function, fmt::join(types, ", ")),
                  call.span)
       .code("001044")
-      .hint("cast the arguments; a format, a unit or a precision has to be a constant");
+      .hint(usage);
 }
 
 void check_clauses(const Function& function, const Expr& call) {
-  const auto refuse = [&](bool faulty, const char* what) {
-    if (faulty) throw invalid(call.function + " " + what, call.span).hint("docs/sql.md lists the functions");
+  const auto refuse = [&](bool faulty, const char* what, const char* hint = "leave that out") {
+    if (faulty) throw invalid(call.function + " " + what, call.span).hint(hint);
   };
   const bool aggregates = function.allows("{A}");
   const bool ranks = function.allows("{W}") || function.allows("{E}");
   refuse(call.distinct && !function.allows("{D}"), "does not take DISTINCT");
   refuse(call.ignore_nulls && !function.allows("{I}"), "does not take IGNORE NULLS");
   refuse(!call.within_group.empty() && !function.allows("{O}"), "does not take WITHIN GROUP");
-  refuse(call.within_group.size() != 1 && function.allows("{K}"), "needs WITHIN GROUP (ORDER BY one value)");
+  refuse(call.within_group.size() != 1 && function.allows("{K}"), "needs one value to sort by",
+         "add WITHIN GROUP (ORDER BY value)");
   refuse(call.window && !aggregates && !ranks, "is not a window function");
-  refuse(!call.window && ranks, "needs an OVER clause");
+  refuse(!call.window && ranks, "needs an OVER clause", "add OVER (ORDER BY ...)");
   if (!aggregates && !ranks) return;
   for_each_child(call, [&](const ExprPtr& child) {
     if (child->bound.has_window || (child->bound.has_aggregate && !call.window)) {
@@ -204,7 +207,7 @@ Error unknown_function(const Expr& call) {
   return Error(ErrorKind::Unsupported, "unknown function " + call.function)
       .at(call.span)
       .code("002140")
-      .hint(hint.empty() ? "docs/sql.md lists the functions" : hint);
+      .hint(hint.empty() ? "SHOW FUNCTIONS lists those there are" : hint);
 }
 
 ExprPtr typed_call(Expr call) {
