@@ -320,11 +320,12 @@ constexpr auto kFunctions = std::to_array<Function>({
     {"OBJECT_KEYS", "v", Array, "to_json(list_sort(json_keys({1})))"},
     {"OBJECT_INSERT", "vtv?b", Object,
      "CASE WHEN {1} NOTNULL THEN to_json(map_from_entries(list_sort(list_filter(" MEMBERS
-     ", lambda e: NOT {4|FALSE} OR e.key IS DISTINCT FROM {2}) || "
+     ", lambda e: NOT {4|FALSE} OR e['key'] IS DISTINCT FROM {2}) || "
      "CASE WHEN {2} NOTNULL AND {3} NOTNULL THEN [{'key': {2}, 'value': {3}}] ELSE [] END))) END"},
     {"OBJECT_DELETE", "vt(t)", Object,
-     "to_json(map_from_entries(list_filter(" MEMBERS ", lambda e: e.key NOT IN ({2*}))))"},
-    {"OBJECT_PICK", "vt(t)", Object, "to_json(map_from_entries(list_filter(" MEMBERS ", lambda e: e.key IN ({2*}))))"},
+     "to_json(map_from_entries(list_filter(" MEMBERS ", lambda e: e['key'] NOT IN ({2*}))))"},
+    {"OBJECT_PICK", "vt(t)", Object,
+     "to_json(map_from_entries(list_filter(" MEMBERS ", lambda e: e['key'] IN ({2*}))))"},
     {"ARRAY_CONSTRUCT", "(v)", Array, "json_array({*})"},
     {"ARRAY_CONSTRUCT_COMPACT", "(v)", Array, "to_json(list_filter([{*}], lambda e: e IS NOT NULL))"},
     {"ARRAY_GENERATE_RANGE", "ii?i", Array, "to_json(range({1}, {2}, {3|1}))"},
@@ -352,14 +353,14 @@ constexpr auto kFunctions = std::to_array<Function>({
 });
 
 constexpr std::string_view kFlatten =
-    "SELECT NULL, CASE WHEN NOT listed THEN e.key END, regexp_replace(s.path || e.fullkey[2:], '^\\.', ''), "
-    "CASE WHEN listed THEN CAST(e.key AS BIGINT) END, e.value, "
+    "SELECT NULL, CASE WHEN NOT e.listed THEN e.key END, regexp_replace(s.path || e.fullkey[2:], '^\\.', ''), "
+    "CASE WHEN e.listed THEN CAST(e.key AS BIGINT) END, e.value, "
     "CASE WHEN e.parent > 0 THEN json_extract(s.this, e.path) ELSE s.this END "
     "FROM (SELECT coalesce({2}, '') AS path, "
     "CASE WHEN {2} <> '' THEN json_extract({1}, " JSON_PATH(2) ") ELSE {1} END AS this) AS s "
     "LEFT JOIN LATERAL (SELECT *, ends_with(fullkey, '[' || key || ']') AS listed FROM json_tree(s.this) "
     "WHERE (parent = 0 OR parent > 0 AND {4}) "
-    "AND upper(coalesce({5}, 'BOTH')) IN ('BOTH', CASE WHEN listed THEN 'ARRAY' ELSE 'OBJECT' END)) AS e ON TRUE "
+    "AND upper(coalesce({5}, 'BOTH')) IN ('BOTH', CASE WHEN ends_with(fullkey, '[' || key || ']') THEN 'ARRAY' ELSE 'OBJECT' END)) AS e ON TRUE "
     "WHERE {3} OR e.id IS NOT NULL";
 
 }  // namespace

@@ -36,9 +36,6 @@ struct Conversion {
   std::string_view duckdb;
 };
 
-constexpr std::string_view kFromOtherSpellings =
-    "coalesce(TRY_CAST({1} AS {T}), CAST(try_strptime({1}, ['%m/%d/%Y', '%d-%b-%Y', '%m/%d/%Y %H:%M:%S']) AS {T}), "
-    "{C}({1} AS {T}))";
 constexpr std::string_view kFromEpoch = "make_timestamp(CAST(CAST({1} AS DECIMAL(38,6)) * 1000000 AS BIGINT))";
 
 constexpr auto kConversions = std::to_array<Conversion>({
@@ -51,8 +48,13 @@ constexpr auto kConversions = std::to_array<Conversion>({
     {Kind::Binary, Kind::Text, "hex({1})"},
     {Kind::Text, Kind::Binary, "unhex({1})"},
     {Kind::Text, Kind::Boolean, "{C}(CASE lower({1}) WHEN 'on' THEN 't' WHEN 'off' THEN 'f' ELSE {1} END AS {T})"},
-    {Kind::Text, Kind::Date, kFromOtherSpellings},
-    {Kind::Text, Kind::Timestamp, kFromOtherSpellings},
+    {Kind::Text, Kind::Date,
+     "coalesce(TRY_CAST({1} AS DATE), CAST(try_strptime({1}, ['%m/%d/%Y', '%d-%b-%Y']) AS DATE), {C}({1} AS DATE))"},
+    // A wall clock ignores an offset.
+    {Kind::Text, Kind::Timestamp,
+     "coalesce(try_strptime({1}, ['%m/%d/%Y %H:%M:%S', '%m/%d/%Y', '%d-%b-%Y']), "
+     "{C}(regexp_replace({1}, '(:[\\d.]+) ?[+-][\\d:]+$', '\\1') AS TIMESTAMP))"},
+    {Kind::Text, Kind::TimestampTz, "{C}(regexp_replace({1}, ' ([+-][\\d:]+)$', '\\1') AS TIMESTAMPTZ)"},
     {Kind::Integer, Kind::Timestamp, kFromEpoch},
     {Kind::Decimal, Kind::Timestamp, kFromEpoch},
     {Kind::Float, Kind::Timestamp, kFromEpoch},
@@ -62,7 +64,7 @@ constexpr auto kConversions = std::to_array<Conversion>({
     {Kind::Variant, Kind::Text, "{1} ->> '$'"},
     {Kind::Variant, Kind::Timestamp,
      "CASE WHEN json_type({1}) IN ('BIGINT', 'UBIGINT') THEN make_timestamp(CAST({1} AS BIGINT) * 1000000) "
-     "ELSE {C}({1} ->> '$' AS {T}) END"},
+     "ELSE {C}(regexp_replace({1} ->> '$', '(:[\\d.]+) ?[+-][\\d:]+$', '\\1') AS TIMESTAMP) END"},
     {Kind::Variant, Kind::Array,
      "CASE json_type({1}) WHEN 'ARRAY' THEN {1} WHEN 'NULL' THEN NULL ELSE "
      "CASE WHEN {1} NOTNULL THEN json_array({1}) END END"},

@@ -1,0 +1,57 @@
+// Every row of the function table runs on the real engine and gives the type that it promises.
+
+#include <fmt/ranges.h>
+#include <gtest/gtest.h>
+
+#include "app/test_home.h"
+#include "sql/functions.h"
+
+namespace glossa {
+namespace {
+
+// A column of the kind that the letter asks for, or a constant.
+std::string argument(char letter, const sql::Function& function) {
+  const std::map<std::string_view, std::string> arguments = {
+      {"asiInN", "i"}, {"E", "e"}, {"b", "b"}, {"tT", "t"}, {"dM", "m"}, {"D", "d"},       {"H", "h"},
+      {"vV", "v"},     {"Y", "y"}, {"*", "*"}, {"C1", "1"}, {"0", "0"},  {"UKW", "'week'"}};
+  if (letter == 'F') return function.names.starts_with("REGEXP") ? "'i'" : function.allows("#}") ? "'9'" : "'MM'";
+  if (letter == 't' && (function.allows("string_agg") || function.allows("array_to_string"))) return "','";
+  if (letter == 'n' && function.allows("quantile")) return "0.5";
+  return std::ranges::find_if(arguments, [&](const auto& entry) { return entry.first.contains(letter); })->second;
+}
+
+std::string call_of(const sql::Function& function) {
+  std::vector<std::string> arguments;
+  for (const char letter : function.parameters) {
+    if (!std::string_view("?()").contains(letter)) arguments.push_back(argument(letter, function));
+  }
+  return fmt::format("{}({}){}{}", function.names.substr(0, function.names.find(' ')), fmt::join(arguments, ", "),
+                     function.allows("{K}") ? " WITHIN GROUP (ORDER BY e)" : "",
+                     function.allows("{W}") || function.allows("{E}") ? " OVER (ORDER BY i)" : "");
+}
+
+TEST(FunctionTable, EveryFormRunsAndHasItsType) {
+  TestHome test;
+  test.sql(R"(CREATE DATABASE d;
+    CREATE TABLE one (i INT, e NUMBER(5,2), b BOOLEAN, t TEXT, m TIMESTAMP, d DATE, h TIME, v VARIANT, y BINARY);
+    INSERT INTO one (i) VALUES (NULL))");
+  for (const sql::Function& function : sql::all_functions()) {
+    if (function.names == "/" || function.names.starts_with("GROUPING")) continue;
+    const std::string select = "SELECT " + call_of(function) + " AS x FROM one";
+    SCOPED_TRACE(select);
+    try {
+      const Type actual = test.sql(select).result.columns.at(0).type;
+      const Source source("test", select);
+      session::Context context(test.home.services(), test.caller(), session::Context::Mode::Read);
+      const Type promised = context.bind(sql::parse_query(source)).query->bound_columns->at(0).type;
+      EXPECT_EQ(actual.kind, promised.kind) << actual.show() << " is not " << promised.show();
+      EXPECT_EQ(actual.scale, promised.scale);
+    } catch (const Error& error) {
+      const bool is_cast = function.duckdb == sql::kCast && error.message().starts_with("cannot convert");
+      EXPECT_TRUE(is_cast) << error.message();
+    }
+  }
+}
+
+}  // namespace
+}  // namespace glossa
