@@ -1,0 +1,378 @@
+// Figures made of figures: ratios, averages over groups, shares, running totals and changes.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "reader/assembly/sketch.h"
+#include "reader/builders.h"
+
+namespace glossa::reader {
+namespace {
+
+using Kind = Measure::Kind;
+using semantic::Period;
+
+void narrow(Measure& measure, const Condition& condition) {
+  for (Measure* leaf : semantic::leaves(measure)) leaf->conditions.push_back(condition);
+}
+
+Measure during(Measure measure, const Period& period) {
+  for (Measure* leaf : semantic::leaves(measure)) leaf->period = period;
+  return measure;
+}
+
+// Moves the conditions whose place passes `test` from the whole question to `measure`. False if there are none.
+bool move_conditions(Sketch& sketch, Measure& measure, const std::function<bool(int)>& test) {
+  const auto take = [&](const auto& each) {
+    if (each.at == kNone || !test(each.at)) return false;
+    narrow(measure, each.condition);
+    return true;
+  };
+  return std::erase_if(sketch.restrictions, take) + std::erase_if(sketch.clauses, take) > 0;
+}
+
+int phrase_start(const Sketch& sketch, const Figure& figure) {
+  int from = figure.from;
+  while (from > 0 && sketch.items[from].adjoins() && sketch.items[from - 1].is_any({"Cond", "Period"})) --from;
+  return from;
+}
+
+// In "orders and cancelled orders" each figure has its own conditions; in "web orders and revenue in May" neither has.
+void divide_conditions(Sketch& sketch) {
+  std::vector<int> starts;
+  for (const Figure& figure : sketch.figures) starts.push_back(phrase_start(sketch, figure));
+  const auto any_between = [&](int from, int to) {
+    return std::ranges::any_of(sketch.restrictions,
+                               [&](const Restriction& each) { return from <= each.at && each.at <= to; });
+  };
+  bool inner = false;
+  bool trailing = false;
+  for (std::size_t at = 1; at < starts.size(); ++at) {
+    const Figure& figure = sketch.figures[at];
+    const Figure& before = sketch.figures[at - 1];
+    if (before.at == kNone || before.at == figure.at) continue;
+    inner = inner || any_between(starts[at], figure.at);
+    trailing = trailing || (figure.asked && before.asked && sketch.subject() == nullptr &&
+                            any_between(before.at + 1, starts[at] - 1));
+  }
+  const bool operands = sketch.has({"Ratio", "Operator", "Share"});
+  if (operands && any_between(starts[0], sketch.figures[0].at)) inner = true;
+  if (!inner && !trailing) return;
+  if (trailing && !operands && !any_between(sketch.figures.back().at + 1, sketch.size()) && sketch.forks.choose(2) == 0)
+    return;
+  for (std::size_t at = 0; at < starts.size(); ++at) {
+    const int end = !trailing ? sketch.figures[at].at : at + 1 < starts.size() ? starts[at + 1] - 1 : sketch.size();
+    move_conditions(sketch, sketch.figures[at].measure, [&](int place) { return starts[at] <= place && place <= end; });
+  }
+}
+
+// Two figures that are both asked for are joined by a word: "revenue from active customers" names one, not two.
+void require_conjunctions(const Sketch& sketch) {
+  const Figure* before = nullptr;
+  for (const Figure& figure : sketch.figures) {
+    if (!figure.asked || figure.at == kNone) continue;
+    if (before != nullptr && before->at != figure.at && before->measure != figure.measure) {
+      const auto between = std::span(sketch.items).subspan(before->at + 1, figure.at - before->at);
+      const Item& start = sketch.items[phrase_start(sketch, figure)];
+      const bool joined =
+          std::ranges::any_of(between,
+                              [](const Item& item) { return item.after({"link", "versus", "their", "stop"}); }) ||
+          (start.after({"with", "source"}) && sketch.says({"compare"}));
+      if (!joined || (start.after({"place", "of"}) && !start.after({"link"}))) sketch.stray(figure.at);
+    }
+    before = &figure;
+  }
+}
+
+void merge(Sketch& sketch, std::size_t first, Kind kind) {
+  Figure& a = sketch.figures[first];
+  const Figure b = sketch.figures[first + 1];
+  a.beside = {a.measure, b.measure};
+  a.measure = combined(kind, {a.measure, b.measure});
+  a.tests.append_range(b.tests);
+  if (b.sorting) a.sorting = b.sorting;
+  a.at = b.at;
+  sketch.figures.erase(sketch.figures.begin() + static_cast<std::ptrdiff_t>(first) + 1);
+}
+
+// "Web than mobile", "the ratio of won to lost": one figure for each of two values.
+bool split_figure(Sketch& sketch) {
+  if (sketch.figures.size() != 1) return false;
+  const auto pair = std::ranges::find_if(sketch.restrictions, [](const Restriction& each) {
+    return each.condition.kind == Condition::Kind::OneOf && !each.condition.negated &&
+           each.condition.values.size() == 2;
+  });
+  if (pair == sketch.restrictions.end() || sketch.item(pair->at).sense == "or") return false;
+  sketch.figures.push_back(sketch.figures[0]);
+  for (const std::size_t at : {0, 1}) {
+    narrow(sketch.figures[at].measure,
+           {.kind = Condition::Kind::OneOf, .member = pair->condition.member, .values = {pair->condition.values[at]}});
+  }
+  sketch.restrictions.erase(pair);
+  return true;
+}
+
+Grouping* time_group(Sketch& sketch) {
+  const auto found =
+      std::ranges::find(sketch.groups, Group::Kind::Time, [](const Grouping& each) { return each.group.kind; });
+  return found == sketch.groups.end() ? nullptr : &*found;
+}
+
+// The words that say which part a share is of the whole: those before "as a share", or from the verb on.
+std::function<bool(int)> part_of_whole(Sketch& sketch, int share, const Figure& figure) {
+  const auto any = [&](const std::function<bool(int)>& test) {
+    const auto passes = [&](const auto& each) { return each.at != kNone && test(each.at); };
+    return std::ranges::count_if(sketch.restrictions, passes) + std::ranges::count_if(sketch.clauses, passes);
+  };
+  const auto before = [=](int at) { return at < share; };
+  const Item& word = sketch.items[share];
+  if (any(before) > 0 && (word.after({"source"}) || (word.adjoins() && sketch.groups.empty()))) return before;
+  for (int verb = std::max(share, figure.at) + 1; verb < sketch.size(); ++verb) {
+    const Item& item = sketch.items[verb];
+    if (!item.after({"verb", "have", "done", "lasted"}) && !item.verb && !item.is("Not")) continue;
+    if (item.after({"each"}) || item.after({"relative"})) continue;
+    const auto predicate = [=](int at) { return at >= verb; };
+    if (any(predicate) > 1 && sketch.forks.choose(2) == 1) {
+      // "What share of orders were cancelled in Europe": Europe may belong to the whole.
+      int first = sketch.size();
+      any([&](int at) { return at >= verb && (first = std::min(first, at)) >= 0; });
+      return [=](int at) { return at == first; };
+    }
+    if (any(predicate) > 0) return predicate;
+  }
+  const auto none = [](int) { return false; };
+  const auto all = [](int) { return true; };
+  if (sketch.groups.empty())
+    return any(all) == 1 ? std::function<bool(int)>(all) : [&](int at) {
+      return at > figure.at && any([&](int other) { return other > figure.at; }) == 1;
+    };
+  const int grouped = sketch.groups[0].at;
+  const auto own = [=, &figure](int at) {
+    return at > share && (at < grouped || grouped < share) && (at <= figure.at || !sketch.item(at).after({"place"}));
+  };
+  const bool each_is_subject = sketch.item(grouped).after({"verb", "done"});
+  if (any(own) != 1 || each_is_subject) return none;
+  const bool prefix = any([&](int at) { return own(at) && at <= figure.at; }) == 1;
+  return prefix && figure.measure.kind != Kind::Count && sketch.forks.choose(2) == 1 ? std::function<bool(int)>(none)
+                                                                                     : own;
+}
+
+Kind kind_of_change(const Item* change) {
+  return change == nullptr || change->sense == "growth" || change->sense == "grow" ? Kind::Growth : Kind::Difference;
+}
+
+// Shows both figures, their difference and the growth; the one that was asked for is what is tested and ranked.
+void set_change(Sketch& sketch, Figure& figure, const Item* change, const Measure& now, const Measure& then) {
+  const std::string_view sense = change == nullptr ? "" : change->sense;
+  const Measure difference =
+      combined(Kind::Difference, sense == "fewer" ? std::vector{then, now} : std::vector{now, then});
+  const Measure growth = combined(Kind::Growth, {now, then});
+  const bool in_percent = std::ranges::contains(figure.tests, "Percent", &Quantity::kind) || sketch.has({"Share"});
+  bool relative = kind_of_change(change) == Kind::Growth || in_percent;
+  if (sense == "grow" && !in_percent && figure.sorting)
+    relative = sketch.says({"fastest"}) || sketch.forks.choose(2) == 0;
+  figure.beside = {now, then, relative ? difference : growth};
+  figure.measure = relative ? growth : difference;
+  if (sense == "fall") {
+    if (!figure.tests.empty()) sketch.stray(figure.at);
+    if (figure.sorting) figure.sorting->descending = !figure.sorting->descending;
+  }
+  // "Which regions grew" keeps those that did.
+  if (sketch.subject() != nullptr && !figure.sorting && figure.tests.empty() && sense != "growth" &&
+      sense != "amount" && change != nullptr) {
+    figure.tests.push_back({sense == "fall" ? sql::Op::Less : sql::Op::Greater, {0}});
+  }
+}
+
+void compare_periods(Sketch& sketch) {
+  std::vector<Period> periods;
+  for (const Stretch& stretch : sketch.periods) periods.push_back(stretch.period);
+  std::ranges::sort(periods);
+  for (std::size_t at = 0; at < periods.size(); ++at) {
+    if (!periods[at].first || (at > 0 && periods[at - 1].last.value_or(*periods[at].first) >= *periods[at].first))
+      refuse("The periods overlap, so I can't show them side by side.");
+  }
+  const bool compared = sketch.says({"versus", "compare", "each"});
+  if (sketch.figures.size() == periods.size() && sketch.figures[0].measure != sketch.figures[1].measure &&
+      !sketch.says({"versus"}))
+    sketch.stray(sketch.figures[1].at);
+  const bool pooled = !compared && (sketch.totalled || sketch.limit || sketch.says({"or"}));
+  const bool adjoin = periods.size() == 2 && periods[0].last->plus(1, Grain::Day) == periods[1].first;
+  if (adjoin && (time_group(sketch) != nullptr ||
+                 (pooled && (sketch.limit || sketch.says({"or"}) || sketch.forks.choose(2) == 0)))) {
+    sketch.periods = {{.period = {periods[0].first, periods[1].last}}};
+    return;
+  }
+  if (sketch.limit || sketch.summary || (pooled && !adjoin)) refuse("Ask about one period at a time.");
+  sketch.groups.insert(sketch.groups.begin(), {{.kind = Group::Kind::Periods, .periods = std::move(periods)}});
+  sketch.periods.clear();
+}
+
+// The two periods of a change, the later first, unless "more than" gives them an order.
+std::pair<Period, Period> periods_of_change(Sketch& sketch, const Item* change, const Item* lag) {
+  const Stretch& first = sketch.periods[0];
+  if (sketch.periods.size() == 2) {
+    const bool ordered = change != nullptr && (change->sense == "more" || change->sense == "fewer");
+    const Period& second = sketch.periods[1].period;
+    return ordered || first.period > second ? std::pair(first.period, second) : std::pair(second, first.period);
+  }
+  if (first.ends.size() == 2 && lag == nullptr) return {first.ends[1], first.ends[0]};
+  if (lag != nullptr) return {first.period, first.period.shifted(-1, grain_named(lag->sense))};
+  if (sketch.periods.size() > 2 || !first.grain || first.count != 1 || !first.period.first || change->sense == "more" ||
+      change->sense == "fewer")
+    ask("Compared with which period?");
+  return {first.period, first.period.shifted(-1, *first.grain)};
+}
+
+}  // namespace
+
+void combine_figures(Sketch& sketch) {
+  std::ranges::stable_sort(sketch.figures, {}, &Figure::at);
+  if (sketch.figures.size() > 1) divide_conditions(sketch);
+  for (std::size_t at = 0; at + 1 < sketch.figures.size(); ++at) {
+    const Figure& next = sketch.figures[at + 1];
+    if (next.at == kNone) continue;
+    const int start = phrase_start(sketch, next);
+    const int sign = sketch.find({"Operator", "Share"}, std::max(sketch.figures[at].at, 0));
+    const bool between =
+        sign != kNone && sign < start && (sketch.items[sign].is("Operator") || sketch.items[sign].after({"source"}));
+    if (!between && !sketch.items[start].after({"per"})) continue;
+    const std::string_view sense = between ? sketch.items[sign].sense : "";
+    if (between) sketch.use(sign);
+    if (!between) sketch.figures[at].over.reset();
+    merge(sketch, at--, sense == "sum" ? Kind::Sum : sense == "difference" ? Kind::Difference : Kind::Ratio);
+  }
+  if (const int ratio = sketch.find({"Ratio"}); ratio != kNone) {
+    if (sketch.figures.size() != 2 && !split_figure(sketch)) sketch.stray(ratio);
+    sketch.use(ratio);
+    merge(sketch, 0, Kind::Ratio);
+  }
+  const int change = sketch.find({"Change"});
+  const bool over_time =
+      sketch.periods.size() > 1 || sketch.has({"Lag"}) || (!sketch.periods.empty() && !sketch.periods[0].ends.empty());
+  const std::string_view sense = sketch.item(change).sense;
+  if (!over_time && (sense == "more" || sense == "fewer" || sense == "difference") &&
+      (sketch.figures.size() == 2 || split_figure(sketch))) {
+    if (sense == "fewer") std::swap(sketch.figures[0].measure, sketch.figures[1].measure);
+    sketch.use(change);
+    merge(sketch, 0, Kind::Difference);
+    if (sketch.subject() != nullptr && !sketch.limit && sense != "difference")
+      sketch.figures[0].tests.push_back({sql::Op::Greater, {0}});
+  }
+  require_conjunctions(sketch);
+}
+
+// "Average revenue per customer" averages over the customers; so does "units per order", with no word for it.
+void summarize(Sketch& sketch) {
+  const auto figure = std::ranges::find_if(sketch.figures, [](const Figure& each) { return each.over.has_value(); });
+  const auto is_unit = [&](const Grouping& each) {
+    const Item& item = sketch.item(each.at);
+    if (figure != sketch.figures.end())
+      return item.after({"per", "a"}) || (item.sense == "every" && each.at > figure->from);
+    return item.after({"per"}) && item.is_noun() && !sketch.profile.tables[item.table].lasting &&
+           !sketch.figures.empty();
+  };
+  const auto unit = std::ranges::find_if(sketch.groups, is_unit);
+  if (unit == sketch.groups.end()) {
+    if (figure != sketch.figures.end())
+      refuse(fmt::format("Say what to take {} over, such as \"per month\".", sketch.quoted(figure->from)));
+    return;
+  }
+  const Grouping over = *unit;
+  sketch.groups.erase(unit);
+  const bool own_rows = sketch.item(over.at).is_noun() && std::ranges::all_of(sketch.bases(), [&](TableId base) {
+                          return base == sketch.table_of(over.group);
+                        });
+  const auto averaged = [&](const Figure& each) {
+    return !each.over && !semantic::is_additive(sketch.profile.view, each.measure);
+  };
+  if (own_rows && std::ranges::all_of(sketch.figures, averaged)) return;
+  const Aggregation aggregation = figure == sketch.figures.end() ? Aggregation::Average : *figure->over;
+  for (const Figure& each : sketch.figures) {
+    const bool unlike =
+        each.over.value_or(Aggregation::Average) != aggregation || (figure != sketch.figures.end() && !each.over);
+    if (unlike || !each.tests.empty() || (figure == sketch.figures.end() && averaged(each))) sketch.stray(each.at);
+  }
+  if (sketch.limit_within > 0) --sketch.limit_within;
+  sketch.summary = {aggregation, sketch.groups.size()};
+  sketch.groups.push_back(over);
+}
+
+void take_shares(Sketch& sketch) {
+  const int share = sketch.find({"Share"});
+  if (share == kNone || sketch.has({"Change", "Lag"})) return;
+  sketch.use(share);
+  if (sketch.figures.empty() || sketch.summary) sketch.stray(share);
+  const auto after = std::ranges::find_if(sketch.figures, [&](const Figure& each) { return each.at > share; });
+  Figure& figure = after == sketch.figures.end() ? sketch.figures.back() : *after;
+  const bool counts = figure.measure.member != kNone && sketch.profile.members[figure.measure.member].counts != kNone;
+  const bool adds_up = semantic::is_additive(sketch.profile.view, figure.measure);
+  if (!adds_up && !counts && figure.measure.kind != Kind::Count) sketch.stray(share);
+  Measure part = figure.measure;
+  const auto grouped = [&](int at) { return std::ranges::contains(sketch.groups, at, &Grouping::at); };
+  const auto is_part = part_of_whole(sketch, share, figure);
+  std::set<int> places;
+  for (int at = 0; at < sketch.size(); ++at) {
+    if (is_part(at) && !grouped(at)) places.insert(at);
+  }
+  if (move_conditions(sketch, part, [&](int at) { return places.contains(at); })) {
+    figure.beside = {part, figure.measure};
+    figure.measure = combined(Kind::Ratio, {part, figure.measure});
+    return;
+  }
+  if (sketch.groups.empty()) ask("A share of what whole, or by which groups?");
+  // The whole would be only the values that were picked, or each of two groups might be the one that adds up to all.
+  const auto picked = [&](const Restriction& each) {
+    return !each.condition.negated && std::ranges::any_of(sketch.groups, [&](const Grouping& g) {
+      return g.group.member == each.condition.member;
+    });
+  };
+  const auto plain =
+      std::ranges::count_if(sketch.groups, [](const Grouping& each) { return each.group.kind != Group::Kind::Time; });
+  if (plain > 1 || std::ranges::any_of(sketch.restrictions, picked) || sketch.periods.size() > 1)
+    sketch.doubtful = true;
+  figure.beside = {figure.measure};
+  figure.measure = combined(Kind::Share, {figure.measure});
+}
+
+void compare(Sketch& sketch) {
+  if (sketch.take("Running") != nullptr) {
+    if (time_group(sketch) == nullptr) ask("A running total by day, week, month, quarter or year?");
+    for (Figure& figure : sketch.figures) {
+      figure.beside = {figure.measure};
+      figure.measure = combined(Kind::Running, {figure.measure});
+    }
+  }
+  const Item* change = sketch.take("Change");
+  const Item* lag = sketch.take("Lag");
+  if (change == nullptr && lag == nullptr) {
+    if (sketch.periods.size() > 1) compare_periods(sketch);
+    return;
+  }
+  if (sketch.figures.empty() || sketch.summary) ask("A change in which figure?");
+  sketch.take("Share");
+  const Stretch* only = sketch.periods.size() == 1 ? sketch.periods.data() : nullptr;
+  const bool longer =
+      lag != nullptr &&
+      (sketch.periods.empty() || (only != nullptr && (only->grain > grain_named(lag->sense) ||
+                                                      (only->grain == grain_named(lag->sense) && only->count != 1))));
+  if (longer && time_group(sketch) == nullptr)
+    sketch.groups.push_back({{.kind = Group::Kind::Time, .grain = grain_named(lag->sense)}});
+  // "How did revenue change by month" asks for the series, which the changes then stand beside.
+  if (const Grouping* time = time_group(sketch); time != nullptr && sketch.periods.size() < 2) {
+    for (Figure& figure : sketch.figures) {
+      Measure earlier = combined(Kind::Earlier, {figure.measure});
+      earlier.grain = lag == nullptr ? time->group.grain : grain_named(lag->sense);
+      set_change(sketch, figure, change, Measure(figure.measure), earlier);
+    }
+    return;
+  }
+  if (sketch.periods.empty() || time_group(sketch) != nullptr) ask("Between which two periods?");
+  const auto [now, then] = periods_of_change(sketch, change, lag);
+  for (Figure& figure : sketch.figures)
+    set_change(sketch, figure, change, during(figure.measure, now), during(figure.measure, then));
+  sketch.periods.clear();
+}
+
+}  // namespace glossa::reader

@@ -1,0 +1,157 @@
+// Runs the passes, and turns what they leave into an Analysis.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "reader/assembly/sketch.h"
+
+namespace glossa::reader {
+namespace {
+
+using semantic::Analysis;
+
+constexpr std::array kPasses{attach_comparisons, find_figures, find_negations, find_tests,   find_groups,
+                             find_conditions,    inherit,      settle_subject, rank,         settle_facts,
+                             name_dates,         relate,       place_periods,  sort,         combine_figures,
+                             summarize,          take_shares,  compare,        assign_dates, excuse_echoes};
+
+void read_items(Sketch& sketch, const Cover& cover) {
+  std::vector<std::string_view> links;
+  sketch.items.reserve(cover.phrases.size());
+  for (const Phrase* phrase : cover.phrases) {
+    if (phrase->is("Skip") || phrase->is("Soft")) {
+      links.push_back(phrase->sense);
+      sketch.senses.push_back(phrase->sense);
+      continue;
+    }
+    sketch.items.push_back({*phrase, std::exchange(links, {})});
+    sketch.doubtful = sketch.doubtful || phrase->doubtful;
+  }
+  // "Revenue by" was cut short.
+  const bool dangles = std::ranges::contains(links, "per") || std::ranges::contains(links, "versus") ||
+                       std::ranges::contains(links, "by");
+  if (sketch.items.empty() || dangles) sketch.stray(kNone);
+}
+
+// "Cancel the order" gives an order, though each of its words names something.
+void refuse_commands(const Sketch& sketch) {
+  const Item& first = sketch.items[0];
+  const Token& word = sketch.context.tokens[first.begin];
+  const bool opens = first.links.empty() ||
+                     (first.links.size() == 1 && first.after({"plain"}) && sketch.context.tokens[0].text != "what");
+  if (!opens || word.plural || word.past || word.text.ends_with("ing") || first.end != first.begin + 1) return;
+  if (!English::get().listed("command", word.stem) || word.text.ends_with("ion") || word.text.ends_with("ment")) return;
+  const Item& next = sketch.item(1);
+  const bool takes_object =
+      next.adjoins() && (next.after({"article", "a"}) || (next.is("Cond") && next.table != kNone) ||
+                         (next.is_any({"Cond", "Entity"}) && (first.cost > 5 || !first.is("Cond"))));
+  if (takes_object) refuse("I only read data: I can't change it.");
+}
+
+bool can_all_hold(const Sketch& sketch) {
+  const auto differs = [](const Restriction& a, const Restriction& b) {
+    const auto picks = [](const Condition& c) { return c.kind == Condition::Kind::OneOf && !c.negated; };
+    return picks(a.condition) && picks(b.condition) && a.condition.member == b.condition.member &&
+           a.condition.values != b.condition.values;
+  };
+  return std::ranges::none_of(sketch.restrictions, [&](const Restriction& a) {
+    return std::ranges::any_of(sketch.restrictions, [&](const Restriction& b) { return differs(a, b); });
+  });
+}
+
+// A plain count is the view's own metric where it has one, since that is the governed figure.
+void prefer_metrics(const Profile& profile, Measure& measure) {
+  for (Measure* leaf : semantic::leaves(measure)) {
+    if (leaf->kind != Measure::Kind::Count) continue;
+    const auto counts = [&](MemberId id) {
+      const semantic::Member& metric = profile.view.members[id];
+      return profile.members[id].counts == leaf->table && !profile.members[id].conditional &&
+             metric.non_additive_by.empty() && metric.using_relationships.empty();
+    };
+    const auto metrics = metrics_of(profile, leaf->through == kNone ? leaf->table : leaf->through, counts);
+    if (metrics.empty()) continue;
+    *leaf = {.member = metrics[0], .conditions = leaf->conditions, .period = leaf->period, .dates = leaf->dates};
+  }
+}
+
+std::size_t add_measure(const Profile& profile, Analysis& analysis, Measure measure) {
+  prefer_metrics(profile, measure);
+  const std::size_t at = std::ranges::find(analysis.measures, measure) - analysis.measures.begin();
+  if (at == analysis.measures.size()) analysis.measures.push_back(std::move(measure));
+  return at;
+}
+
+void add_conditions(const Sketch& sketch, Analysis& analysis) {
+  const auto add = [&](const Condition& condition) {
+    if (!std::ranges::contains(analysis.conditions, condition)) analysis.conditions.push_back(condition);
+  };
+  for (const Restriction& restriction : sketch.restrictions) add(restriction.condition);
+  for (const Clause& clause : sketch.clauses) add(clause.condition);
+  // The order in which they were said means nothing.
+  std::ranges::stable_sort(analysis.conditions, {}, [](const Condition& c) { return std::pair(c.member, c.kind); });
+}
+
+Analysis finish(const Sketch& sketch) {
+  Analysis analysis{.summary = sketch.summary, .limit = sketch.limit, .limit_within = sketch.limit_within};
+  std::multimap<int, Analysis::Order> order;
+  for (const Grouping& grouping : sketch.groups) {
+    if (grouping.sorting)
+      order.insert({grouping.sorting->place, {analysis.groups.size(), grouping.sorting->descending}});
+    analysis.groups.push_back(grouping.group);
+  }
+  const std::size_t shown = sketch.summary ? sketch.summary->kept : sketch.groups.size();
+  for (const Figure& figure : sketch.figures) {
+    for (const Measure& measure : figure.beside) add_measure(sketch.profile, analysis, measure);
+    const std::size_t at = add_measure(sketch.profile, analysis, figure.measure);
+    if (figure.sorting) order.insert({figure.sorting->place, {shown + at, figure.sorting->descending}});
+    for (const Quantity& test : figure.tests) {
+      if (sketch.groups.empty()) sketch.stray(figure.at);
+      const auto values = values_for(test, figure.measure, sketch.profile);
+      if (!values)
+        refuse(fmt::format("I can't tell whether that figure is measured in {}.",
+                           test.unit.empty() ? "percent" : std::string(test.unit) + "s"));
+      analysis.thresholds.push_back({at, test.op, *values});
+    }
+  }
+  for (const auto& [place, key] : order) analysis.order.push_back(key);
+  add_conditions(sketch, analysis);
+  return analysis;
+}
+
+}  // namespace
+
+std::size_t Forks::choose(std::size_t count) {
+  if (count < 2) return 0;
+  if (next_ == taken_.size()) taken_.emplace_back(0, count);
+  return taken_[next_++].first;
+}
+
+bool Forks::advance() {
+  next_ = 0;
+  while (!taken_.empty() && ++taken_.back().first == taken_.back().second) taken_.pop_back();
+  return !taken_.empty();
+}
+
+bool has_role(std::string_view category) {
+  static const std::unordered_set<std::string_view> kRoles{
+      "Measure", "Fact",   "Dim",     "DateField", "Entity",   "Cond",      "Period",  "Grain",   "Days",
+      "Rank",    "Agg",    "HowMany", "HowMuch",   "Distinct", "When",      "Current", "AllTime", "Not",
+      "Number",  "Verb",   "Echo",    "Sort",      "Ranked",   "Direction", "Share",   "Ratio",   "Operator",
+      "Running", "Change", "Lag",     "Trend",     "Again",    "Comparison"};
+  return kRoles.contains(category);
+}
+
+Candidate assemble(const Context& context, const Cover& cover, const Analysis* previous, Forks& forks) {
+  Sketch sketch{context, context.profile(), previous, forks};
+  read_items(sketch, cover);
+  refuse_commands(sketch);
+  for (const auto pass : kPasses) pass(sketch);
+  for (int at = 0; at < sketch.size(); ++at) {
+    if (!sketch.items[at].used) sketch.stray(at);
+  }
+  if (!can_all_hold(sketch)) refuse("No row can have two values of one dimension. Join them with \"or\".");
+  return {finish(sketch), cover.cost + sketch.cost, sketch.doubtful};
+}
+
+}  // namespace glossa::reader

@@ -1,0 +1,343 @@
+// Conditions on rows and on figures, and their negations.
+
+#include <algorithm>
+
+#include "reader/assembly/sketch.h"
+
+namespace glossa::reader {
+namespace {
+
+using semantic::Member;
+using sql::Op;
+
+constexpr int kOthersTrait = 4;  // the cost of "wholesale customers" meaning the channel of their orders
+
+void make_condition(Item& item, Condition condition) {
+  item.category = "Cond";
+  item.member = condition.member;
+  item.table = kNone;
+  item.plural = item.verb = false;
+  item.sense = {};
+  item.condition = std::move(condition);
+}
+
+// "More than 5 orders", "over 40k in revenue": the noun whose figure the comparison at `at` tests.
+int tested_noun(const Sketch& sketch, int at) {
+  const Item& next = sketch.item(at + 1);
+  const bool in = next.links.size() == 1 && next.after({"place", "of"});
+  const int start = next.is_any({"Agg", "HowMuch"}) ? at + 2 : at + 1;
+  const int noun = next.links.empty() || in ? sketch.noun_from(start) : kNone;
+  const Item& head = sketch.item(noun);
+  if (head.is_any({"Measure", "Fact"}) && !head.verb) return noun;
+  const bool things = head.is_noun() || head.is("Dim") || (head.is("Cond") && (head.table != kNone || head.plural));
+  const bool agrees = head.plural || sketch.items[at].quantity.numbers[0] == 1;
+  return things && agrees && !in && sketch.items[at].quantity.kind.empty() ? noun : kNone;
+}
+
+// The facts of `table` that a quantity with that unit could be about, narrowed by the question's other words.
+std::vector<MemberId> facts_fitting(Sketch& sketch, const Quantity& quantity, TableId table) {
+  const Profile& profile = sketch.profile;
+  std::vector<MemberId> fitting;
+  std::vector<MemberId> echoed;
+  for (const MemberId id : profile.tables[table].members) {
+    const MemberProfile& known = profile.members[id];
+    if (profile.view.members[id].kind != Member::Kind::Fact || !values_for(quantity, id, profile)) continue;
+    if (quantity.kind == "Lapse" ||
+        (quantity.kind.empty() || quantity.kind == "Money" ? id == profile.tables[table].principal : false))
+      fitting.push_back(id);
+    for (int at = 0; at < sketch.size() && !quantity.kind.empty(); ++at) {
+      const bool loose =
+          sketch.items[at].is_any({"Echo", "Verb"}) || (sketch.items[at].is("Cond") && sketch.word(at).past);
+      if (loose && known.names.contains(sketch.word(at).stem) && !std::ranges::contains(echoed, id))
+        echoed.push_back(id);
+    }
+  }
+  if (echoed.empty() && quantity.kind == "Lapse" && !sketch.says({"lasted"})) sketch.doubtful = true;
+  return echoed.empty() ? fitting : echoed;
+}
+
+// The thing that has the related rows: the nearest noun before `at` that rows of `table` can be said to belong to.
+int holder_before(const Sketch& sketch, int at, TableId table) {
+  for (int before = at - 1; before >= 0; --before) {
+    const Item& item = sketch.items[before];
+    const bool counts = item.is("Measure") && item.measure.kind == Measure::Kind::Count;
+    const bool dimension = item.is("Dim") || (item.is("Measure") && item.measure.kind == Measure::Kind::Aggregate);
+    if (!item.is_noun() && !dimension && !counts && !(item.is("Cond") && item.table != kNone)) continue;
+    const TableId holder = sketch.table_at(before);
+    const bool plain_dimension = dimension && sketch.profile.tables[holder].shown_by() != item.member;
+    if ((plain_dimension || !sketch.profile.reaches(holder, table)) && sketch.profile.bridge({holder, table}) != kNone)
+      return before;
+  }
+  return kNone;
+}
+
+Clause& add_clause(Sketch& sketch, int holder, int from, int at, Measure measure) {
+  const Item& thing = sketch.items[holder];
+  Condition related{.kind = Condition::Kind::Related,
+                    .op = Op::GreaterEqual,
+                    .values = {std::int64_t{1}},
+                    .measure = {std::move(measure)}};
+  const TableId table = sketch.table_at(holder);
+  if (thing.is("Dim") && sketch.profile.tables[table].shown_by() != thing.member) {
+    related.member = thing.member;
+  } else {
+    related.table = table;
+  }
+  return sketch.clauses.emplace_back(std::move(related), from, at);
+}
+
+// "No owner", "without a discount", "with no campaign".
+bool negate_field(Sketch& sketch, int at) {
+  Item& field = sketch.items[at];
+  if (field.is("Fact") &&
+      (sketch.profile.members[field.member].summable || sketch.profile.members[field.member].money)) {
+    make_condition(field, {.kind = Condition::Kind::Compare,
+                           .negated = true,
+                           .member = field.member,
+                           .op = Op::Greater,
+                           .values = {std::int64_t{0}}});
+    return true;
+  }
+  if (field.is_noun() && !field.plural && sketch.profile.tables[field.table].lasting) {
+    make_condition(field, {.kind = Condition::Kind::Missing, .table = field.table});
+    return true;
+  }
+  if (!field.is_any({"Dim", "Fact", "DateField"})) return false;
+  const bool boolean = sketch.profile.view.members[field.member].type.kind == Type::Kind::Boolean;
+  make_condition(field, {.kind = boolean ? Condition::Kind::Holds : Condition::Kind::Missing,
+                         .negated = boolean,
+                         .member = field.member});
+  return true;
+}
+
+// "Never ordered", "no open tickets", "have not placed an order", "but not in 2025".
+bool negate_relation(Sketch& sketch, int at) {
+  const bool except = sketch.items[at].sense == "except";
+  int noun = at + 1;
+  if (sketch.item(noun).is_any({"Verb", "Echo"}) && sketch.item(noun + 1).is_any({"Entity", "Cond"})) ++noun;
+  const bool verb = sketch.item(noun).is("Entity") && sketch.item(noun).verb;
+  if (!verb) noun = sketch.noun_from(noun);
+  const Item& head = sketch.item(noun);
+  if (!head.is("Entity") && !(head.is("Cond") && (head.table != kNone || sketch.items[at].sense == "none")))
+    return false;
+  const TableId table = sketch.table_at(noun);
+  const int described = verb ? sketch.described_by(noun) : kNone;
+  const int holder = holder_before(sketch, except && described != kNone ? described + 1 : at, table);
+  if (holder == kNone || (except && holder < at) || head.used) return false;
+  if (sketch.items[holder].is("Dim") && head.is("Cond") && sketch.items[at].sense != "none") return false;
+  add_clause(sketch, holder, at, noun, count_of(table)).condition.negated = true;
+  if (head.is("Entity")) sketch.use(noun);
+  return true;
+}
+
+// What is left out is all of "cancelled web orders", and each of "Europe and cancelled orders".
+void negate_conditions(Sketch& sketch, int at) {
+  const bool except = sketch.items[at].sense == "except";
+  int first = at + 1;
+  while (sketch.item(first).is_any({"Entity", "Echo", "Verb", "Again"}) && first < at + 4) ++first;
+  if (sketch.item(first).is("Days")) {
+    sketch.items[first].condition.negated = true;
+    return;
+  }
+  if (!sketch.item(first).is("Cond") || sketch.items[first].after({"link", "stop"})) sketch.stray(at);
+  for (int next = first; sketch.item(next).is("Cond");) {
+    Condition& left_out = sketch.items[next].condition;
+    left_out.negated = !left_out.negated;
+    sketch.items[next].sense = {};
+    const int noun = sketch.described_by(next);
+    for (++next; next <= noun; ++next) {
+      Item& other = sketch.items[next];
+      if (!other.is("Cond") || other.after({"link"})) continue;
+      other.condition.negated = !other.condition.negated;
+      left_out = {.kind = Condition::Kind::AnyOf, .parts = {left_out, other.condition}};
+      other.used = true;
+    }
+    const Item& following = sketch.item(next);
+    if (!following.is("Cond") || following.links != std::vector<std::string_view>{"link"}) break;
+    if (!except && sketch.forks.choose(2) == 0) break;
+  }
+}
+
+void test_related(Sketch& sketch, int holder, int at, int noun, const Measure& measure) {
+  const Quantity& quantity = sketch.items[at].quantity;
+  Clause& clause = add_clause(sketch, holder, std::min(at, noun), noun, measure);
+  const auto values = values_for(quantity, measure, sketch.profile);
+  if (!values) sketch.stray(at);
+  clause.condition.op = quantity.op;
+  clause.condition.values = *values;
+  // Those with no rows at all have fewer too.
+  const bool none = quantity.op == Op::Equal && quantity.numbers[0] == 0;
+  if (measure.kind == Measure::Kind::Count && (quantity.op == Op::Less || quantity.op == Op::LessEqual || none)) {
+    clause.condition.op = quantity.op == Op::Less ? Op::GreaterEqual : Op::Greater;
+    clause.condition.negated = true;
+  }
+}
+
+void add_test(Sketch& sketch, int at) {
+  const Quantity quantity = sketch.items[at].quantity;
+  int noun = tested_noun(sketch, at);
+  for (int before = at - 1; noun == kNone && before >= 0; --before) {
+    if (sketch.figure_at(before) != nullptr) noun = before;
+  }
+  if (noun == kNone && sketch.previous != nullptr) return;
+  if (noun == kNone) sketch.stray(at);
+  sketch.use(at);
+  if (sketch.figure_at(noun) == nullptr) {
+    const Item& head = sketch.items[noun];
+    const bool values = head.is("Dim") && sketch.profile.tables[sketch.table_at(noun)].shown_by() != head.member;
+    sketch.figures.push_back(
+        {values ? sketch.profile.aggregate(Aggregation::CountDistinct, head.member) : count_of(sketch.table_at(noun)),
+         at + 1, noun});
+    if (!head.is("Cond")) sketch.use(noun);
+    if (sketch.item(at + 1).is("Distinct")) sketch.use(at + 1);
+  }
+  Figure& figure = *sketch.figure_at(noun);
+  const std::vector<TableId> anchors = semantic::anchors(sketch.profile.view, figure.measure);
+  const int holder = anchors.empty() ? kNone : holder_before(sketch, std::min(at, figure.from), anchors[0]);
+  const bool other_figure = std::ranges::any_of(sketch.figures, [&](const Figure& other) { return other.at < holder; });
+  const bool narrows =
+      holder != kNone &&
+      (sketch.figure_at(holder) != nullptr ||
+       (other_figure && !sketch.items[holder].after({"by", "each", "per"}) && !sketch.items[holder].is("Dim")));
+  const bool fewer = figure.measure.kind == Measure::Kind::Count &&
+                     (quantity.op == Op::Less || quantity.op == Op::LessEqual || quantity.numbers[0] == 0);
+  const bool across = holder != kNone && !sketch.profile.reaches(anchors[0], sketch.table_at(holder));
+  if (narrows || across || (fewer && holder != kNone && !sketch.items[holder].is("Dim"))) {
+    if (figure.over || (figure.bare_fact != kNone && !sketch.profile.members[figure.bare_fact].summable))
+      sketch.stray(at);
+    test_related(sketch, holder, at, noun, figure.measure);
+    std::erase_if(sketch.figures, [&](const Figure& each) { return each.at == noun; });
+    return;
+  }
+  figure.tests.push_back(quantity);
+  figure.asked = false;
+}
+
+// Without its table's noun, a test of a fact that adds up is about the total: "products with revenue over 100".
+bool tests_a_total(const Sketch& sketch, const Item& test) {
+  const Condition& condition = test.condition;
+  if (condition.kind != Condition::Kind::Compare || condition.other != kNone || condition.negated) return false;
+  const MemberProfile& known = sketch.profile.members[condition.member];
+  const TableId table = sketch.profile.table_of(condition.member);
+  if (known.in_snapshot) return true;
+  const auto about_rows = [&](const Item& item) {
+    return (item.is_noun() && sketch.profile.reaches(item.table, table)) || (item.is("Cond") && item.table == table);
+  };
+  const bool holder = std::ranges::any_of(
+      sketch.items, [&](const Item& item) { return item.is_noun() || item.is_any({"Dim", "Grain"}); });
+  const bool measured = std::ranges::any_of(sketch.figures, [&](const Figure& figure) {
+    return std::ranges::contains(semantic::anchors(sketch.profile.view, figure.measure), table) &&
+           figure.measure != sketch.profile.aggregate(Aggregation::Sum, condition.member);
+  });
+  return known.summable && holder && !measured && std::ranges::none_of(sketch.items, about_rows);
+}
+
+// "For Germany and France" may ask for one figure or for two.
+void split_by_values(Sketch& sketch, int at) {
+  const Item& item = sketch.items[at];
+  if (item.condition.kind != Condition::Kind::OneOf || item.condition.negated) return;
+  const Group group = sketch.group_of_member(item.member);
+  if (std::ranges::contains(sketch.groups, group, &Grouping::group)) return;
+  if (item.condition.values.size() < 2 || item.sense.empty() || sketch.has({"Change", "Ratio"})) return;
+  const bool told = item.sense == "versus" || item.after({"each", "by", "per"}) || sketch.says({"compare"});
+  const bool one = item.sense == "or" || sketch.totalled || !sketch.groups.empty() || sketch.figures.empty() ||
+                   sketch.has({"HowMany", "HowMuch", "Share", "Rank"}) || sketch.says({"only"}) ||
+                   sketch.described_by(at) != kNone;
+  if (told || (!one && sketch.forks.choose(2) == 1)) sketch.groups.push_back({group, at});
+}
+
+}  // namespace
+
+// "Orders over $500", "took more than 7 days to deliver": the fact goes without saying.
+void attach_comparisons(Sketch& sketch) {
+  for (int at = 0; at < sketch.size(); ++at) {
+    Item& item = sketch.items[at];
+    if (item.is("Number") && item.after({"with", "have"}) && !item.after({"article"}) &&
+        tested_noun(sketch, at) != kNone)
+      item.category = "Comparison";
+    if (!item.is("Comparison") || tested_noun(sketch, at) != kNone) continue;
+    int noun = at - 1;
+    while (sketch.item(noun).is_any({"Verb", "Echo", "Period", "Not"}) ||
+           (sketch.item(noun).is("Cond") && sketch.item(noun).table == kNone))
+      --noun;
+    const Item& thing = sketch.item(noun);
+    const bool rows =
+        thing.is_noun() || thing.is("Cond") ||
+        (thing.is("Measure") && thing.measure.kind == Measure::Kind::Count && !item.quantity.kind.empty());
+    const bool count_of_rows = sketch.item(noun - 1).is("HowMany") && noun > 1 && item.quantity.kind.empty();
+    if (!rows || count_of_rows) continue;
+    const std::vector<MemberId> facts = facts_fitting(sketch, item.quantity, sketch.table_at(noun));
+    if (facts.empty()) continue;
+    const MemberId fact = sketch.one_of(facts);
+    make_condition(item, {.kind = Condition::Kind::Compare,
+                          .member = fact,
+                          .op = item.quantity.op,
+                          .values = *values_for(item.quantity, fact, sketch.profile)});
+  }
+  // "With a discount", "that have an owner".
+  for (Item& item : sketch.items) {
+    const bool field = item.is_any({"Fact", "Dim", "DateField"}) && !item.links.empty() && item.links.back() == "a";
+    const int at = static_cast<int>(&item - sketch.items.data());
+    if (!field || !item.after({"with", "have"}) || sketch.item(at - 1).is("Not") ||
+        sketch.item(at + 1).is("Comparison"))
+      continue;
+    negate_field(sketch, at);
+    item.condition.negated = !item.condition.negated;
+  }
+}
+
+void find_negations(Sketch& sketch) {
+  for (int at = sketch.find({"Not"}); at != kNone; at = sketch.find({"Not"}, at + 1)) {
+    if (sketch.item(at + 1).is("Period")) continue;
+    sketch.use(at);
+    if (negate_relation(sketch, at)) continue;
+    const bool lacks = sketch.items[at].sense == "none" || sketch.item(at + 1).after({"a", "have", "with"});
+    const bool has_noun = std::ranges::any_of(sketch.items.begin(), sketch.items.begin() + at, [](const Item& item) {
+      return item.is_any({"Entity", "Dim", "Cond"}) ||
+             (item.is("Measure") && item.measure.kind == Measure::Kind::Count);
+    });
+    if (lacks && has_noun && at + 1 < sketch.size() && negate_field(sketch, at + 1)) continue;
+    const MemberId date = sketch.item(at + 1).is("Verb") ? date_cued_by(sketch, at + 1) : kNone;
+    if (date != kNone && sketch.profile.members[date].nullable && !sketch.item(at + 2).is("Period")) {
+      make_condition(sketch.items[at + 1], {.kind = Condition::Kind::Missing, .member = date});
+      continue;
+    }
+    negate_conditions(sketch, at);
+  }
+}
+
+void find_tests(Sketch& sketch) {
+  for (int at = sketch.find({"Comparison"}); at != kNone; at = sketch.find({"Comparison"}, at + 1))
+    add_test(sketch, at);
+}
+
+void find_conditions(Sketch& sketch) {
+  for (int at = sketch.find({"Cond"}); at != kNone; at = sketch.find({"Cond"}, at + 1)) {
+    const Item& item = sketch.items[at];
+    if (tests_a_total(sketch, item)) sketch.stray(at);
+    // "Revenue by Europe" is about Europe, but "by active" is about both truth values, and "web vs the rest" is unsaid.
+    const bool by_truth =
+        item.after({"by", "per"}) && item.condition.kind == Condition::Kind::Holds && item.table == kNone;
+    if (by_truth) sketch.cost += 4;
+    const int noun = sketch.described_by(at);
+    if (sketch.item(noun).is_noun() && sketch.table_of(item.condition) != sketch.items[noun].table)
+      sketch.cost += kOthersTrait;
+    sketch.use(at);
+    const auto same = std::ranges::find_if(sketch.restrictions, [&](const Restriction& earlier) {
+      const Condition& a = earlier.condition;
+      return a.kind == Condition::Kind::OneOf && a.kind == item.condition.kind && a.member == item.member &&
+             !a.negated && !item.condition.negated;
+    });
+    const bool contrasted = item.after({"versus"}) || (item.after({"link"}) && sketch.says({"compare"}));
+    if (contrasted && same != sketch.restrictions.end() && sketch.figures.size() < 2) {
+      same->condition.values.append_range(item.condition.values);
+      if (!sketch.has({"Change", "Ratio"})) sketch.groups.push_back({sketch.group_of_member(item.member), at});
+      continue;
+    }
+    if (item.after({"versus"}) && sketch.figures.size() < 2) sketch.stray(at);
+    split_by_values(sketch, at);
+    sketch.restrictions.push_back({item.condition, at});
+  }
+}
+
+}  // namespace glossa::reader

@@ -1,0 +1,388 @@
+// What is to be computed: metrics, counts and aggregates of facts.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "reader/assembly/sketch.h"
+
+namespace glossa::reader {
+namespace {
+
+// The words before a noun that say how to measure it.
+struct Opening {
+  int from = kNone;
+  std::vector<Aggregation> aggregations;
+  bool how_many = false;
+  bool how_much = false;
+};
+
+Aggregation aggregation_named(std::string_view sense) {
+  static const std::map<std::string_view, Aggregation> kNamed{
+      {"sum", Aggregation::Sum},       {"overall", Aggregation::Sum}, {"average", Aggregation::Average},
+      {"median", Aggregation::Median}, {"max", Aggregation::Maximum}, {"min", Aggregation::Minimum}};
+  return kNamed.at(sense);
+}
+
+std::string name_of(const Sketch& sketch, MemberId member) {
+  return semantic::spoken(sketch.profile.view.members[member].name);
+}
+
+Measure aggregate(const Sketch& sketch, Aggregation aggregation, MemberId fact) {
+  const Measure measure = sketch.profile.aggregate(aggregation, fact);
+  if (measure.kind == Measure::Kind::Aggregate && sketch.profile.members[fact].in_snapshot) {
+    refuse(fmt::format("The view reads {} at one date, and has no metric for that aggregate of it.",
+                       name_of(sketch, fact)));
+  }
+  return measure;
+}
+
+// The additive metrics of `table` whose names have the word at `at`: "units sold" and "sales" for "sell".
+std::vector<MemberId> metrics_named_by(const Sketch& sketch, int at, TableId table, bool money) {
+  return metrics_of(sketch.profile, table, [&](MemberId id) {
+    const MemberProfile& known = sketch.profile.members[id];
+    return known.names.contains(sketch.word(at).stem) && known.money == money && known.counts == kNone &&
+           (money || sketch.profile.named(id, "quantity")) &&
+           semantic::is_additive(sketch.profile.view, {.member = id});
+  });
+}
+
+// How much the rows named at `at` come to.
+Measure amount_of(Sketch& sketch, int at, Aggregation aggregation) {
+  const TableId table = sketch.table_at(at);
+  const MemberId principal = sketch.profile.tables[table].principal;
+  if (aggregation == Aggregation::Sum) {
+    const std::vector<MemberId> named = metrics_named_by(sketch, at, table, true);
+    if (named.size() == 1) return {.member = named[0]};
+  }
+  if (principal == kNone || sketch.profile.tables[table].lasting) sketch.stray(at);
+  return aggregate(sketch, aggregation, principal);
+}
+
+// "How many lamps did we sell" counts units, not kinds of lamp.
+std::optional<Measure> units_moved(Sketch& sketch, int noun) {
+  const TableId table = sketch.table_at(noun);
+  for (int at = noun + 1; at < sketch.size() && sketch.profile.tables[table].lasting; ++at) {
+    if (!sketch.items[at].is("Entity") || !sketch.items[at].verb) continue;
+    const TableId bridge = sketch.profile.bridge({table, sketch.items[at].table});
+    if (bridge == kNone || bridge == table || sketch.item(at - 1).is("Not")) continue;
+    const auto units = metrics_of(sketch.profile, bridge, [&](MemberId id) {
+      const MemberProfile& known = sketch.profile.members[id];
+      return known.fact != kNone && known.aggregation == Aggregation::Sum && !known.money &&
+             sketch.profile.named(known.fact, "quantity");
+    });
+    const bool object =
+        sketch.word(at).stem == "sal" || sketch.items[at].after({"we"}) || sketch.items[noun].is("Cond");
+    if (units.size() == 1 && object && semantic::distance(sketch.profile.view, bridge, table) == 1)
+      return Measure{.member = units[0]};
+  }
+  return std::nullopt;
+}
+
+Measure counted(Sketch& sketch, int noun, bool distinct) {
+  const Item& head = sketch.items[noun];
+  if (head.is("Dim")) {
+    const TableId table = sketch.profile.table_of(head.member);
+    const bool names_rows = sketch.profile.tables[table].shown_by() == head.member;
+    if (!names_rows) return sketch.profile.aggregate(Aggregation::CountDistinct, head.member);
+    sketch.cost += 2;  // the noun itself says it better
+    return count_of(table);
+  }
+  if (head.is("Verb")) {
+    const MemberId date = date_cued_by(sketch, noun);
+    if (date == kNone) sketch.stray(noun);
+    return count_of(sketch.profile.table_of(date));
+  }
+  const TableId table = sketch.table_at(noun);
+  if (table == kNone) sketch.stray(noun);
+  const bool by_value = head.is("Cond") && head.table == kNone;
+  if (const auto units = distinct ? std::nullopt : units_moved(sketch, noun)) {
+    if (by_value || sketch.forks.choose(2) == 1) return *units;
+  }
+  if (by_value && (head.member == sketch.profile.tables[table].label || (!head.plural && !head.after({"verb"}))))
+    sketch.stray(noun);
+  return count_of(table);
+}
+
+// "Average" of a metric that is an average or a ratio already is that metric.
+void aggregate_metric(Sketch& sketch, Figure& figure, Aggregation aggregation) {
+  const Measure& measure = figure.measure;
+  const bool additive = semantic::is_additive(sketch.profile.view, measure);
+  const MemberProfile* known =
+      measure.kind == Measure::Kind::Metric ? &sketch.profile.members[measure.member] : nullptr;
+  if (aggregation == Aggregation::Sum) {
+    const bool counts = known == nullptr || known->counts != kNone || known->aggregation == Aggregation::CountDistinct;
+    const bool mean = !additive && !counts && known->fact != kNone;
+    if (mean && sketch.item(figure.from).sense != "overall") sketch.stray(figure.from);
+  } else if (aggregation != Aggregation::Average || additive || known == nullptr || known->counts != kNone ||
+             (known->fact != kNone && known->aggregation != aggregation) ||
+             (known->fact == kNone && known->percent_scale == 0 && !known->name.contains("averag"))) {
+    figure.over = aggregation;
+  }
+}
+
+bool is_per_something(const Sketch& sketch, int noun) {
+  for (int at = 0; at < sketch.size(); ++at) {
+    const Item& item = sketch.items[at];
+    if (item.is("Grain") && item.sense == "every" && at == noun - 1) return true;
+    if (at > noun && item.after({"per"}) &&
+        (item.is("Grain") || (item.is_noun() && item.table != sketch.table_at(noun))))
+      return true;
+  }
+  return false;
+}
+
+void add_figure(Sketch& sketch, int noun, const Opening& opening, std::optional<Aggregation> aggregation) {
+  const Item& head = sketch.items[noun];
+  Figure figure{.measure = head.measure, .from = opening.from == kNone ? noun : opening.from, .at = noun};
+  bool distinct = false;
+  for (int at = figure.from; at < noun; ++at) {
+    if (sketch.items[at].is("Distinct")) distinct = sketch.items[at].used = true;
+  }
+  const bool extreme = aggregation == Aggregation::Minimum || aggregation == Aggregation::Maximum;
+  if (head.is("Measure")) {
+    const bool money =
+        head.member != kNone && head.measure.kind == Measure::Kind::Metric && sketch.profile.members[head.member].money;
+    const bool rows = head.measure.kind == Measure::Kind::Count;
+    if ((opening.how_many && (money || head.verb)) || (opening.how_much && rows)) sketch.stray(figure.from);
+    if (distinct && semantic::is_additive(sketch.profile.view, head.measure) && !rows) sketch.stray(figure.from);
+  } else if (head.is("Fact") && distinct) {
+    figure.measure = sketch.profile.aggregate(Aggregation::CountDistinct, head.member);
+  } else if (head.is("Fact")) {
+    const MemberProfile& known = sketch.profile.members[head.member];
+    if (opening.how_many && (known.money || !head.plural ||
+                             (!known.summable && known.lapse.empty() && sketch.profile.named(head.member, "level"))))
+      sketch.stray(figure.from);
+    const bool two_steps =
+        aggregation && aggregation != Aggregation::Sum && known.summable && is_per_something(sketch, noun);
+    figure.measure =
+        aggregate(sketch, two_steps ? Aggregation::Sum : aggregation.value_or(Aggregation::Sum), head.member);
+    if (!aggregation) figure.bare_fact = head.member;
+    if (!two_steps) aggregation.reset();
+  } else if (head.is("DateField") ||
+             (head.is("Dim") && aggregation && sketch.profile.view.members[head.member].type.is_number() &&
+              !opening.how_many && !head.plural)) {
+    if (!aggregation || (head.is("DateField") && !extreme) || sketch.profile.named(head.member, "key"))
+      sketch.stray(noun);
+    figure.measure = sketch.profile.aggregate(*std::exchange(aggregation, std::nullopt), head.member);
+  } else if (opening.how_many || distinct) {
+    figure.measure = counted(sketch, noun, distinct);
+  } else if (head.is("Dim") || head.is("Verb") || (head.is("Cond") && head.table == kNone)) {
+    if (aggregation != Aggregation::Sum || !head.plural) sketch.stray(figure.from);
+    figure.measure = counted(sketch, noun, false);
+  } else if (opening.how_much || head.verb ||
+             (aggregation && aggregation != Aggregation::Sum && !(head.plural && is_per_something(sketch, noun)))) {
+    figure.measure = amount_of(sketch, noun, std::exchange(aggregation, std::nullopt).value_or(Aggregation::Sum));
+  } else {
+    figure.measure = figure_of_things(sketch, noun);
+  }
+  if (aggregation) aggregate_metric(sketch, figure, *aggregation);
+  if (!head.is_any({"Cond", "Verb"})) sketch.use(noun);
+  sketch.figures.push_back(std::move(figure));
+}
+
+// The noun of an opening that stands apart from it: "orders last month, how many?", "how much did we refund".
+int distant_noun(const Sketch& sketch, const Opening& opening) {
+  for (int at = 0; at < sketch.size(); ++at) {
+    const Item& item = sketch.items[at];
+    if (item.is_any({"Measure", "Fact"}) && (!opening.how_many || at < opening.from)) return at;
+  }
+  for (int at = 0; at < sketch.size(); ++at) {
+    const Item& item = sketch.items[at];
+    const bool things = item.is_noun() || (item.is("Cond") && item.table != kNone);
+    if (opening.how_many ? things && at < opening.from : opening.how_much && item.is("Entity") && item.verb) return at;
+  }
+  return kNone;
+}
+
+// Reads the run of opening words at `at`, and moves past it.
+Opening read_opening(Sketch& sketch, int& at) {
+  Opening opening{.from = at};
+  for (; sketch.item(at).is_any({"Agg", "HowMany", "HowMuch"}); ++at) {
+    const Item& item = sketch.items[at];
+    const bool listed = item.after({"link"});
+    if (at > opening.from && (listed ? !item.is("Agg") || opening.how_many : item.after({"verb", "stop", "plain"})))
+      break;
+    sketch.use(at);
+    opening.how_many = opening.how_many || item.is("HowMany");
+    opening.how_much = opening.how_much || item.is("HowMuch");
+    if (!item.is("Agg")) continue;
+    const Aggregation aggregation = aggregation_named(item.sense);
+    sketch.totalled = sketch.totalled || aggregation == Aggregation::Sum;
+    // The "total" of "average total revenue" adds nothing.
+    if (listed || opening.aggregations.empty()) {
+      opening.aggregations.push_back(aggregation);
+    } else if (aggregation != Aggregation::Sum) {
+      sketch.stray(at);
+    }
+  }
+  return opening;
+}
+
+std::map<int, Opening> find_openings(Sketch& sketch) {
+  std::map<int, Opening> openings;  // by noun
+  std::vector<Opening> apart;
+  for (int at = sketch.find({"Agg", "HowMany", "HowMuch"}); at != kNone;
+       at = sketch.find({"Agg", "HowMany", "HowMuch"})) {
+    const Opening opening = read_opening(sketch, at);
+    if (sketch.item(at).is("Grain") && sketch.item(at).sense == "every" && !opening.how_many) ++at;
+    const Item& next = sketch.item(at);
+    const bool parted = next.after({"link", "stop", "by", "each", "per", "place", "source", "with", "we"});
+    const int noun = parted || (next.after({"verb", "have"}) && !opening.how_many) ? kNone : sketch.noun_from(at);
+    if (noun == kNone || (opening.how_many && next.after({"verb"}) &&
+                          (sketch.previous != nullptr || distant_noun(sketch, opening) != kNone))) {
+      apart.push_back(opening);
+    } else {
+      openings[noun] = opening;
+    }
+  }
+  for (const Opening& opening : apart) {
+    const bool only_total =
+        !opening.how_many && !opening.how_much && opening.aggregations == std::vector{Aggregation::Sum};
+    int noun = distant_noun(sketch, opening);
+    if (!openings.empty() && !opening.how_many) noun = openings.begin()->first;
+    if (noun == kNone) {
+      // "And how many?" and "by how much?" are about a figure that is found later.
+      const bool later = opening.aggregations.empty() &&
+                         (sketch.previous != nullptr || (opening.how_many && sketch.has({"Change", "Rank"})));
+      if (!only_total && !later) sketch.stray(opening.from);
+      continue;
+    }
+    Opening& known = openings[noun];
+    known.how_many = known.how_many || (opening.how_many && !sketch.items[noun].is_any({"Measure", "Fact"}));
+    known.how_much = known.how_much || opening.how_much;
+    if (known.aggregations.empty()) {
+      known.aggregations = opening.aggregations;
+    } else if (!only_total && !opening.aggregations.empty() && known.aggregations != opening.aggregations) {
+      sketch.stray(opening.from);
+    }
+  }
+  return openings;
+}
+
+bool names_things(const Item& item) {
+  return item.plural && (item.is_noun() || (item.is("Cond") && item.table != kNone));
+}
+
+// A plural noun is a count where only a figure can stand: "most orders", "top 5 by orders", "revenue and orders".
+void count_plain_nouns(Sketch& sketch, std::map<int, Opening>& openings) {
+  for (int at = 0; at < sketch.size(); ++at) {
+    const Item& item = sketch.items[at];
+    const Item& before = sketch.item(at - 1);
+    const int noun = sketch.noun_from(at);
+    if (noun == kNone || openings.contains(noun) || (at > 0 && item.links.empty() && sketch.noun_from(at - 1) == noun))
+      continue;
+    const Item& head = sketch.items[noun];
+    const bool most = before.is("Rank") && before.sense.ends_with("most") && item.adjoins();
+    const bool ranked = (item.after({"by"}) && sketch.has({"Rank", "Ranked"})) || before.is("Sort");
+    const bool unique = item.is("Distinct") &&
+                        !item.after({"which", "list", "by", "each", "place", "source", "show"}) && head.plural &&
+                        sketch.has({"Period", "Grain"});
+    const auto is_figure = [&](int other) {
+      return openings.contains(other) || sketch.item(other).is_any({"Measure", "Fact"});
+    };
+    const bool beside =
+        (item.after({"link", "versus"}) && !item.after({"place", "source", "by", "each", "per", "which", "with"}) &&
+         is_figure(at - 1)) ||
+        (at == 0 && sketch.item(noun + 1).after({"link", "versus"}) && !sketch.item(noun + 1).after({"their"}) &&
+         !item.after({"list", "which"}) && (is_figure(noun + 1) || names_things(sketch.item(noun + 1))) &&
+         names_things(head) && !sketch.profile.tables[head.table].lasting);
+    const bool operand = before.is_any({"Operator", "Ratio", "Share", "Change", "Running"}) ||
+                         sketch.item(noun + 1).is("Operator") ||
+                         (item.after({"source"}) && is_figure(at - 1) && sketch.has({"Ratio"}));
+    const bool plural_value = head.plural && head.is_any({"Dim", "Cond", "Verb"});
+    if ((most && (plural_value || head.is_noun())) || unique) {
+      openings[noun] = {.from = at, .how_many = !names_things(head) || unique};
+    } else if (names_things(head) && (ranked || beside || operand)) {
+      openings[noun] = {.from = at, .how_many = beside && openings.contains(at - 1) && openings[at - 1].how_many};
+    }
+  }
+}
+
+}  // namespace
+
+Measure figure_of_things(Sketch& sketch, int at) {
+  const TableId table = sketch.table_at(at);
+  if (!sketch.items[at].is("Entity") || sketch.profile.tables[table].lasting) return count_of(table);
+  const Token& word = sketch.word(at);
+  for (const Lexicon::Naming& naming : look_up(sketch.context.lexicon.names, word.stem)) {
+    if (naming.member == kNone || naming.fit != Lexicon::Naming::Fit::Whole) continue;
+    if (sketch.profile.view.members[naming.member].kind != semantic::Member::Kind::Metric) continue;
+    const MemberProfile& known = sketch.profile.members[naming.member];
+    if (!known.money || known.counts != kNone) continue;
+    const bool among_money = std::ranges::any_of(sketch.items, [&](const Item& item) {
+      return item.is("Measure") && item.member != kNone && sketch.profile.members[item.member].money;
+    });
+    const bool exact = naming.singular == word.singular && (naming.cost == 0 || word.stem == "sal");
+    if (exact || (English::get().listed("money", word.stem) && (among_money || sketch.forks.choose(2) == 0)))
+      return {.member = naming.member};
+    break;
+  }
+  return count_of(table);
+}
+
+void find_figures(Sketch& sketch) {
+  std::map<int, Opening> openings = find_openings(sketch);
+  count_plain_nouns(sketch, openings);
+  for (int at = 0; at < sketch.size(); ++at) {
+    const Item& item = sketch.items[at];
+    if (!openings.contains(at) && (!item.is_any({"Measure", "Fact"}) || sketch.item(at - 1).is("Not"))) continue;
+    const Opening& opening = openings[at];
+    if (opening.aggregations.empty()) add_figure(sketch, at, opening, std::nullopt);
+    for (const Aggregation aggregation : opening.aggregations) add_figure(sketch, at, opening, aggregation);
+  }
+  for (Figure& figure : sketch.figures) {
+    if (!sketch.items[figure.at].verb || !sketch.items[figure.at].is_any({"Measure", "Fact"})) continue;
+    // Beside another figure, "sold" only says what happened. Alone, "sold the most" may be money or units.
+    const auto other = [&](const Figure& each) { return each.measure != figure.measure; };
+    if (std::ranges::any_of(sketch.figures, other) && !sketch.items[figure.from].after({"link"}) &&
+        !sketch.item(figure.at + 1).after({"link"}))
+      sketch.stray(figure.at);
+    if (sketch.table_at(figure.at) == kNone || !sketch.has({"Rank"})) continue;
+    const auto units = metrics_named_by(sketch, figure.at, sketch.table_at(figure.at), false);
+    if (!units.empty() && sketch.forks.choose(2) == 1) figure.measure = {.member = units[0]};
+  }
+}
+
+// A fact of the things that are listed is a column of the list. Any other needs an aggregation.
+void settle_facts(Sketch& sketch) {
+  const auto is_column = [&](const Figure& figure) {
+    if (figure.bare_fact == kNone || !figure.tests.empty()) return false;
+    const TableId table = sketch.profile.table_of(figure.bare_fact);
+    return std::ranges::any_of(sketch.groups, [&](const Grouping& grouping) {
+      const TableId listed = sketch.table_of(grouping.group);
+      if (listed == kNone || !sketch.profile.reaches(listed, table)) return false;
+      return grouping.group.member == sketch.profile.tables[listed].label ||
+             grouping.group.member == sketch.profile.tables[listed].key;
+    });
+  };
+  const bool all = std::ranges::all_of(sketch.figures, is_column) &&
+                   !sketch.has({"Share", "Change", "Running", "Lag", "Operator", "Ratio", "Grain"});
+  for (Figure& figure : sketch.figures) {
+    if (figure.bare_fact == kNone) continue;
+    const MemberId fact = figure.bare_fact;
+    const auto over_it = metrics_of(sketch.profile, sketch.profile.table_of(fact),
+                                    [&](MemberId id) { return sketch.profile.members[id].fact == fact; });
+    if (all) {
+      const auto same = std::ranges::find(sketch.groups, Group{.member = fact}, &Grouping::group);
+      if (same == sketch.groups.end()) {
+        sketch.groups.push_back({.group = {.member = fact}, .at = figure.at, .sorting = figure.sorting});
+      } else if (figure.sorting) {
+        same->sorting = figure.sorting;
+      }
+    } else if (const auto declared = sketch.profile.view.members[fact].default_aggregation) {
+      figure.measure = aggregate(sketch, *declared, fact);
+    } else if (sketch.profile.members[fact].summable) {
+      continue;
+    } else if (is_column(figure)) {
+      figure.measure = aggregate(sketch, Aggregation::Maximum, fact);
+    } else if (over_it.size() == 1) {
+      figure.measure = {.member = over_it[0]};
+    } else if (!sketch.item(figure.from).is("HowMany")) {
+      figure.measure = aggregate(sketch, sketch.one_of(std::vector{Aggregation::Average, Aggregation::Sum}), fact);
+    }
+  }
+  if (all) sketch.figures.clear();
+}
+
+}  // namespace glossa::reader

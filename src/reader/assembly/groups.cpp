@@ -1,0 +1,259 @@
+// What the rows of the answer are: the subject, groups and the columns of a list.
+
+#include <algorithm>
+
+#include "reader/assembly/sketch.h"
+
+namespace glossa::reader {
+namespace {
+
+constexpr int kOtherTable = 4;  // the cost of a dimension that is not the figures' own
+
+bool names_things(const Item& item) {
+  return item.is_noun() || (item.is("Cond") && item.table != kNone && item.plural);
+}
+
+// The first item of the noun phrase that ends at `noun`.
+int phrase_start(const Sketch& sketch, int noun) {
+  int from = noun;
+  while (from > 0 && sketch.items[from].links.empty() && sketch.figure_at(from - 1) == nullptr &&
+         (sketch.items[from - 1].is_any({"Cond", "Period", "Verb", "Echo", "Current", "Distinct", "Number"}) ||
+          sketch.items[from - 1].verb)) {
+    --from;
+  }
+  return from;
+}
+
+void add_group(Sketch& sketch, Grouping grouping) {
+  const auto same = std::ranges::find(sketch.groups, grouping.group, &Grouping::group);
+  if (!sketch.items[grouping.at].is("Cond")) sketch.use(grouping.at);
+  if (same == sketch.groups.end()) {
+    sketch.groups.push_back(std::move(grouping));
+  } else {
+    same->each = same->each || (grouping.each && !same->subject);
+    same->subject = same->subject || grouping.subject;
+  }
+}
+
+// A dimension beside one of its values only names it: "the channel is web", "paid by card payment".
+bool names_a_value(const Sketch& sketch, const Item& dimension) {
+  return std::ranges::any_of(sketch.items,
+                             [&](const Item& item) { return item.is("Cond") && item.member == dimension.member; });
+}
+
+Group group_at(const Sketch& sketch, int at) {
+  const Item& item = sketch.items[at];
+  if (item.is("Grain")) return item.group;
+  if (item.is_any({"Entity", "Cond"})) return sketch.group_of(item.table);
+  if (item.is("DateField") && !sketch.figures.empty() && item.after({"by", "each", "per"}))
+    return {.kind = Group::Kind::Time, .member = item.member, .grain = Grain::Day};
+  return sketch.group_of_member(item.member);
+}
+
+bool is_ranked(const Sketch& sketch, int from) {
+  const Item& before = sketch.item(from - 1);
+  return before.is_any({"Rank", "Ranked"}) && (sketch.items[from].adjoins() || sketch.items[from].after({"of"}));
+}
+
+void read_group(Sketch& sketch, int at) {
+  const Item& item = sketch.items[at];
+  const int from = phrase_start(sketch, at);
+  const Item& start = sketch.items[from];
+  const bool follows_group = std::ranges::contains(sketch.groups, from - 1, &Grouping::at) && start.after({"link"}) &&
+                             !start.after({"place", "source", "which"});
+  const bool things = names_things(item);
+  // "Placed by customers in Europe" says who did it.
+  const bool agent =
+      things && start.after({"by"}) &&
+      (from < at || item.is("Cond") || start.after({"a"}) ||
+       (item.plural && (sketch.item(from - 1).verb || sketch.says({"done"}) ||
+                        sketch.item(at + 1).is_any({"Cond", "Not"}) || sketch.item(at + 1).after({"verb", "with"}))));
+  const bool by = (start.after({"by", "each", "per"}) && !agent) || item.sense == "every" ||
+                  (start.after({"all"}) && sketch.says({"compare"})) ||
+                  (start.is("Distinct") && start.after({"place", "source"}));
+  const bool first = sketch.subject() == nullptr && std::ranges::none_of(sketch.figures, [&](const Figure& figure) {
+                       return figure.at < at && figure.bare_fact == kNone;
+                     });
+  const bool pointed_at = start.is_pointed_at() || is_ranked(sketch, from);
+  const bool opens = first && sketch.described_by(at) == kNone &&
+                     (!start.after({"place", "source"}) || (!sketch.figures.empty() && sketch.has({"Rank"})) ||
+                      (!item.is("Grain") && sketch.figures.empty() && start.after({"list", "show"})));
+  if (start.after({"all"}) && !by && !things && !sketch.figures.empty()) return sketch.use(at);
+  if (item.sense == "every" && sketch.item(at + 1).is_noun() && sketch.item(at + 1).links.empty() &&
+      !sketch.figures.empty() && sketch.figure_at(at + 1) == nullptr)
+    sketch.stray(at);
+  if (by) {
+    add_group(sketch, {.group = group_at(sketch, at), .at = at, .each = !start.after({"by"})});
+  } else if (pointed_at && sketch.subject() == nullptr) {
+    add_group(sketch, {.group = group_at(sketch, at), .at = at, .subject = true});
+  } else if (follows_group && !(things && (item.plural || from < at))) {
+    const Grouping& last = sketch.groups.back();
+    add_group(sketch, {.group = group_at(sketch, at), .at = at, .subject = last.subject, .each = last.each});
+  } else if (item.is("Dim") && names_a_value(sketch, item) && !first) {
+    sketch.use(at);
+  } else if (opens && (!item.is("Grain") || sketch.has({"Rank", "Comparison"}))) {
+    add_group(sketch, {.group = group_at(sketch, at), .at = at, .subject = true});
+  } else if (!things && !item.is("Grain") &&
+             (start.after({"link", "their", "with", "show", "list", "which"}) || sketch.item(from - 1).is("Sort"))) {
+    add_group(sketch, {.group = group_at(sketch, at), .at = at, .subject = sketch.subject() != nullptr});
+  } else if (things && sketch.has({"Rank"}) && sketch.subject() == nullptr && sketch.item(at + 1).is("Rank")) {
+    add_group(sketch, {.group = group_at(sketch, at), .at = at, .subject = true});
+  } else {
+    return;
+  }
+  if (start.is("Distinct")) sketch.use(from);
+}
+
+// Whether the nouns that open the question are to be counted, where no figure is named: "orders by month".
+bool asks_for_count(Sketch& sketch, int noun) {
+  const Item& start = sketch.items[phrase_start(sketch, noun)];
+  const bool listed = start.after({"list", "who"}) || start.is_pointed_at();
+  if (listed || is_ranked(sketch, phrase_start(sketch, noun)) || start.after({"by", "each", "per"})) return false;
+  const auto groups = [&](const Item& item) {
+    return (item.is_any({"Dim", "Grain", "Entity", "DateField", "Period"}) && item.after({"by", "each", "per"}) &&
+            !(item.is("Entity") && item.plural)) ||
+           item.sense == "every" || item.sense == "versus" || item.after({"versus"});
+  };
+  if (sketch.has({"Rank", "Ranked"})) return false;
+  if (std::ranges::any_of(sketch.items, groups) || sketch.has({"Share", "Change", "Lag", "Running", "Trend"}) ||
+      sketch.totalled || sketch.says({"compare"}))
+    return true;
+  if (sketch.has({"Dim", "DateField", "Sort", "Direction", "When"}) || !sketch.clauses.empty() ||
+      !sketch.items[noun].plural)
+    return false;
+  if (sketch.previous != nullptr && !sketch.previous->measures.empty() && !start.after({"show"})) return true;
+  const bool lasting = sketch.profile.tables[sketch.table_at(noun)].lasting;
+  if (!sketch.has({"Period", "AllTime"}) || (lasting && !start.is("Verb"))) return false;
+  return !start.after({"show"}) || sketch.forks.choose(2) == 0;
+}
+
+// "Only the web orders" after a question about revenue narrows it, and names nothing new.
+bool only_narrows(const Sketch& sketch, int noun) {
+  const int from = phrase_start(sketch, noun);
+  const bool asked = sketch.items[from].after({"list", "which", "show"}) && !sketch.says({"only"});
+  return sketch.previous != nullptr && !asked && !sketch.has({"Rank"}) &&
+         !sketch.items[from].after({"by", "each", "per"}) &&
+         (sketch.has({"Cond", "Not"}) || sketch.items[from].after({"place", "source"}));
+}
+
+// "Which customers are active customers": a metric that counts the subject says which of them to list.
+void list_counted_things(Sketch& sketch) {
+  if (sketch.figures.size() != 1 || sketch.has({"Rank", "Ranked", "Comparison", "HowMany", "Sort"})) return;
+  const Figure figure = sketch.figures[0];
+  const Item& item = sketch.item(figure.at);
+  if (!item.is("Measure") || figure.measure.kind != Measure::Kind::Metric) return;
+  const TableId table = sketch.profile.members[figure.measure.member].counts;
+  if (table == kNone || (sketch.profile.tables[table].shown_by() == kNone)) return;
+  const Grouping* subject = sketch.subject();
+  const Item& start = sketch.items[phrase_start(sketch, figure.at)];
+  const bool listed = start.after({"list", "who"}) || start.is_pointed_at();
+  if (subject == nullptr ? !listed || !sketch.groups.empty()
+                         : sketch.table_of(subject->group) != table || !start.after({"verb"}))
+    return;
+  if (subject == nullptr) sketch.groups.push_back({sketch.group_of(table), figure.at, true});
+  sketch.clauses.push_back({{.kind = Condition::Kind::Related,
+                             .table = table,
+                             .op = sql::Op::GreaterEqual,
+                             .values = {std::int64_t{1}},
+                             .measure = {figure.measure}},
+                            figure.at,
+                            figure.at});
+  sketch.figures.clear();
+}
+
+// "What is the price of the Trail Runner": a fact of the things that a name picks out.
+void list_named_things(Sketch& sketch) {
+  const auto is_fact = [](const Figure& figure) { return figure.bare_fact != kNone; };
+  if (sketch.subject() != nullptr || !sketch.groups.empty() || sketch.figures.empty() ||
+      !std::ranges::all_of(sketch.figures, is_fact))
+    return;
+  const TableId table = sketch.profile.table_of(sketch.figures[0].bare_fact);
+  const TableProfile& known = sketch.profile.tables[table];
+  for (const Restriction& restriction : sketch.restrictions) {
+    const MemberId member = restriction.condition.member;
+    if (member != kNone && (member == known.label || member == known.key) && !restriction.condition.negated) {
+      return sketch.groups.push_back({sketch.group_of(table), restriction.at, true});
+    }
+  }
+}
+
+}  // namespace
+
+void find_groups(Sketch& sketch) {
+  for (int at = 0; at < sketch.size() && sketch.figures.empty(); ++at) {
+    const Item& item = sketch.items[at];
+    const bool events = item.plural && item.is_any({"Cond", "Verb"}) && item.table == kNone &&
+                        !sketch.has({"Entity"}) && sketch.previous == nullptr;
+    if (item.used || !(names_things(item) || events) ||
+        (!item.plural && sketch.described_by(at) != kNone && !sketch.item(at + 1).plural))
+      continue;
+    const MemberId date = item.is("Verb") ? date_cued_by(sketch, at) : kNone;
+    if (item.is("Verb") && date == kNone) break;
+    if (item.is("Verb")) sketch.items[at].table = sketch.profile.table_of(date);
+    if (events && sketch.profile.tables[sketch.table_at(at)].lasting && item.is("Cond")) break;
+    if (only_narrows(sketch, at) || !asks_for_count(sketch, at)) break;
+    sketch.figures.push_back({figure_of_things(sketch, at), at, at});
+    if (item.is("Entity")) sketch.use(at);
+  }
+  for (int at = 0; at < sketch.size(); ++at) {
+    const Item& item = sketch.items[at];
+    if (item.used || sketch.figure_at(at) != nullptr ||
+        !(names_things(item) || item.is_any({"Dim", "Grain", "DateField"})))
+      continue;
+    if (std::ranges::any_of(sketch.clauses, [&](const Clause& clause) { return clause.from <= at && at <= clause.at; }))
+      continue;
+    if (names_things(item) && only_narrows(sketch, at)) continue;
+    if (item.is("DateField") && (sketch.item(at - 1).is("Rank") || (item.after({"by"}) && sketch.has({"Grain"}))))
+      continue;
+    read_group(sketch, at);
+  }
+  for (int at = 0; at < sketch.size(); ++at) {
+    const Item& item = sketch.items[at];
+    if (item.is("Period") && item.after({"each"}) && item.stretch.grain && item.stretch.count != 1 &&
+        !sketch.has({"Grain"})) {
+      sketch.groups.push_back(
+          {.group = {.kind = Group::Kind::Time, .grain = *item.stretch.grain}, .at = at, .each = true});
+    }
+  }
+  const bool timed = std::ranges::any_of(sketch.groups, [](const Grouping& each) { return each.group.is_temporal(); });
+  if (sketch.take("Trend") != nullptr && !timed) sketch.groups.push_back({{.kind = Group::Kind::Time}});
+}
+
+void settle_subject(Sketch& sketch) {
+  list_counted_things(sketch);
+  list_named_things(sketch);
+  const Grouping* subject = sketch.subject();
+  const std::string& opener = sketch.context.tokens[0].text;
+  const bool someone =
+      subject != nullptr && !subject->group.is_temporal() &&
+      (sketch.item(subject->at).is("Dim") || sketch.profile.tables[sketch.table_of(subject->group)].lasting);
+  if (((opener == "who" || opener == "whom" || opener == "whose") && !someone) ||
+      (opener == "where" && subject == nullptr)) {
+    refuse("Say what to list, such as \"which customers\" or \"which region\".");
+  }
+  // "Which products made revenue" has a test without a number, and "orders with discounts" is no list of discounts.
+  const bool shaped = sketch.has({"Rank", "Ranked", "Sort", "Direction", "Comparison", "Change", "Share"});
+  for (const Figure& figure : sketch.figures) {
+    if (subject == nullptr || shaped || figure.at < subject->at || figure.at == kNone) continue;
+    const auto words = std::span(sketch.items).subspan(subject->at + 1, figure.at - subject->at);
+    const bool attached =
+        std::ranges::any_of(words, [](const Item& item) { return item.after({"link", "their", "by", "stop"}); }) ||
+        sketch.items[figure.from].is_any({"Agg", "HowMany", "HowMuch"});
+    if (!attached) sketch.stray(figure.at);
+  }
+  const std::vector<TableId> bases = sketch.bases();
+  for (const Grouping& grouping : sketch.groups) {
+    const bool own = std::ranges::contains(bases, sketch.table_of(grouping.group)) || grouping.group.member == kNone;
+    const bool thing =
+        !own && grouping.group == Group{Group::Kind::Entity, grouping.group.member, sketch.table_of(grouping.group)};
+    if (!own && !thing && sketch.item(grouping.at).is("Dim")) sketch.cost += kOtherTable;
+  }
+  // A list of some thing's dimensions takes the thing's own, whichever came first.
+  for (int at = 0; subject != nullptr && sketch.figures.empty() && at < sketch.size(); ++at) {
+    const bool owner = sketch.items[at].is_noun() && !sketch.items[at].used && at > subject->at &&
+                       sketch.items[phrase_start(sketch, at)].after({"of", "place"});
+    if (owner && sketch.items[at].table != sketch.table_of(subject->group)) sketch.cost += kOtherTable;
+  }
+}
+
+}  // namespace glossa::reader

@@ -1,0 +1,321 @@
+// Superlatives, top N and sort order.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "reader/assembly/sketch.h"
+
+namespace glossa::reader {
+namespace {
+
+constexpr std::int64_t kUsualTop = 10;
+
+bool is_about(const Item& rank, std::string_view what) { return rank.sense.substr(1) == what; }
+
+Aggregation extreme(bool highest) { return highest ? Aggregation::Maximum : Aggregation::Minimum; }
+
+// The figure that a superlative ranks by: the one it stands before, the one after "by", or the only one.
+Figure* key_figure(Sketch& sketch, int at) {
+  for (Figure& figure : sketch.figures) {
+    if (figure.at > at && figure.at != kNone &&
+        (figure.from <= at + 1 || sketch.noun_from(at + 1) == figure.at ||
+         (sketch.item(at + 1).is_any({"Grain", "Change", "Share", "Lag"}) && sketch.item(at + 1).sense != "")) &&
+        !sketch.item(at + 1).after({"link", "stop"}))
+      return &figure;
+  }
+  for (Figure& figure : sketch.figures) {
+    for (int word = figure.from; figure.at != kNone && word > at; --word) {
+      if (sketch.items[word].after({"by"})) return &figure;
+      if (!sketch.items[word].adjoins()) break;
+    }
+  }
+  const auto untested = [](const Figure& figure) { return figure.tests.empty(); };
+  const bool one = std::ranges::count_if(sketch.figures, untested) == 1 ||
+                   (!sketch.figures.empty() && sketch.figures[0].at == kNone);
+  const auto found = std::ranges::find_if(sketch.figures, untested);
+  return one && found != sketch.figures.end() ? &*found : nullptr;
+}
+
+MemberId only_fact(Sketch& sketch, TableId table, std::string_view list, int at) {
+  std::vector<MemberId> facts;
+  for (const MemberId id : sketch.profile.tables[table].members) {
+    const semantic::Member& member = sketch.profile.view.members[id];
+    if (member.kind == semantic::Member::Kind::Fact && sketch.profile.named(id, list)) facts.push_back(id);
+  }
+  const MemberId principal = sketch.profile.tables[table].principal;
+  if (list == "price" && principal != kNone &&
+      (!sketch.profile.tables[table].lasting || std::ranges::contains(facts, principal)))
+    return principal;
+  if (facts.empty()) sketch.stray(at);
+  return sketch.one_of(facts);
+}
+
+Figure& add_key(Sketch& sketch, Measure measure, int at, MemberId bare_fact = kNone) {
+  return sketch.figures.emplace_back(
+      Figure{.measure = std::move(measure), .from = at, .at = at, .bare_fact = bare_fact, .asked = false});
+}
+
+// The fact that a superlative implies for rows of `table`, or kNone.
+MemberId implied_fact(Sketch& sketch, int at, TableId table) {
+  const Item& word = sketch.items[at];
+  const TableProfile& known = sketch.profile.tables[table];
+  for (const std::string_view list : {"price", "lapse", "age"}) {
+    if (is_about(word, list)) return only_fact(sketch, table, list, at);
+  }
+  return !known.lasting && (is_about(word, "size") || is_about(word, "top")) ? known.principal : kNone;
+}
+
+// The figure that goes without saying: the price for "cheapest", the count for "most common".
+Figure& implied_figure(Sketch& sketch, int at, const Grouping& subject, bool highest) {
+  const Item& word = sketch.items[at];
+  const TableId table = sketch.table_of(subject.group);
+  const int noun = sketch.find({"Entity"});
+  if (is_about(word, "common") || (is_about(word, "most") && noun != kNone) ||
+      (is_about(word, "busy") && noun != kNone)) {
+    const bool names_rows = table == kNone || sketch.profile.tables[table].shown_by() == subject.group.member;
+    if (noun == kNone && names_rows) ask(fmt::format("{} by which measure?", sketch.quoted(at)));
+    if (noun != kNone) sketch.use(noun);
+    if (noun != kNone && sketch.items[noun].verb && is_about(word, "most") && !sketch.says({"often"}))
+      sketch.doubtful = true;
+    return add_key(sketch, count_of(noun == kNone ? table : sketch.items[noun].table), at);
+  }
+  if (noun == at + 1 && !sketch.items[noun].verb) {
+    // "Which customer placed the largest order", "which region has the highest orders".
+    sketch.use(noun);
+    if (sketch.items[noun].plural && is_about(word, "size"))
+      return add_key(sketch, figure_of_things(sketch, noun), noun);
+    const MemberId fact = implied_fact(sketch, at, sketch.items[noun].table);
+    if (fact == kNone) sketch.stray(at);
+    return add_key(sketch, sketch.profile.aggregate(extreme(highest), fact), noun);
+  }
+  const bool rows = table != kNone && (sketch.profile.tables[table].shown_by() == subject.group.member ||
+                                       sketch.profile.tables[table].key == subject.group.member);
+  const MemberId fact = rows ? implied_fact(sketch, at, table) : kNone;
+  if (fact == kNone) ask(fmt::format("{} by which measure?", sketch.quoted(at)));
+  return add_key(sketch, sketch.profile.aggregate(Aggregation::Sum, fact), at, fact);
+}
+
+// The date that "first" or "latest" is about.
+MemberId ranked_date(Sketch& sketch, int at) {
+  if (const int field = sketch.find({"DateField"}); field != kNone) {
+    sketch.use(field);
+    return sketch.items[field].member;
+  }
+  for (int word = 0; word < sketch.size(); ++word) {
+    const MemberId date = sketch.items[word].is("Verb") ? date_cued_by(sketch, word) : kNone;
+    if (date == kNone) continue;
+    sketch.use(word);
+    return date;
+  }
+  for (const int noun : {sketch.noun_from(at + 1), sketch.find({"Entity"}, at), sketch.find({"Entity"})}) {
+    if (sketch.item(noun).table != kNone) return usual_date(sketch, sketch.items[noun].table);
+  }
+  sketch.stray(at);
+}
+
+// "When did she last order", "the latest order date", "the 5 newest customers".
+bool rank_by_date(Sketch& sketch, int at, bool latest) {
+  const bool when = sketch.take("When") != nullptr;
+  const bool field = sketch.item(at + 1).is("DateField");
+  const MemberId date = ranked_date(sketch, at);
+  const TableId table = sketch.profile.table_of(date);
+  const bool one = sketch.items[at].quantity.numbers.empty();
+  const auto is_rows = [&](const Grouping& each) { return each.subject && sketch.table_of(each.group) == table; };
+  if ((when || field) && one && (when || std::ranges::none_of(sketch.groups, is_rows))) {
+    std::erase_if(sketch.groups, is_rows);
+    sketch.figures.push_back({sketch.profile.aggregate(extreme(latest), date), at, at});
+    return false;
+  }
+  const auto aggregated = [&](const Figure& figure) {
+    return figure.bare_fact == kNone || sketch.profile.table_of(figure.bare_fact) != table;
+  };
+  if (std::ranges::none_of(sketch.groups, is_rows) || std::ranges::any_of(sketch.figures, aggregated)) sketch.stray(at);
+  std::erase_if(sketch.groups, [&](const Grouping& each) { return each.group == Group{.member = date}; });
+  sketch.groups.push_back({.group = {.member = date}, .at = at, .subject = true, .sorting = Sorting{0, latest}});
+  return true;
+}
+
+// With nothing to rank, a superlative of a fact is its extreme: "the highest price".
+bool take_extreme(Sketch& sketch, int at, bool highest) {
+  Figure* figure = key_figure(sketch, at);
+  const Item& word = sketch.items[at];
+  if (figure == nullptr || figure->at < at || !word.quantity.numbers.empty() || is_about(word, "top")) return false;
+  if (figure->bare_fact == kNone || sketch.profile.members[figure->bare_fact].in_snapshot) return false;
+  if (sketch.item(at + 1).is("Grain") || (is_about(word, "good") && sketch.profile.named(figure->bare_fact, "burden")))
+    return false;
+  figure->measure = sketch.profile.aggregate(extreme(highest), std::exchange(figure->bare_fact, kNone));
+  return true;
+}
+
+// With no "which", the groups are what is ranked: "revenue by region, top 3".
+Grouping& choose_subject(Sketch& sketch, int at) {
+  if (Grouping* subject = sketch.subject()) return *subject;
+  const auto every = [&](const Grouping& each) { return sketch.item(each.at).sense == "every"; };
+  const bool all_each = std::ranges::all_of(sketch.groups, &Grouping::each);
+  for (Grouping& grouping : sketch.groups)
+    grouping.subject = !grouping.each || (all_each && (every(grouping) || sketch.groups.size() == 1));
+  const bool superlative =
+      sketch.items[at].quantity.numbers.empty() && sketch.figure_at(sketch.noun_from(at + 1)) != nullptr;
+  if (sketch.subject() == nullptr || (superlative && sketch.previous == nullptr && !every(*sketch.subject()))) {
+    refuse(fmt::format("Say what {} should pick out, such as \"which month\" or \"which region\".", sketch.quoted(at)));
+  }
+  return *sketch.subject();
+}
+
+void set_limit(Sketch& sketch, int at) {
+  const Item& word = sketch.items[at];
+  const int subject = sketch.subject()->at;
+  const int number = sketch.find({"Number"});
+  std::vector<double> typed = word.quantity.numbers;
+  if (typed.empty() && number != kNone && number < subject && sketch.items[subject].plural) {
+    typed = sketch.items[number].quantity.numbers;
+    sketch.use(number);
+  }
+  if (!typed.empty()) {
+    if (typed[0] < 1 || typed[0] != std::floor(typed[0])) sketch.stray(at);
+    sketch.limit = static_cast<std::int64_t>(typed[0]);
+  } else if (!sketch.item(subject).plural) {
+    sketch.limit = 1;
+  } else {
+    sketch.limit = is_about(word, "top") ? kUsualTop : sketch.one_of(std::vector<std::int64_t>{1, kUsualTop});
+  }
+  // Other groups are ranked within, unless they only describe the subject: "top products with their category".
+  const auto within = std::ranges::stable_partition(sketch.groups, [](const Grouping& each) { return !each.subject; });
+  sketch.limit_within = within.begin() - sketch.groups.begin();
+}
+
+void rank_by(Sketch& sketch, int at) {
+  const Item& word = sketch.items[at];
+  bool highest = word.sense.starts_with('+');
+  sketch.use(at);
+  const bool by_age = is_about(word, "age") && sketch.subject() != nullptr &&
+                      std::ranges::any_of(sketch.profile.tables[sketch.table_of(sketch.subject()->group)].members,
+                                          [&](MemberId id) { return sketch.profile.named(id, "age"); });
+  if (is_about(word, "date") || (is_about(word, "age") && !by_age)) {
+    if (rank_by_date(sketch, at, highest != is_about(word, "age"))) set_limit(sketch, at);
+    return;
+  }
+  if (sketch.subject() == nullptr && take_extreme(sketch, at, highest)) return;
+  if (sketch.limit && sketch.previous == nullptr) sketch.stray(at);
+  const Grouping subject = choose_subject(sketch, at);
+  Figure* key = key_figure(sketch, at);
+  const bool own_meaning = is_about(word, "price") || is_about(word, "age") || is_about(word, "common");
+  if (key != nullptr && own_meaning && key->measure.kind != Measure::Kind::Count && key->at != at + 1 &&
+      !sketch.item(key->from).after({"by"}))
+    key = nullptr;
+  if (key != nullptr && own_meaning && !is_about(word, "common") && key->measure.kind == Measure::Kind::Count)
+    key = nullptr;
+  // In "revenue of the top 5 customers" nothing says what makes them top.
+  if (key != nullptr && key->at != kNone && key->at < at && subject.at > at && key->bare_fact == kNone &&
+      !sketch.items[key->at].verb)
+    sketch.doubtful = true;
+  if (key == nullptr) key = &implied_figure(sketch, at, subject, highest);
+  const MemberId member = key->measure.member;
+  if (is_about(word, "good") && member != kNone && sketch.profile.named(member, "burden") &&
+      !sketch.profile.named(member, "boon"))
+    highest = !highest;
+  if (is_about(word, "lapse") && sketch.has({"Change"})) highest = !highest;
+  for (Figure& figure : sketch.figures) figure.sorting.reset();
+  for (Grouping& grouping : sketch.groups) grouping.sorting.reset();
+  key->sorting = {0, highest};
+  key->asked = key->asked && key->at < at;
+  set_limit(sketch, at);
+}
+
+std::optional<Sorting>* sort_key(Sketch& sketch, int from) {
+  for (Figure& figure : sketch.figures) {
+    if (figure.at == kNone || (figure.from != from && sketch.noun_from(from) != figure.at)) continue;
+    figure.asked = false;
+    return &figure.sorting;
+  }
+  for (Grouping& grouping : sketch.groups) {
+    const Item& named = sketch.item(from);
+    const bool same = named.is("Grain") ? grouping.group.is_temporal()
+                                        : named.member != kNone && grouping.group.member == named.member;
+    if (grouping.at != from && !same) continue;
+    sketch.use(from);
+    return &grouping.sorting;
+  }
+  return nullptr;
+}
+
+// What a direction with no "sorted by" is about.
+std::optional<Sorting>* implied_key(Sketch& sketch, std::string_view direction) {
+  const bool by_time = direction == "time" || direction == "recent";
+  if (direction != "name" && !by_time && !sketch.figures.empty()) {
+    const auto ranked = std::ranges::find_if(
+        sketch.figures, [&](const Figure& each) { return each.sorting || sketch.item(each.from).after({"by"}); });
+    if (ranked != sketch.figures.end()) return &ranked->sorting;
+    return sketch.figures.size() == 1 ? &sketch.figures[0].sorting : nullptr;
+  }
+  for (Grouping& grouping : sketch.groups) {
+    const MemberId member = grouping.group.member;
+    const Type type = member == kNone ? Type{Type::Kind::Date} : sketch.profile.view.members[member].type;
+    const bool fact = member != kNone && sketch.profile.view.members[member].kind == semantic::Member::Kind::Fact;
+    if (by_time               ? type.has_date()
+        : direction == "name" ? type.kind == Type::Kind::Text
+                              : fact || sketch.groups.size() == 1)
+      return &grouping.sorting;
+  }
+  return nullptr;
+}
+
+bool is_figure_key(const Sketch& sketch, const std::optional<Sorting>* key) {
+  return std::ranges::any_of(sketch.figures, [&](const Figure& figure) { return &figure.sorting == key; });
+}
+
+}  // namespace
+
+void rank(Sketch& sketch) {
+  for (int at = sketch.find({"Rank"}); at != kNone; at = sketch.find({"Rank"}, at + 1)) {
+    // "The top 5 customers with the highest revenue" ranks once.
+    const int next = sketch.find({"Rank"}, at + 1);
+    if (next != kNone && sketch.items[at].sense == "+top" && sketch.items[next].quantity.numbers.empty()) {
+      sketch.items[next].quantity = sketch.items[at].quantity;
+      sketch.use(at);
+      continue;
+    }
+    rank_by(sketch, at);
+  }
+  if (sketch.figures.empty() && sketch.groups.empty() && !sketch.has({"When"})) {
+    throw Misfit{Misfit::Kind::Fragment, ""};
+  }
+}
+
+void sort(Sketch& sketch) {
+  const bool ranked = sketch.limit.has_value();
+  int place = 1;
+  const auto apply = [&](std::optional<Sorting>* key, int word, int direction) {
+    if (key == nullptr) sketch.stray(word);
+    const std::string_view way = sketch.item(direction).sense;
+    const bool descending = direction == kNone ? is_figure_key(sketch, key) : way == "down" || way == "recent";
+    // Another order than the ranking's would change which rows are kept.
+    if (ranked && (!*key || (direction != kNone && (*key)->descending != descending))) sketch.stray(word);
+    if (!ranked) *key = Sorting{place++, descending};
+    if (direction != kNone) sketch.use(direction);
+    sketch.use(word);
+  };
+  if (!ranked && sketch.has({"Sort", "Direction", "Ranked"})) {
+    for (Figure& figure : sketch.figures) figure.sorting.reset();
+    for (Grouping& grouping : sketch.groups) grouping.sorting.reset();
+  }
+  for (int at = sketch.find({"Sort"}); at != kNone; at = sketch.find({"Sort"}, at + 1)) {
+    const bool before = sketch.item(at + 1).is("Direction") || sketch.item(at - 1).is("Direction");
+    const int next = sketch.find({"Sort"}, at + 1);
+    int direction = sketch.find({"Direction"}, before ? std::max(at - 1, 0) : at);
+    if (next != kNone && direction > next) direction = kNone;
+    apply(sort_key(sketch, direction == at + 1 ? at + 2 : at + 1), at, direction);
+  }
+  if (const int direction = sketch.find({"Direction"}); direction != kNone) {
+    apply(implied_key(sketch, sketch.items[direction].sense), direction, direction);
+    sketch.take("Ranked");
+  } else if (const int at = sketch.find({"Ranked"}); at != kNone) {
+    std::optional<Sorting>* key = implied_key(sketch, "down");
+    apply(key, at, kNone);
+    (*key)->descending = ranked ? (*key)->descending : true;
+  }
+}
+
+}  // namespace glossa::reader

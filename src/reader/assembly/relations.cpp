@@ -1,0 +1,204 @@
+// Tables that the figures do not reach: related rows that must or must not exist.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "reader/assembly/sketch.h"
+
+namespace glossa::reader {
+namespace {
+
+constexpr int kRelated = 3;  // the cost of going through related rows
+
+std::string name_of(const Sketch& sketch, TableId table) {
+  return semantic::spoken(sketch.profile.view.tables[table].name);
+}
+
+[[noreturn]] void unrelated(const Sketch& sketch, int at, TableId table) {
+  if (at == kNone || sketch.bases().empty()) sketch.stray(at);
+  const std::vector<TableId> bases = sketch.bases();
+  const auto base = std::ranges::find_if(bases, [&](TableId each) { return !sketch.profile.reaches(each, table); });
+  refuse(fmt::format("The view does not relate {} to {} in a way that lets me use {}.",
+                     name_of(sketch, base == bases.end() ? bases[0] : *base), name_of(sketch, table),
+                     sketch.quoted(at)));
+}
+
+TableId anchor_of(const Sketch& sketch, const Measure& measure) {
+  const std::vector<TableId> anchors = semantic::anchors(sketch.profile.view, measure);
+  return anchors.empty() ? kNone : anchors[0];
+}
+
+// Makes a count reach `table`, by counting through the rows that refer to both.
+bool extend(const Sketch& sketch, Measure& measure, TableId table) {
+  const TableId anchor = anchor_of(sketch, measure);
+  if (sketch.profile.reaches(anchor, table)) return true;
+  const TableId bridge = sketch.profile.bridge({anchor, table});
+  if (measure.kind != Measure::Kind::Count || bridge == kNone) return false;
+  measure.through = bridge;
+  return true;
+}
+
+// The clause that the words at `at`, which are about `table`, belong to.
+Clause* clause_for(Sketch& sketch, int at, TableId table) {
+  Clause* found = nullptr;
+  for (Clause& clause : sketch.clauses) {
+    const TableId holder = sketch.table_of(clause.condition);
+    const bool inside = clause.from <= at && at <= clause.at;
+    const bool holders_own = sketch.profile.reaches(holder, table) && !(clause.condition.member != kNone && inside);
+    Measure trial = clause.measure();
+    if (at == kNone || clause.from == kNone || holders_own || !extend(sketch, trial, table)) continue;
+    // "Ordered online but never in a shop", "with an order and a refund": a conjunction starts another clause.
+    const bool parted =
+        at > clause.at && std::any_of(sketch.items.begin() + clause.at + 1, sketch.items.begin() + at + 1,
+                                      [](const Item& item) { return item.after({"link"}); });
+    const bool just_before = at < clause.from &&
+                             std::all_of(
+                                 sketch.items.begin() + at + 1, sketch.items.begin() + clause.from + 1,
+                                 [](const Item& item) { return !item.after({"link"}) && !item.is("Not"); }) &&
+                             !clause.condition.negated && !sketch.bases_reach(table);
+    if ((at >= clause.from && !parted) || just_before) found = &clause;
+  }
+  return found;
+}
+
+// The noun that related rows at `at` belong to, among those that the figures reach.
+TableId holder_of(Sketch& sketch, int at, TableId table) {
+  const auto holds = [&](int noun) {
+    const Item& item = sketch.item(noun);
+    const Figure* figure = sketch.figure_at(noun);
+    const bool counted = figure != nullptr && (figure->measure.kind == Measure::Kind::Count || item.is("Dim"));
+    const bool things = item.is_noun() || counted || (item.is("Cond") && item.table != kNone) ||
+                        (item.is("Dim") && sketch.figures.empty());
+    const TableId holder = sketch.table_at(noun);
+    return things && noun != at && holder != kNone && sketch.bases_reach(holder) &&
+           sketch.profile.bridge({holder, table}) != kNone;
+  };
+  if (const int noun = sketch.described_by(at); holds(noun)) return sketch.table_at(noun);
+  for (int noun = at - 1; noun >= 0; --noun) {
+    if (holds(noun)) return sketch.table_at(noun);
+  }
+  // "In Europe, how many products were sold?"
+  for (int noun = at + 1; noun < sketch.size(); ++noun) {
+    if (holds(noun) && (sketch.figure_at(noun) != nullptr || sketch.figures.empty())) return sketch.table_at(noun);
+  }
+  return kNone;
+}
+
+Clause& clause_about(Sketch& sketch, int at, TableId table) {
+  Clause* clause = clause_for(sketch, at, table);
+  if (clause == nullptr) {
+    const TableId holder = at == kNone ? kNone : holder_of(sketch, at, table);
+    if (holder == kNone) unrelated(sketch, at, table);
+    sketch.cost += kRelated;
+    const Condition exists{.kind = Condition::Kind::Related,
+                           .table = holder,
+                           .op = sql::Op::GreaterEqual,
+                           .values = {std::int64_t{1}},
+                           .measure = {count_of(table)}};
+    clause = &sketch.clauses.emplace_back(exists, at, at);
+  }
+  extend(sketch, clause->measure(), table);
+  return *clause;
+}
+
+// Whether anything else in the question narrows or groups the rows of `table`, or those that it refers to.
+bool is_qualified(const Sketch& sketch, TableId table) {
+  const auto within = [&](TableId other) { return other != kNone && sketch.profile.reaches(table, other); };
+  return std::ranges::any_of(sketch.restrictions,
+                             [&](const Restriction& each) { return within(sketch.table_of(each.condition)); }) ||
+         std::ranges::any_of(sketch.clauses,
+                             [&](const Clause& each) { return within(sketch.table_of(each.condition)); }) ||
+         std::ranges::any_of(sketch.groups, [&](const Grouping& each) { return within(sketch.table_of(each.group)); });
+}
+
+// A noun that the figures reach sets the scene: "revenue from orders". "From a campaign" also says that there is one.
+void place_reached_noun(Sketch& sketch, int at) {
+  const Item& item = sketch.items[at];
+  if (item.verb || std::ranges::contains(sketch.bases(), item.table) || is_qualified(sketch, item.table)) return;
+  if (!sketch.profile.tables[item.table].lasting || item.after({"all"})) return;
+  const int noun = sketch.described_by(at);
+  if (noun != kNone && sketch.figure_at(noun) != nullptr) sketch.doubtful = !sketch.items[noun].is_noun();
+  // "The customer" is one that the question does not name.
+  if (!item.plural && noun == kNone && !item.after({"a", "have"})) sketch.stray(at);
+  if (item.after({"verb"}) && !item.after({"place", "source", "with", "a"})) return;
+  sketch.restrictions.push_back({{.kind = Condition::Kind::Missing, .negated = true, .table = item.table}, at});
+}
+
+// "How many customers ordered, by month" counts customers among orders, which have the months.
+void count_through_clause(Sketch& sketch) {
+  if (sketch.figures.size() != 1 || sketch.clauses.size() != 1 || sketch.has({"Share", "Not"})) return;
+  Measure& measure = sketch.figures[0].measure;
+  Clause& clause = sketch.clauses[0];
+  if (measure.kind != Measure::Kind::Count || measure.through != kNone || clause.condition.table != measure.table)
+    return;
+  if (!clause.is_existence() || clause.condition.negated || clause.from == kNone) return;
+  const auto is_period = [](const Item& item) { return item.is("Period") && !item.used; };
+  const bool own_period = !sketch.profile.tables[measure.table].lasting &&
+                          std::any_of(sketch.items.begin(), sketch.items.begin() + clause.from, is_period);
+  const bool both = std::ranges::count_if(sketch.items, is_period) > 1 && !sketch.says({"versus", "compare"}) &&
+                    !sketch.has({"Change"});
+  if (own_period || both || !sketch.periods.empty()) return;
+  measure.through = anchor_of(sketch, clause.measure());
+  for (const Condition& condition : clause.measure().conditions) sketch.restrictions.push_back({condition, clause.at});
+  sketch.clauses.clear();
+}
+
+void reach_groups(Sketch& sketch) {
+  for (const Grouping& grouping : sketch.groups) {
+    const TableId table = sketch.table_of(grouping.group);
+    if (sketch.bases_reach(table)) continue;
+    if (sketch.figures.empty()) unrelated(sketch, grouping.at, table);
+    sketch.cost += 2 * kRelated;
+    for (Figure& figure : sketch.figures) {
+      for (Measure* leaf : semantic::leaves(figure.measure)) {
+        if (!extend(sketch, *leaf, table)) unrelated(sketch, grouping.at, table);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void relate(Sketch& sketch) {
+  if (sketch.clauses.empty() &&
+      std::ranges::none_of(sketch.items, [&](const Item& item) { return item.is("Entity") && !item.used; }))
+    reach_groups(sketch);
+  std::vector<int> reached;
+  for (int at = sketch.find({"Entity"}); at != kNone; at = sketch.find({"Entity"}, at + 1)) {
+    const Item& item = sketch.items[at];
+    // "Subscription revenue" names a kind of revenue, which the view lacks.
+    const bool qualifies =
+        !item.verb && sketch.item(at + 1).links.empty() && sketch.item(at + 1).is_any({"Measure", "Fact"});
+    if (qualifies && !sketch.bases_reach(item.table)) sketch.stray(at);
+    if (sketch.bases_reach(item.table) && clause_for(sketch, at, item.table) == nullptr) {
+      reached.push_back(at);
+    } else {
+      clause_about(sketch, at, item.table);
+    }
+    sketch.use(at);
+  }
+  for (Restriction& restriction : std::exchange(sketch.restrictions, {})) {
+    const TableId table = sketch.table_of(restriction.condition);
+    if (sketch.bases_reach(table) && (table == kNone || clause_for(sketch, restriction.at, table) == nullptr)) {
+      sketch.restrictions.push_back(std::move(restriction));
+      continue;
+    }
+    // "Customers excluding web orders" leaves open whether one other order is enough.
+    if (restriction.condition.negated && clause_for(sketch, restriction.at, table) == nullptr) sketch.doubtful = true;
+    clause_about(sketch, restriction.at, table).measure().conditions.push_back(std::move(restriction.condition));
+  }
+  for (Clause& clause : sketch.clauses) {
+    Measure& measure = clause.measure();
+    if (!extend(sketch, measure, sketch.table_of(clause.condition)))
+      unrelated(sketch, clause.at, anchor_of(sketch, measure));
+    if (clause.is_existence() && measure.through != kNone &&
+        (sketch.item(clause.at).verb || !measure.conditions.empty()))
+      measure.table = std::exchange(measure.through, kNone);
+  }
+  for (const int at : reached) place_reached_noun(sketch, at);
+  count_through_clause(sketch);
+  reach_groups(sketch);
+}
+
+}  // namespace glossa::reader

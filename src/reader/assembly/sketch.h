@@ -1,0 +1,176 @@
+#pragma once
+
+// An Analysis in the making. Each pass gives some phrases their place and marks them used; a phrase that no pass uses
+// spoils the reading, so no word is dropped.
+
+#include <algorithm>
+#include <functional>
+#include <utility>
+
+#include "reader/assembly/assembly.h"
+#include "reader/english.h"
+
+namespace glossa::reader {
+
+using semantic::Aggregation;
+using semantic::Condition;
+using semantic::Group;
+using semantic::Measure;
+using Names = std::initializer_list<std::string_view>;
+
+// A phrase that means something, with the senses of the skipped words before it.
+struct Item : Phrase {
+  std::vector<std::string_view> links;
+  bool used = false;
+
+  bool is_any(Names categories) const { return std::ranges::contains(categories, category); }
+  bool after(Names senses) const { return std::ranges::find_first_of(links, senses) != links.end(); }
+  // Nothing but an article parts it from the item before.
+  bool adjoins() const {
+    return std::ranges::count(links, "article") + std::ranges::count(links, "a") == std::ssize(links);
+  }
+  // "Which customers", but not "what were sales".
+  bool is_pointed_at() const { return after({"which"}) && !after({"verb", "we", "done", "have"}); }
+  bool is_noun() const { return is("Entity") && !verb; }
+};
+
+// Where a column stands among the sort keys.
+struct Sorting {
+  int place = 0;
+  bool descending = false;
+};
+
+// In what follows, `at` and `from` are positions in Sketch::items, or kNone for what no item of this question says.
+struct Figure {
+  Measure measure;
+  int from = kNone;                 // its first word, such as "average"
+  int at = kNone;                   // its noun
+  MemberId bare_fact = kNone;       // a fact, with no word on how to aggregate it: `measure` is provisional
+  std::optional<Aggregation> over;  // to be taken over groups: the "average" of "average monthly revenue"
+  bool asked = true;                // false if it is named only to test or to sort by
+  std::vector<Quantity> tests;
+  std::optional<Sorting> sorting;
+  std::vector<Measure> beside;  // shown before it: the figures that it is computed from
+};
+
+struct Grouping {
+  Group group;
+  int at = kNone;
+  bool subject = false;  // what the question is about, as in "which region"
+  bool each = false;     // a ranking starts again for each of its values
+  std::optional<Sorting> sorting;
+};
+
+struct Restriction {
+  Condition condition;
+  int at = kNone;
+};
+
+// What related rows a thing must or must not have: "customers with no orders in May".
+struct Clause {
+  Condition condition;  // Related
+  int from = kNone;
+  int at = kNone;
+
+  Measure& measure() { return condition.measure[0]; }
+  bool is_existence() const;
+};
+
+struct Sketch {
+  const Context& context;
+  const Profile& profile;
+  const semantic::Analysis* previous;
+  Forks& forks;
+  std::vector<Item> items;
+  std::vector<std::string_view> senses;  // of all skipped words
+  int cost = 0;
+  bool doubtful = false;
+
+  std::vector<Figure> figures;
+  std::vector<Grouping> groups;
+  std::vector<Restriction> restrictions;
+  std::vector<Clause> clauses;
+  std::vector<Stretch> periods;  // of the figures
+  MemberId axis = kNone;         // their date, if the question names it
+  std::optional<std::int64_t> limit;
+  std::size_t limit_within = 0;
+  std::optional<semantic::Analysis::Summary> summary;
+  bool totalled = false;  // "in total", "combined"
+
+  int size() const { return static_cast<int>(items.size()); }
+  // An empty item outside the question.
+  const Item& item(int at) const;
+  // The first unused item of these categories, or kNone.
+  int find(Names categories, int from = 0) const;
+  // Whether any item has one of these categories, used or not.
+  bool has(Names categories) const;
+  bool says(Names of) const { return std::ranges::find_first_of(senses, of) != senses.end(); }
+  void use(int at) { items[at].used = true; }
+  // Uses the first unused item of the category. Null if there is none.
+  const Item* take(std::string_view category);
+  const Token& word(int at) const { return context.tokens[items[at].end - 1]; }
+  std::string quoted(int at) const { return '"' + context.typed(items[at].begin, items[at].end) + '"'; }
+
+  // The noun of the noun phrase that starts at `from`: "orders" in "large web orders". kNone if there is none.
+  int noun_from(int from) const;
+  // The noun that the item at `at` stands before and describes, or kNone.
+  int described_by(int at) const;
+  // The table whose rows an item names or tests, or kNone.
+  TableId table_at(int at) const;
+  const Figure* figure_at(int at) const;
+  Figure* figure_at(int at);
+  Grouping* subject();
+  // The tables whose rows are measured or listed.
+  std::vector<TableId> bases() const;
+  bool bases_reach(TableId table) const;
+  TableId table_of(const Condition& condition) const;
+  TableId table_of(const Group& group) const;
+  // A thing as a group: by its key, shown by its name.
+  Group group_of(TableId table) const;
+  Group group_of_member(MemberId member) const;
+
+  // One of `options`; the others are taken by other runs.
+  template <class Option>
+  Option one_of(const std::vector<Option>& options) {
+    return options[forks.choose(options.size())];
+  }
+  [[noreturn]] void stray(int at) const;
+};
+
+[[noreturn]] void refuse(std::string reason);
+[[noreturn]] void ask(std::string question);
+
+Measure count_of(TableId table);
+Measure combined(Measure::Kind kind, std::vector<Measure> operands);
+// The public metrics of a table that pass `test`.
+std::vector<MemberId> metrics_of(const Profile& profile, TableId table, const std::function<bool(MemberId)>& test);
+// The count of the things named at `at`, or their amount where that is what the noun means: "refunds".
+Measure figure_of_things(Sketch& sketch, int at);
+// The date that a period is about for rows of `table`, when the question names none.
+MemberId usual_date(Sketch& sketch, TableId table, MemberId metric = kNone);
+// The date that the word at `at` speaks of, or kNone: the cancel date for "cancelled".
+MemberId date_cued_by(Sketch& sketch, int at);
+
+// The passes, in order.
+void attach_comparisons(Sketch& sketch);
+void find_figures(Sketch& sketch);
+void find_negations(Sketch& sketch);
+void find_tests(Sketch& sketch);
+void find_groups(Sketch& sketch);
+void find_conditions(Sketch& sketch);
+void inherit(Sketch& sketch);
+void settle_subject(Sketch& sketch);
+void rank(Sketch& sketch);
+void settle_facts(Sketch& sketch);
+void name_dates(Sketch& sketch);
+void relate(Sketch& sketch);
+void place_periods(Sketch& sketch);
+void sort(Sketch& sketch);
+void combine_figures(Sketch& sketch);
+void summarize(Sketch& sketch);
+void take_shares(Sketch& sketch);
+void compare(Sketch& sketch);
+void assign_dates(Sketch& sketch);
+void excuse_echoes(Sketch& sketch);
+
+}  // namespace glossa::reader

@@ -1,0 +1,245 @@
+#include "reader/lexicon.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "reader/english.h"
+
+namespace glossa::reader {
+namespace {
+
+using semantic::Member;
+using Fit = Lexicon::Naming::Fit;
+using Words = std::span<const Token>;
+
+constexpr std::size_t kMaxValuesPerWord = 6;
+
+bool listed(std::string_view list, const Token& token) { return English::get().listed(list, token.stem); }
+bool all_generic(Words words) {
+  return std::ranges::all_of(words, [](const Token& word) { return listed("generic", word); });
+}
+
+// Indexes the ways to say one name of one member.
+struct MemberNamer {
+  Lexicon& lexicon;
+  MemberId id;
+  bool synonym;
+
+  const Member& member() const { return lexicon.view->members[id]; }
+  bool is(Member::Kind kind) const { return member().kind == kind; }
+  bool is_test() const { return is(Member::Kind::Filter) || member().type.kind == Type::Kind::Boolean; }
+  bool of_table(const Token& word) const {
+    return member().table != kNone && lexicon.profile.tables[member().table].words.contains(word.stem);
+  }
+
+  void add(Words words, Fit fit, int cost) const {
+    if (words.empty()) return;
+    const std::string singular = joined(words, &Token::singular);
+    std::vector<Lexicon::Naming>& namings = lexicon.names[joined(words, &Token::stem)];
+    // What is left of a name must not pass for a table's. "Total sales" may, since "sales" is said for both.
+    const bool names_table = !namings.empty() && namings[0].member == kNone && namings[0].singular == singular;
+    const bool amount = is(Member::Kind::Metric) && fit == Fit::Whole && lexicon.profile.members[id].counts == kNone;
+    if (names_table && cost > 0 && !amount) return;
+    namings.push_back({.member = id, .singular = singular, .fit = fit, .cost = cost, .synonym = synonym});
+  }
+
+  // "Type of food" for "food type", and "amount refunded" for "refunded amount".
+  void add_turned(Words words, Fit fit, int cost) const {
+    add(words, fit, cost);
+    if (words.size() < 2) return;
+    Tokens turned{words.back()};
+    turned.insert(turned.end(), words.begin(), words.end() - 1);
+    if (words.size() == 2 && (words[0].past || words[1].past)) add(turned, fit, cost + 1);
+    turned.insert(turned.begin() + 1, tokenize("of")[0]);
+    if (!is_test()) add(turned, fit, cost + 1);
+  }
+
+  void add_parts(Words core) const {
+    const bool figure = is(Member::Kind::Metric) || is(Member::Kind::Fact);
+    for (std::size_t cut = 1; cut < core.size(); ++cut) {
+      const Words head = core.first(cut);
+      const Words tail = core.subspan(cut);
+      const bool implied = std::ranges::all_of(head, [&](const Token& word) { return of_table(word); });
+      if (implied && !(is(Member::Kind::Metric) && all_generic(tail))) {
+        add(tail, Fit::Short, is(Member::Kind::Metric) ? 4 : 2);
+      } else if (!is_test()) {
+        add(tail, figure ? Fit::Partial : Fit::Short, 5);
+      }
+      if (is_test() && std::ranges::all_of(tail, [&](const Token& word) { return of_table(word); })) {
+        add(head, Fit::Short, 2);
+      } else if (!is(Member::Kind::Metric) && tail.size() == 1 && listed("loose_suffix", tail[0]) &&
+                 !all_generic(head)) {
+        add(head, Fit::Short, 3);
+      } else if (figure && !all_generic(head)) {
+        const bool unit = tail.size() == 1 && listed("lapse", tail[0]) && head.size() > 1;
+        add(head, unit ? Fit::Short : Fit::Partial, unit ? 3 : 6);
+      }
+    }
+  }
+
+  void add_name(const Tokens& name) const {
+    Words core = name;
+    add_turned(core, Fit::Whole, 0);
+    const auto cadence = [&] { return listed("cadence", core[0]) && (is(Member::Kind::Fact) || of_table(core[0])); };
+    while (core.size() > 1 && (listed("prefix", core[0]) || cadence())) {
+      core = core.subspan(1);
+      add_turned(core, Fit::Whole, 1);
+    }
+    if (core.size() > 2 && core[0].text == "number" && core[1].text == "of" &&
+        !lexicon.profile.members[id].counts_all) {
+      core = core.subspan(2);
+      add(core, Fit::Whole, 1);
+    }
+    if (core.size() > 1 && listed("suffix", core.back()) && !all_generic(core.first(core.size() - 1))) {
+      const bool value = core.back().text == "value";  // "lifetime value" is not "lifetime"
+      add(core.first(core.size() - 1), value ? Fit::Short : Fit::Whole, value ? 4 : 1);
+    }
+    if (core.size() <= Lexicon::kLongestName && !lexicon.profile.members[id].counts_all) add_parts(core);
+    if (is_test() && member().table != kNone && !core.empty() && !of_table(core.back())) {
+      Tokens with_noun(core.begin(), core.end());
+      std::ranges::move(name_tokens(lexicon.view->tables[member().table].name), std::back_inserter(with_noun));
+      add(with_noun, Fit::Whole, 2);
+    }
+  }
+};
+
+void add_words(Lexicon& lexicon, const Tokens& name) {
+  for (const Token& word : name) {
+    lexicon.name_words.insert(word.singular);
+    lexicon.stems.insert(word.stem);
+  }
+}
+
+void add_verb(Lexicon& lexicon, const std::string& stem, TableId table) {
+  if (!std::ranges::contains(lexicon.verbs[stem], table)) lexicon.verbs[stem].push_back(table);
+}
+
+void add_tables(Lexicon& lexicon) {
+  for (TableId id = 0; std::cmp_less(id, lexicon.view->tables.size()); ++id) {
+    const semantic::Table& table = lexicon.view->tables[id];
+    if (lexicon.profile.tables[id].members.empty()) continue;
+    const auto add = [&](const std::string& text, bool synonym) {
+      const Tokens name = name_tokens(text);
+      if (name.empty()) return;
+      add_words(lexicon, name);
+      const auto index = [&](Words words, Fit fit, int cost) {
+        lexicon.names[joined(words, &Token::stem)].push_back(
+            {.table = id, .singular = joined(words, &Token::singular), .fit = fit, .cost = cost, .synonym = synonym});
+      };
+      index(name, Fit::Whole, 0);
+      if (name.size() > 1 && name.back().plural) index(Words(name).last(1), Fit::Short, 4);
+      if (name.size() == 2 && name.back().past) index(Words(name).first(1), Fit::Short, 4);
+      if (name.size() == 1 && !lexicon.profile.tables[id].lasting) add_verb(lexicon, name[0].stem, id);
+    };
+    add(table.name, false);
+    for (const std::string& synonym : table.synonyms) add(synonym, true);
+  }
+}
+
+// A verb that names no table may name one of its metrics ("sold"), or be kin to a word that does ("bought").
+void add_verbs(Lexicon& lexicon) {
+  const English& english = English::get();
+  for (const English::Group& kin : english.kin()) {
+    std::vector<TableId> tables;
+    for (const std::string_view word : kin) {
+      std::ranges::copy(look_up(lexicon.verbs, english.stem(word)), std::back_inserter(tables));
+    }
+    for (std::size_t at = 0; tables.empty() && at < kin.size(); ++at) {
+      for (const Lexicon::Naming& naming : look_up(lexicon.names, english.stem(kin[at]))) {
+        const bool measured = naming.member != kNone && naming.fit == Fit::Whole;
+        if (measured && lexicon.profile.table_of(naming.member) != kNone)
+          tables.push_back(lexicon.profile.table_of(naming.member));
+      }
+    }
+    for (const std::string_view word : kin) {
+      if (lexicon.verbs.contains(english.stem(word))) continue;
+      for (const TableId table : tables) add_verb(lexicon, english.stem(word), table);
+    }
+  }
+}
+
+void add_value(Lexicon& lexicon, MemberId dimension, const std::string& text) {
+  const Tokens words = name_tokens(text);
+  if (words.empty() || words.size() > Lexicon::kLongestName) return;
+  std::vector<Lexicon::Datum>& same = lexicon.values[joined(words, &Token::singular)];
+  if (std::ranges::any_of(same, [&](const auto& datum) { return datum.dimension == dimension && datum.text == text; }))
+    return;
+  same.push_back({dimension, text});
+  ++lexicon.value_counts[dimension];
+  if (words.size() == 1 && (words[0].past || lexicon.profile.members[dimension].names.contains("statu"))) {
+    lexicon.value_stems[words[0].stem].push_back({dimension, text});
+  }
+  for (std::size_t at = 0; words.size() > 1 && at < words.size(); ++at) {
+    std::vector<Lexicon::Datum>& holders = lexicon.value_words[words[at].singular];
+    if (holders.size() < kMaxValuesPerWord) holders.push_back({dimension, text});
+  }
+}
+
+void add_other_names_of_values(Lexicon& lexicon) {
+  for (const English::Group& group : English::get().same()) {
+    std::vector<std::string> keys;
+    std::vector<Lexicon::Datum> found;
+    for (const std::string_view name : group) {
+      keys.push_back(joined(name_tokens(name), &Token::singular));
+      std::ranges::copy(look_up(lexicon.values, keys.back()), std::back_inserter(found));
+    }
+    for (const std::string& key : keys) {
+      if (!found.empty()) lexicon.values.try_emplace(key, found);
+    }
+  }
+}
+
+}  // namespace
+
+Stems cues_of(const Profile& profile, MemberId date) {
+  Stems cues = profile.members[date].verbs;
+  for (const std::string& stem : profile.members[date].names) {
+    const bool plain = English::get().listed("generic", stem) || English::get().listed("lapse", stem);
+    if (!plain && !profile.tables[profile.table_of(date)].words.contains(stem)) cues.insert(stem);
+  }
+  return cues;
+}
+
+Lexicon::Lexicon(std::shared_ptr<const semantic::View> of, const std::vector<DimensionValues>& known)
+    : view(std::move(of)), profile(*view), value_counts(view->members.size()) {
+  add_tables(*this);
+  for (MemberId id = 0; std::cmp_less(id, view->members.size()); ++id) {
+    const Member& member = view->members[id];
+    if (member.is_private || member.kind == Member::Kind::Variable) continue;
+    const auto add = [&](const std::string& text, bool synonym) {
+      const Tokens name = name_tokens(text);
+      add_words(*this, name);
+      MemberNamer{*this, id, synonym}.add_name(name);
+    };
+    add(member.name, false);
+    for (const std::string& synonym : member.synonyms) add(synonym, true);
+    stems.insert(profile.members[id].verbs.begin(), profile.members[id].verbs.end());
+  }
+  add_verbs(*this);
+  for (const TableProfile& table : profile.tables) {
+    for (const MemberId date : table.dates) date_cues.merge(cues_of(profile, date));
+  }
+
+  std::vector<bool> supplied(view->members.size());
+  for (const DimensionValues& dimension : known) {
+    if (dimension.dimension < 0 || std::cmp_greater_equal(dimension.dimension, supplied.size())) continue;
+    if (view->members[dimension.dimension].is_private) continue;
+    supplied[dimension.dimension] = true;
+    values.reserve(values.size() + dimension.values.size());
+    for (const std::string& text : dimension.values) add_value(*this, dimension.dimension, text);
+  }
+  for (MemberId id = 0; std::cmp_less(id, supplied.size()); ++id) {
+    const Member& member = view->members[id];
+    const bool text = member.type.kind == Type::Kind::Text || member.type.kind == Type::Kind::Unknown;
+    if (member.is_private || !text || member.is_time || member.kind != Member::Kind::Dimension) continue;
+    for (const std::string& sample : member.sample_values) {
+      // The data's own spelling of a sample wins, and only an enumeration vouches for a value that the data lacks.
+      const auto same = look_up(values, joined(name_tokens(sample), &Token::singular));
+      if ((!supplied[id] || member.is_enum) && !std::ranges::contains(same, id, &Datum::dimension))
+        add_value(*this, id, sample);
+    }
+  }
+  add_other_names_of_values(*this);
+}
+
+}  // namespace glossa::reader

@@ -1,0 +1,303 @@
+// Amounts, members, conditions and superlatives.
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.h"
+#include "reader/builders.h"
+#include "reader/english.h"
+
+namespace glossa::reader {
+namespace {
+
+using semantic::Condition;
+using semantic::Measure;
+using sql::Op;
+
+const semantic::Member& member_of(const Match& match, MemberId id) { return match.context.view().members[id]; }
+
+Op op_named(std::string_view sign) {
+  static const std::map<std::string_view, Op> kOps{
+      {">", Op::Greater}, {">=", Op::GreaterEqual}, {"<", Op::Less}, {"<=", Op::LessEqual}, {"=", Op::Equal}};
+  return kOps.at(sign);
+}
+
+bool first(const Match&, Phrase&) { return true; }
+
+bool scale(const Match& match, Phrase& made) {
+  made.quantity.numbers[0] *= match[1].quantity.numbers[0];
+  return std::abs(made.quantity.numbers[0]) < 1e15;
+}
+
+// Gathers a number, its unit and its comparison from whichever parts hold them.
+bool quantity(const Match& match, Phrase& made) {
+  made.quantity = match.find({"Number", "Amount", "Comparison"})->quantity;
+  if (const Phrase* unit = match.find({"Money", "Percent", "Lapse"})) {
+    made.quantity.kind = unit->category;
+    made.quantity.unit = unit->sense;
+  }
+  if (const Phrase* sign = match.find({"Compare", "OrMore", "Aged"})) made.quantity.op = op_named(sign->sense);
+  return true;
+}
+
+bool between(const Match& match, Phrase& made) {
+  const Quantity& high = match[1].quantity;
+  const bool years = match.context.tokens[match[0].begin].year && match.context.tokens[match[1].begin].year;
+  if (years) made.cost += 8;
+  if (made.quantity.kind.empty())
+    made.quantity = {.numbers = made.quantity.numbers, .kind = high.kind, .unit = high.unit};
+  made.quantity.op = Op::Between;
+  made.quantity.numbers.push_back(high.numbers[0]);
+  // "5 to 10k" leaves the scale of its first number open.
+  const bool half_scaled = match.context.tokens[match[1].end - 1].kind == Token::Kind::Word &&
+                           high.numbers[0] >= 1000 && made.quantity.numbers[0] < 1000;
+  return made.quantity.numbers[0] <= high.numbers[0] && !half_scaled &&
+         (high.kind.empty() || high.unit == made.quantity.unit);
+}
+
+// "Customer country". A dimension may lie on a table that the owner refers to.
+bool owned(const Match& match, Phrase& made) {
+  const Phrase& owner = *match.find({"Entity"});
+  const Phrase& field = *match.find({"Dim", "Fact", "DateField"});
+  made.member = field.member;
+  made.table = kNone;
+  made.plural = field.plural;
+  made.verb = false;
+  const Profile& profile = match.context.profile();
+  const TableId at = profile.table_of(field.member);
+  const bool leads = owner.end == field.begin;
+  if (owner.verb || field.verb || (owner.plural && leads && field.is("Dim") && at != owner.table)) return false;
+  if (at == owner.table) return !(owner.plural && leads && field.is("Fact") && field.plural);
+  made.cost += 3;
+  return field.is("Dim") && profile.tables[owner.table].lasting && profile.reaches(owner.table, at);
+}
+
+bool named(const Match& match, Phrase& made) {
+  return member_of(match, made.member).type.kind == Type::Kind::Text &&
+         !match.context.profile().named(made.member, "key");
+}
+
+bool count(const Match& match, Phrase& made) {
+  made.measure = match[0].is("Entity")
+                     ? Measure{.kind = Measure::Kind::Count, .table = made.table}
+                     : match.context.profile().aggregate(semantic::Aggregation::CountDistinct, made.member);
+  made.table = kNone;
+  return !made.verb;
+}
+
+bool amount(const Match& match, Phrase& made) {
+  made.verb = false;
+  return made.member != kNone && match.context.profile().members[made.member].money;
+}
+
+bool values(const Match& match, Phrase& made) {
+  const Phrase& next = match[1];
+  std::ranges::copy(next.condition.values, std::back_inserter(made.condition.values));
+  if (made.sense != "versus") made.sense = match.argument;
+  made.needs_name = made.needs_name && next.needs_name;
+  made.weak = made.weak && next.weak;
+  return made.member == next.member;
+}
+
+bool quoted(const Match&, Phrase& made) {
+  made.needs_name = made.weak = false;
+  return true;
+}
+
+bool unnamed(const Match&, Phrase& made) {
+  made.cost += made.weak ? 3 : 0;
+  return !made.needs_name;
+}
+
+bool named_values(const Match& match, Phrase& made) {
+  const Phrase& listed = *match.find({"Values"});
+  made.condition = listed.condition;
+  made.condition.negated = match.argument == "not";
+  made.sense = listed.sense;
+  made.weak = false;
+  return match.find({"Dim"})->member == listed.member;
+}
+
+bool negate(const Match&, Phrase& made) {
+  made.condition.negated = !made.condition.negated;
+  made.sense = {};
+  return true;
+}
+
+bool blank(const Match& match, Phrase& made) {
+  made.member = match.find({"Dim", "Fact", "DateField"})->member;
+  made.condition = {.kind = Condition::Kind::Missing, .negated = match.argument == "not", .member = made.member};
+  return true;
+}
+
+bool truth(const Match& match, Phrase& made) {
+  const semantic::Member& member = member_of(match, made.member);
+  const bool plain = match[0].is("Dim") || (made.condition.kind == Condition::Kind::Holds && !made.condition.negated);
+  made.condition = {.negated = match[1].sense == "no", .member = made.member};
+  made.table = kNone;
+  return plain && (member.type.kind == Type::Kind::Boolean || member.kind == semantic::Member::Kind::Filter);
+}
+
+bool pattern(const Match& match, Phrase& made) {
+  const std::string_view how = match[1].sense;
+  made.condition = {.kind = how == "contains" ? Condition::Kind::Contains
+                            : how == "starts" ? Condition::Kind::StartsWith
+                                              : Condition::Kind::EndsWith,
+                    .negated = match.argument == "not",
+                    .member = made.member,
+                    .values = match[2].condition.values};
+  return member_of(match, made.member).type.kind == Type::Kind::Text;
+}
+
+bool test_member(const Match& match, MemberId member, Phrase& made) {
+  if (member == kNone) return false;
+  const Type type = member_of(match, member).type;
+  quantity(match, made);
+  const auto numbers = values_for(made.quantity, member, match.context.profile());
+  if (!numbers || !(type.is_number() || type.kind == Type::Kind::Unknown)) return false;
+  made.member = member;
+  made.table = kNone;
+  made.sense = {};
+  made.condition = {.kind = Condition::Kind::Compare, .member = member, .op = made.quantity.op, .values = *numbers};
+  return true;
+}
+
+bool test(const Match& match, Phrase& made) {
+  const Phrase& field = *match.find({"Fact", "Dim"});
+  // "Revenue 2025" is a period, unless the member holds years.
+  const Phrase* bare = match.find({"Amount", "Number"});
+  const bool year = bare && match.context.tokens[bare->begin].year;
+  if (year && field.is("Fact") && !match.context.profile().members[field.member].name.contains("year")) return false;
+  return test_member(match, field.member, made);
+}
+
+bool keyed(const Match& match, Phrase& made) {
+  const TableId table = made.table;
+  if (made.plural || made.verb || match.context.tokens[match[1].begin].year) return false;
+  const bool fits = test_member(match, match.context.profile().tables[table].key, made);
+  made.table = table;
+  return fits;
+}
+
+bool aged(const Match& match, Phrase& made) {
+  std::vector<MemberId> ages;
+  for (const Lexicon::Naming& naming : look_up(match.context.lexicon.names, English::get().stem("age"))) {
+    if (naming.member != kNone && naming.fit != Lexicon::Naming::Fit::Partial) ages.push_back(naming.member);
+  }
+  return ages.size() == 1 && test_member(match, ages[0], made);
+}
+
+bool versus(const Match& match, Phrase& made) {
+  made.condition = {.kind = Condition::Kind::Compare,
+                    .member = made.member,
+                    .op = op_named(match.argument.empty() ? match[1].sense : match.argument),
+                    .other = match.parts.back()->member};
+  return true;
+}
+
+bool either(const Match& match, Phrase& made) {
+  const Phrase& next = *match.parts.back();
+  if (next.condition.kind == Condition::Kind::AnyOf || made.sense == "and" || next.sense == "and") return false;
+  const bool same_values = made.member == next.member && made.condition.kind == Condition::Kind::OneOf &&
+                           next.condition.kind == Condition::Kind::OneOf && !made.condition.negated &&
+                           !next.condition.negated;
+  if (same_values) {
+    std::ranges::copy(next.condition.values, std::back_inserter(made.condition.values));
+    return true;
+  }
+  if (made.condition.kind != Condition::Kind::AnyOf)
+    made.condition = {.kind = Condition::Kind::AnyOf, .parts = {made.condition}};
+  made.condition.parts.push_back(next.condition);
+  made.table = next.table;
+  return true;
+}
+
+bool top(const Match& match, Phrase& made) {
+  const Phrase& rank = *match.find({"Rank"});
+  const Phrase& number = *match.find({"Number"});
+  const double limit = number.quantity.numbers[0];
+  made.sense = rank.sense;
+  made.quantity = number.quantity;
+  return rank.quantity.numbers.empty() && limit >= 1 && limit == std::floor(limit) &&
+         !match.context.tokens[number.begin].year;
+}
+
+// "Top 5 highest".
+bool refine(const Match& match, Phrase& made) {
+  made.sense = match[1].sense;
+  return match[0].sense == "+top" && match[1].quantity.numbers.empty();
+}
+
+bool in_currency(const semantic::View& view, std::string_view currency) {
+  static const std::map<std::string_view, std::string_view> kCodes{
+      {"dollar", "usd"}, {"euro", "eur"}, {"pound", "gbp"}};
+  const Tokens described = name_tokens(view.description);
+  const auto says = [&](const auto& entry) {
+    return std::ranges::any_of(
+        described, [&](const Token& word) { return word.singular == entry.first || word.text == entry.second; });
+  };
+  return says(*kCodes.find(currency)) || std::ranges::none_of(kCodes, says);
+}
+
+// How many of the member's units make one of the quantity's; 0 if that cannot be told.
+double unit_factor(const Quantity& quantity, MemberId member, const Profile& profile) {
+  static const std::map<std::string_view, double> kSeconds{
+      {"second", 1}, {"minute", 60}, {"hour", 3600}, {"day", 86400}, {"week", 604800}};
+  if (quantity.kind.empty()) return 1;
+  if (member == kNone) return 0;
+  const MemberProfile& known = profile.members[member];
+  if (quantity.kind == "Percent") return known.percent_scale / 100;
+  if (quantity.kind == "Money") {
+    const bool other =
+        known.counts != kNone || (!known.money && (profile.named(member, "quantity") || !known.lapse.empty()));
+    return !other && in_currency(profile.view, quantity.unit) ? 1 : 0;
+  }
+  if (quantity.unit == known.lapse || (quantity.unit == "year" && known.lapse.empty() && profile.named(member, "age")))
+    return 1;
+  return kSeconds.contains(quantity.unit) && kSeconds.contains(known.lapse)
+             ? kSeconds.at(quantity.unit) / kSeconds.at(known.lapse)
+             : 0;
+}
+
+}  // namespace
+
+std::optional<std::vector<Value>> values_for(const Quantity& quantity, MemberId member, const Profile& profile) {
+  const double factor = unit_factor(quantity, member, profile);
+  if (factor == 0) return std::nullopt;
+  std::vector<Value> values;
+  for (const double typed : quantity.numbers) {
+    const double number = factor < 1 ? typed / std::round(1 / factor) : typed * factor;
+    const bool whole = number == std::floor(number) && std::abs(number) < 1e18;
+    values.push_back(whole ? Value(static_cast<std::int64_t>(number)) : Value(number));
+  }
+  return values;
+}
+
+std::optional<std::vector<Value>> values_for(const Quantity& quantity, const Measure& measure, const Profile& profile) {
+  if (measure.operands.empty()) return values_for(quantity, measure.member, profile);
+  const bool fraction = measure.kind == Measure::Kind::Growth || measure.kind == Measure::Kind::Share ||
+                        measure.kind == Measure::Kind::Ratio;
+  if (!fraction || quantity.kind != "Percent") return values_for(quantity, measure.operands[0], profile);
+  std::vector<Value> values;
+  for (const double number : quantity.numbers) values.emplace_back(number / 100);
+  return values;
+}
+
+const Phrase* Match::find(std::initializer_list<std::string_view> categories) const {
+  const auto found = std::ranges::find_if(
+      parts, [&](const Phrase* part) { return std::ranges::contains(categories, part->category); });
+  return found == parts.end() ? nullptr : *found;
+}
+
+const Builders& member_builders() {
+  static const Builders kBuilders{
+      {"first", first},   {"scale", scale},   {"quantity", quantity}, {"between", between},
+      {"owned", owned},   {"named", named},   {"count", count},       {"amount", amount},
+      {"values", values}, {"quoted", quoted}, {"unnamed", unnamed},   {"named_values", named_values},
+      {"negate", negate}, {"blank", blank},   {"truth", truth},       {"pattern", pattern},
+      {"test", test},     {"keyed", keyed},   {"aged", aged},         {"versus", versus},
+      {"either", either}, {"top", top},       {"refine", refine}};
+  return kBuilders;
+}
+
+}  // namespace glossa::reader

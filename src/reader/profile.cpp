@@ -1,0 +1,284 @@
+#include "reader/profile.h"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "base/text.h"
+#include "reader/english.h"
+#include "sql/tree.h"
+
+namespace glossa::reader {
+namespace {
+
+using semantic::Aggregation;
+using semantic::Member;
+using semantic::View;
+using Node = sql::Expr::Kind;
+
+bool listed(std::string_view list, const std::string& stem) { return English::get().listed(list, stem); }
+
+bool any_listed(const Stems& stems, std::string_view list) {
+  return std::ranges::any_of(stems, [&](const std::string& stem) { return listed(list, stem); });
+}
+
+void add_stems(Stems& stems, std::string_view text) {
+  for (const Token& token : name_tokens(text)) stems.insert(token.stem);
+}
+
+// The physical column that an expression is, through casts and other members; empty if it is anything more.
+std::string plain_column(const View& view, const sql::ExprPtr& expr) {
+  if (expr->kind == Node::Cast) return plain_column(view, expr->args[0]);
+  if (expr->kind == Node::Slot && view.members[expr->slot].expr)
+    return plain_column(view, view.members[expr->slot].expr);
+  return expr->kind == Node::Column ? expr->name.last() : "";
+}
+
+TableId referred_table(const View& view, TableId from, const std::string& column) {
+  for (const semantic::Relationship& link : view.relationships) {
+    if (link.from == from && link.columns.size() == 1 && link.columns[0].from == column) return link.to;
+  }
+  return kNone;
+}
+
+bool is_key(const semantic::Table& table, const std::string& column) {
+  return table.primary_key == semantic::Key{column};
+}
+
+// The table whose key `column` of `from` holds: by a relationship, or by its name on a table that can be reached.
+TableId keyed_table(const View& view, TableId from, const std::string& column) {
+  if (is_key(view.tables[from], column)) return from;
+  if (const TableId to = referred_table(view, from, column); to != kNone) return to;
+  for (TableId to = 0; std::cmp_less(to, view.tables.size()); ++to) {
+    if (is_key(view.tables[to], column) && semantic::distance(view, from, to)) return to;
+  }
+  return kNone;
+}
+
+void read_description(const Member& member, MemberProfile& profile) {
+  const Tokens tokens = tokenize(member.description);
+  const auto has = [&](std::string_view word) { return std::ranges::contains(tokens, word, &Token::singular); };
+  for (const Token& token : tokens) {
+    const bool ends = token.text == "." || token.text == ";" || token.text == ":" || token.text == ",";
+    if (ends || (listed("caveat", token.stem) && &token != tokens.data())) break;
+    if (token.past) profile.verbs.insert(token.stem);
+  }
+  profile.nullable = has("null") || has("empty") || has("blank");
+  profile.is_default = has("default") || has("primary") || has("main");
+  const bool percent = any_listed(profile.name, "percent");
+  if (has("fraction")) {
+    profile.percent_scale = 1;
+  } else if (has("point") || has("100") || (percent && member.type.kind == Type::Kind::Integer)) {
+    profile.percent_scale = percent || has("percent") || has("percentage") || has("%") ? 100 : 0;
+  }
+  for (const std::string_view unit : {"second", "minute", "hour", "day", "week", "month", "year"}) {
+    const bool opens = !tokens.empty() && tokens[0].singular == unit && tokens[0].plural;
+    const auto in_unit = std::ranges::adjacent_find(
+        tokens, [&](const Token& a, const Token& b) { return a.text == "in" && b.plural && b.singular == unit; });
+    if (profile.name.contains(English::get().stem(unit))) {
+      profile.lapse = unit;
+      break;
+    }
+    if (opens || in_unit != tokens.end()) profile.lapse = unit;
+  }
+}
+
+void read_count(const View& view, const Member& metric, MemberProfile& profile) {
+  const sql::Expr& call = *metric.expr;
+  sql::ExprPtr counted = call.args.empty() ? sql::star() : call.args[0];
+  if (counted->kind == Node::Case && counted->args.size() == 2) counted = counted->args[1];
+  if (counted->kind == Node::Call && counted->function == "IFF") counted = counted->args[1];
+  const bool rows = counted->kind == Node::Star || counted->kind == Node::Literal || call.function == "COUNT_IF";
+  const TableId owner = counted->kind == Node::Slot ? view.members[counted->slot].table : metric.table;
+  const TableId keyed = rows ? metric.table : keyed_table(view, owner, plain_column(view, counted));
+  if (keyed == metric.table || call.distinct) profile.counts = keyed;
+  profile.counts_all = keyed == metric.table && !profile.conditional && metric.non_additive_by.empty() &&
+                       metric.using_relationships.empty();
+}
+
+void read_metric(const View& view, const Member& metric, const TableProfile* table, MemberProfile& profile) {
+  static const std::map<std::string, Aggregation, std::less<>> kAggregations{
+      {"SUM", Aggregation::Sum},     {"AVG", Aggregation::Average}, {"MEDIAN", Aggregation::Median},
+      {"MIN", Aggregation::Minimum}, {"MAX", Aggregation::Maximum}, {"COUNT", Aggregation::CountDistinct}};
+  const sql::Expr& expr = *metric.expr;
+  profile.conditional = sql::contains(expr, [](const sql::Expr& node) {
+    return node.kind == Node::Case || node.function == "IFF" || node.function == "COUNT_IF";
+  });
+  const auto is_hundred = [](const sql::Expr& node) { return as_number(node.value) == 100.0; };
+  const auto divides = [](const sql::Expr& node) {
+    return (node.kind == Node::Operator && node.op == sql::Op::Divide) || node.function.starts_with("DIV0");
+  };
+  if (sql::contains(expr, divides) || (expr.function == "AVG" && profile.conditional)) {
+    profile.percent_scale = sql::contains(expr, is_hundred) ? 100 : 1;
+  }
+  if (expr.kind != Node::Call || expr.window || !table) return;
+  if (expr.function == "COUNT" || expr.function == "COUNT_IF") read_count(view, metric, profile);
+  const auto aggregation = kAggregations.find(expr.function);
+  if (aggregation == kAggregations.end() || expr.args.size() != 1 || expr.distinct != (expr.function == "COUNT"))
+    return;
+  for (const MemberId id : table->members) {
+    const Member& other = view.members[id];
+    if (other.kind != Member::Kind::Fact && other.kind != Member::Kind::Dimension) continue;
+    if (expr.args[0]->kind == Node::Slot ? expr.args[0]->slot == id : sql::same(*expr.args[0], *other.expr)) {
+      profile.fact = id;
+      profile.aggregation = aggregation->second;
+    }
+  }
+}
+
+// The one of `members` whose name, without the table's words, is a single word of `list`.
+MemberId named_only(const Profile& profile, const TableProfile& table, Member::Kind kind, std::string_view list) {
+  std::vector<MemberId> found;
+  for (const MemberId id : table.members) {
+    const Stems& name = profile.members[id].name;
+    const auto fits = [&](const std::string& stem) {
+      return listed(list, stem) || table.words.contains(stem) || stem == "ful";
+    };
+    if (profile.view.members[id].kind == kind && any_listed(name, list) && std::ranges::all_of(name, fits))
+      found.push_back(id);
+  }
+  return found.size() == 1 ? found[0] : kNone;
+}
+
+void find_dates(const View& view, TableProfile& table) {
+  for (const MemberId id : table.members) {
+    const Member& member = view.members[id];
+    if (member.kind != Member::Kind::Dimension) continue;
+    if (!member.type.has_date() && !(member.is_time && member.type.kind == Type::Kind::Unknown)) continue;
+    const sql::Expr& expr = *member.expr;
+    const bool cut = expr.function == "DATE_TRUNC" || expr.function == "TO_DATE" || expr.function == "DATE";
+    const std::string column = plain_column(view, cut ? expr.args.back() : member.expr);
+    const auto source = [&](MemberId other) {
+      return other != id && !column.empty() && view.members[other].is_time &&
+             plain_column(view, view.members[other].expr) == column &&
+             (cut || expr.kind == Node::Cast || (other < id && view.members[other].expr->kind != Node::Cast));
+    };
+    if (std::ranges::none_of(table.members, source)) table.dates.push_back(id);
+  }
+}
+
+void read_table(Profile& profile, TableId id) {
+  const View& view = profile.view;
+  TableProfile& table = profile.tables[id];
+  find_dates(view, table);
+  table.label = named_only(profile, table, Member::Kind::Dimension, "label");
+  table.principal = named_only(profile, table, Member::Kind::Fact, "principal");
+  if (table.principal == kNone) table.principal = named_only(profile, table, Member::Kind::Fact, "price");
+  for (const MemberId at : table.members) {
+    const Member& member = view.members[at];
+    MemberProfile& known = profile.members[at];
+    if (member.kind == Member::Kind::Dimension) {
+      const std::string column = plain_column(view, member.expr);
+      if (is_key(view.tables[id], column) && table.key == kNone) table.key = at;
+      known.foreign_key = !column.empty() && referred_table(view, id, column) != kNone && profile.named(at, "key");
+      known.origin = any_listed(known.names, "origin");
+    }
+    if (known.counts_all && table.count == kNone) table.count = at;
+    if (member.kind != Member::Kind::Metric) continue;
+    table.snapshots = table.snapshots || !member.non_additive_by.empty();
+    if (known.fact != kNone && known.aggregation == Aggregation::Sum) {
+      profile.members[known.fact].summable = true;
+      profile.members[known.fact].in_snapshot |= !member.non_additive_by.empty();
+    }
+  }
+  // A dimension that is called by the table's own noun is what people know a row by.
+  for (const MemberId at : table.members) {
+    const Member& member = view.members[at];
+    const auto is_noun = [&](const std::string& name) {
+      return table.nouns.contains(joined(name_tokens(name), &Token::stem));
+    };
+    if (member.kind != Member::Kind::Dimension || member.is_time || member.is_enum) continue;
+    if (!is_noun(member.name) && std::ranges::none_of(member.synonyms, is_noun)) continue;
+    if (profile.named(at, "key")) {
+      table.key = at;
+    } else if (table.label == kNone) {
+      table.label = at;
+    }
+  }
+  const bool referred_to = std::ranges::contains(view.relationships, id, &semantic::Relationship::to);
+  const bool refers = std::ranges::contains(view.relationships, id, &semantic::Relationship::from);
+  table.lasting = table.label != kNone || (referred_to && !refers);
+}
+
+// A metric's snapshot date, or the one date that its description names.
+MemberId default_date(const Profile& profile, const Member& metric) {
+  for (const Member::SnapshotKey& key : metric.non_additive_by) {
+    if (profile.view.members[key.dimension].is_time) return key.dimension;
+  }
+  const std::string described = " " + joined(name_tokens(metric.description), &Token::text) + " ";
+  std::vector<MemberId> named;
+  for (TableId table = 0; described.contains(" by ") && std::cmp_less(table, profile.tables.size()); ++table) {
+    for (const MemberId date : profile.tables[table].dates) {
+      const std::string name = joined(name_tokens(profile.view.members[date].name), &Token::text);
+      if (described.contains(" by " + name + " ")) named.push_back(date);
+    }
+  }
+  return named.size() == 1 ? named[0] : kNone;
+}
+
+}  // namespace
+
+Profile::Profile(const View& of) : view(of), tables(of.tables.size()), members(of.members.size()) {
+  for (std::size_t at = 0; at < tables.size(); ++at) {
+    std::vector<std::string> names = view.tables[at].synonyms;
+    names.push_back(view.tables[at].name);
+    for (const std::string& name : names) {
+      add_stems(tables[at].words, name);
+      if (const Tokens tokens = name_tokens(name); !tokens.empty()) tables[at].nouns.insert(tokens.back().stem);
+    }
+  }
+  for (MemberId id = 0; std::cmp_less(id, members.size()); ++id) {
+    const Member& member = view.members[id];
+    if (member.is_private || member.kind == Member::Kind::Variable) continue;
+    MemberProfile& known = members[id];
+    add_stems(known.name, member.name);
+    known.names = known.name;
+    for (const std::string& synonym : member.synonyms) add_stems(known.names, synonym);
+    read_description(member, known);
+    known.money = named(id, "money") && !named(id, "quantity");
+    known.summable = member.default_aggregation ? member.default_aggregation == Aggregation::Sum
+                                                : (known.money || named(id, "quantity")) && !named(id, "level");
+    if (named(id, "price") && known.name.contains("unit") && !member.default_aggregation) known.summable = false;
+    if (member.table != kNone) tables[member.table].members.push_back(id);
+  }
+  for (MemberId id = 0; std::cmp_less(id, members.size()); ++id) {
+    const Member& member = view.members[id];
+    if (member.kind != Member::Kind::Metric || member.is_private) continue;
+    MemberProfile& known = members[id];
+    read_metric(view, member, member.table == kNone ? nullptr : &tables[member.table], known);
+    if (known.fact == kNone) continue;
+    known.money = known.money || (members[known.fact].money && !named(id, "quantity"));
+    if (known.lapse.empty()) known.lapse = members[known.fact].lapse;
+    if (known.percent_scale == 0) known.percent_scale = members[known.fact].percent_scale;
+  }
+  for (TableId id = 0; std::cmp_less(id, tables.size()); ++id) read_table(*this, id);
+  for (MemberId id = 0; std::cmp_less(id, members.size()); ++id) {
+    if (view.members[id].kind == Member::Kind::Metric) members[id].default_date = default_date(*this, view.members[id]);
+  }
+}
+
+TableId Profile::bridge(const std::vector<TableId>& ends) const {
+  TableId best = kNone;
+  int shortest = std::numeric_limits<int>::max();
+  for (TableId from = 0; std::cmp_less(from, tables.size()); ++from) {
+    std::optional<int> length = 0;
+    for (const TableId end : ends) {
+      if (length) length = semantic::distance(view, from, end).transform([&](int steps) { return *length + steps; });
+    }
+    if (!length || *length > shortest) continue;
+    best = *length < shortest ? from : kNone;
+    shortest = *length;
+  }
+  return best;
+}
+
+semantic::Measure Profile::aggregate(Aggregation aggregation, MemberId member) const {
+  for (const MemberId id : tables[table_of(member)].members) {
+    if (members[id].fact == member && members[id].aggregation == aggregation) return {.member = id};
+  }
+  return {.kind = semantic::Measure::Kind::Aggregate, .member = member, .aggregation = aggregation};
+}
+
+bool Profile::named(MemberId member, std::string_view list) const { return any_listed(members[member].name, list); }
+
+}  // namespace glossa::reader

@@ -1,0 +1,74 @@
+#pragma once
+
+// What a view's names, expressions and descriptions say about its tables and members, beyond what it declares.
+
+#include <set>
+
+#include "reader/tokens.h"
+#include "semantic/analysis.h"
+
+namespace glossa::reader {
+
+using semantic::kNone;
+using semantic::MemberId;
+using semantic::TableId;
+using Stems = std::set<std::string, std::less<>>;
+
+struct MemberProfile {
+  Stems name;   // of its name alone
+  Stems names;  // with its synonyms
+  Stems verbs;  // what its description says was done: "placed" in "Day the order was placed"
+
+  MemberId fact = kNone;  // of a metric that is one plain aggregate of a fact or dimension
+  semantic::Aggregation aggregation = semantic::Aggregation::Sum;
+  TableId counts = kNone;    // of a metric that counts all or some of a table's rows
+  bool counts_all = false;   // of its own table, so that it is the plain count
+  bool conditional = false;  // of a metric that picks its rows
+  bool money = false;
+  bool summable = false;     // of a fact
+  bool in_snapshot = false;  // of a fact that a snapshot metric adds up
+  bool foreign_key = false;
+  double percent_scale = 0;  // what 100% is in its terms; 0 if that is not known
+  std::string_view lapse;    // "hour" if that is its unit
+  MemberId default_date = kNone;
+
+  bool is_default = false;  // of a date: its description says that periods go by it
+  bool origin = false;      // of a date: the day its row came to be
+  bool nullable = false;    // of a date: it is NULL until the thing happens
+};
+
+struct TableProfile {
+  Stems nouns;  // the last word of each of its names
+  Stems words;
+  MemberId label = kNone;       // what a row is called
+  MemberId key = kNone;         // what a row is known by
+  MemberId principal = kNone;   // the fact that "the size of a row" means
+  MemberId count = kNone;       // the metric that counts its rows
+  std::vector<MemberId> dates;  // without those that repeat another
+  std::vector<MemberId> members;
+  // Its rows are lasting things that other tables' rows happen to, so that a period is seldom about its own dates.
+  bool lasting = false;
+  bool snapshots = false;
+
+  MemberId shown_by() const { return label == kNone ? key : label; }
+};
+
+// Covers public members only.
+struct Profile {
+  explicit Profile(const semantic::View& view);
+
+  bool reaches(TableId from, TableId to) const { return from == to || semantic::distance(view, from, to); }
+  // The nearest table that reaches all of `tables`; kNone if there is none, or two are equally near.
+  TableId bridge(const std::vector<TableId>& ends) const;
+  TableId table_of(MemberId member) const { return view.members[member].table; }
+  // The view's own metric for this aggregate if it has one, since that is the governed figure.
+  semantic::Measure aggregate(semantic::Aggregation aggregation, MemberId member) const;
+  // Whether the member's name has a word of one of the English lists.
+  bool named(MemberId member, std::string_view list) const;
+
+  const semantic::View& view;
+  std::vector<TableProfile> tables;
+  std::vector<MemberProfile> members;
+};
+
+}  // namespace glossa::reader

@@ -1,0 +1,280 @@
+#include "reader/tagger.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include "reader/english.h"
+
+namespace glossa::reader {
+namespace {
+
+using semantic::Condition;
+using semantic::Member;
+using Fit = Lexicon::Naming::Fit;
+
+// What any word that means something costs, and what is added for each step away from the plain name.
+constexpr int kWord = 4;
+constexpr int kOtherForm = 3;
+constexpr int kLooseSynonym = 2;
+constexpr int kEcho = 12;
+constexpr std::size_t kMaxNamings = 48;  // of one span
+
+bool names_data(const Phrase& tag) { return tag.member != kNone || tag.table != kNone; }
+
+// The things that a filter's name speaks of: the customers of "active customers", though it tests orders.
+TableId named_things(const Context& context, MemberId member, const Token& last) {
+  const Profile& profile = context.profile();
+  const TableId own = profile.table_of(member);
+  if (own == kNone || profile.tables[own].nouns.contains(last.stem)) return own;
+  for (const Lexicon::Naming& naming : look_up(context.lexicon.names, last.stem)) {
+    if (naming.member == kNone && naming.fit == Fit::Whole && profile.reaches(own, naming.table)) return naming.table;
+  }
+  return last.plural ? own : kNone;
+}
+
+class Tagger {
+ public:
+  explicit Tagger(const Context& context) : context_(context), lexicon_(context.lexicon), tokens_(context.tokens) {}
+
+  std::vector<Phrase> run() {
+    for (std::size_t begin = 0; begin < tokens_.size(); ++begin) {
+      tag_token(begin);
+      tag_spans(begin);
+    }
+    drop_inner_tags();
+    for (std::size_t at = 0; at < tokens_.size(); ++at) tag_loosely(at);
+    return std::move(tags_);
+  }
+
+ private:
+  Phrase& add(std::string_view category, std::size_t begin, std::size_t end, int cost) {
+    return tags_.emplace_back(
+        Phrase{.category = category, .begin = begin, .end = end, .cost = cost, .plural = tokens_[end - 1].plural});
+  }
+
+  bool used_as_verb(std::size_t at) const {
+    const Token& token = tokens_[at];
+    return token.past || (at > 0 && !token.plural && english_.listed("subject", tokens_[at - 1].stem));
+  }
+
+  void tag_token(std::size_t at) {
+    const Token& token = tokens_[at];
+    if (token.kind == Token::Kind::Date) {
+      const Date day{static_cast<std::int32_t>(token.number)};
+      add("Date", at, at + 1, kWord).stretch = {.period = {day, day}, .grain = Grain::Day};
+    }
+    if (token.kind == Token::Kind::Number) add("Number", at, at + 1, kWord).quantity.numbers = {token.number};
+    if (token.kind == Token::Kind::Nth) add("Nth", at, at + 1, kWord).quantity.numbers = {token.number};
+    if (token.year) add("Year", at, at + 1, kWord).quantity.numbers = {token.number};
+    const bool opens = token.text == "\"" || token.text == "'";
+    const auto close =
+        std::ranges::find(tokens_.begin() + std::ptrdiff_t(at) + 1, tokens_.end(), token.text, &Token::text);
+    if (opens && close != tokens_.end() && close->begin > token.end) {
+      add("Text", at, close - tokens_.begin() + 1, kWord).condition.values = {
+          std::string(context_.question.substr(token.end, close->begin - token.end))};
+    } else if (at > 0 && token.kind != Token::Kind::Mark && (token.capital || token.text.size() == 1)) {
+      add("Text", at, at + 1, kWord).condition.values = {context_.typed(at, at + 1)};
+    }
+  }
+
+  void tag_spans(std::size_t begin) {
+    std::string text;
+    std::string singulars;
+    std::string stems;
+    bool broken = false;  // by a mark that no name holds
+    for (std::size_t end = begin + 1; end <= std::min(tokens_.size(), begin + Lexicon::kLongestName); ++end) {
+      const Token& last = tokens_[end - 1];
+      const auto extend = [](std::string& key, const std::string& word) {
+        key.append(key.empty() ? "" : " ").append(word);
+      };
+      extend(text, last.text);
+      if (end - begin <= English::kLongestPhrase) tag_english(text, begin, end);
+      if (last.kind == Token::Kind::Mark) {
+        broken = broken || (last.text != "'s" && last.text != "-" && last.text != "/");
+        continue;
+      }
+      if (tokens_[begin].kind == Token::Kind::Mark) continue;
+      extend(singulars, last.singular);
+      extend(stems, last.stem);
+      if (!broken) tag_names(look_up(lexicon_.names, stems), singulars, begin, end);
+      tag_values(look_up(lexicon_.values, singulars), begin, end, 0);
+    }
+  }
+
+  void tag_english(const std::string& text, std::size_t begin, std::size_t end) {
+    for (const English::Sense& sense : english_.senses(text)) {
+      Phrase& tag = add(sense.category, begin, end, sense.category == "Skip" || sense.category == "Soft" ? 0 : kWord);
+      tag.sense = sense.sense;
+      double number = 0;
+      if (std::from_chars(sense.sense.begin(), sense.sense.end(), number).ec == std::errc())
+        tag.quantity.numbers = {number};
+    }
+  }
+
+  void tag_names(std::span<const Lexicon::Naming> namings, const std::string& singulars, std::size_t begin,
+                 std::size_t end) {
+    const auto cost_of = [&](const Lexicon::Naming* naming) {
+      const int loose = naming->singular == singulars ? 0 : kOtherForm;
+      return naming->cost + loose + (naming->synonym && naming->cost + loose > 0 ? kLooseSynonym : 0);
+    };
+    std::vector<const Lexicon::Naming*> ranked;
+    for (const Lexicon::Naming& naming : namings) ranked.push_back(&naming);
+    std::ranges::stable_sort(ranked, {}, cost_of);
+    const bool verb = end == begin + 1 && used_as_verb(begin);
+    std::set<std::pair<MemberId, TableId>> seen;
+    for (const Lexicon::Naming* naming : ranked) {
+      if (seen.size() == kMaxNamings) break;
+      // A table's name in another form is a verb, which tag_loosely() takes.
+      if (naming->member == kNone &&
+          (naming->singular != singulars || (verb && lexicon_.verbs.contains(tokens_[begin].stem))))
+        continue;
+      if (!seen.emplace(naming->member, naming->table).second) continue;
+      const std::size_t first = tags_.size();
+      if (naming->member == kNone) {
+        add("Entity", begin, end, kWord).table = naming->table;
+      } else {
+        std::ranges::move(tag_member(context_, naming->member, begin, end), std::back_inserter(tags_));
+      }
+      for (Phrase& tag : std::span(tags_).subspan(first)) {
+        tag.cost += cost_of(naming);
+        tag.verb = verb && naming->member != kNone;
+        tag.doubtful = naming->fit == Fit::Partial ||
+                       (ranked.size() > kMaxNamings && cost_of(naming) >= cost_of(ranked[kMaxNamings]));
+        if (naming->fit == Fit::Whole && naming->singular == singulars) whole_.emplace_back(begin, end);
+      }
+    }
+  }
+
+  void tag_values(std::span<const Lexicon::Datum> data, std::size_t begin, std::size_t end, int cost) {
+    if (data.empty()) return;
+    const auto words = std::span(tokens_).subspan(begin, end - begin);
+    const std::string text = joined(words, &Token::text);
+    const bool skipped = english_.can_be(text, "Skip") || text == "or" || text == "no" || text == "not";
+    const bool shouted = begin > 0 && words[0].capital && text != "i";
+    const bool bare = words.size() == 1 && (words[0].kind == Token::Kind::Number || text.size() == 1);
+    const std::size_t first = tags_.size();
+    // Values that differ in more than case and accents are not one value, unless none is spelt as it was typed.
+    const auto as_typed = [&](const Lexicon::Datum& datum) {
+      return joined(tokenize(datum.text), &Token::text) == text;
+    };
+    for (const Lexicon::Datum& datum : data) {
+      const auto rival = [&](const auto& other) { return other.dimension == datum.dimension && as_typed(other); };
+      if (data.size() > 1 && !as_typed(datum) && std::ranges::any_of(data, rival)) continue;
+      const auto same =
+          std::ranges::find(tags_.begin() + std::ptrdiff_t(first), tags_.end(), datum.dimension, &Phrase::member);
+      if (same != tags_.end()) {
+        same->condition.values.emplace_back(datum.text);
+        continue;
+      }
+      Phrase& tag =
+          add("Value", begin, end, kWord + cost + (cost == 0 && words.back().plural && !as_typed(datum) ? 1 : 0));
+      tag.member = datum.dimension;
+      tag.condition = {.kind = Condition::Kind::OneOf, .member = datum.dimension, .values = {datum.text}};
+      tag.needs_name = bare || (skipped && !shouted);
+      tag.weak = !english_.senses(text).empty() && !english_.can_be(text, "Month") && !skipped &&
+                 !english_.can_be(text, "Soft");
+      tag.doubtful = std::ranges::any_of(words, &Token::doubtful);
+    }
+    if (cost == 0 && !bare && (!skipped || shouted)) whole_.emplace_back(begin, end);
+  }
+
+  // Words that make up a whole name or value mean nothing else in the view, and are not skipped.
+  void drop_inner_tags() {
+    std::erase_if(tags_, [&](const Phrase& tag) {
+      return std::ranges::any_of(whole_, [&](const auto& span) {
+        const auto [begin, end] = span;
+        if (tag.begin < begin || tag.end > end) return false;
+        const bool all = tag.begin == begin && tag.end == end;
+        if (tag.is("Soft")) return all;
+        if (tag.is("Skip"))
+          return all && begin > 0 && tokens_[begin].capital && lexicon_.values.contains(tokens_[begin].singular);
+        // "The highest rating" may be the view's metric or a superlative.
+        return names_data(tag) && !all && !english_.can_be(tokens_[begin].text, "Rank");
+      });
+    });
+  }
+
+  // What a word may be besides: a verb, part of a value, or an echo of what the question names anyway.
+  void tag_loosely(std::size_t at) {
+    const Token& token = tokens_[at];
+    const auto inside = [&](const auto& span) {
+      return span.first <= at && at < span.second && span.second - span.first > 1;
+    };
+    if (token.kind != Token::Kind::Word || std::ranges::any_of(whole_, inside)) return;
+    const bool verb = used_as_verb(at) || token.text.ends_with("ing");
+    const auto here = [&](const Phrase& tag) { return tag.begin == at && tag.end == at + 1; };
+    const auto has = [&](auto test) {
+      return std::ranges::any_of(tags_, [&](const Phrase& tag) { return here(tag) && test(tag); });
+    };
+    const bool noun = has([](const Phrase& tag) { return tag.is("Entity"); });
+    if (!noun && (verb || !token.plural || !lexicon_.name_words.contains(token.singular))) {
+      for (const TableId table : look_up(lexicon_.verbs, token.stem)) {
+        Phrase& tag = add("Entity", at, at + 1, kWord + kOtherForm);
+        tag.table = table;
+        tag.verb = verb || !token.plural;
+      }
+    }
+    if (!has([](const Phrase& tag) { return tag.is("Value"); }) && !token.text.ends_with("ing")) {
+      tag_values(look_up(lexicon_.value_stems, token.stem), at, at + 1, kOtherForm + 1);
+    }
+    const bool tests = has([](const Phrase& tag) { return tag.is("Value") || tag.is("Cond"); });
+    const bool light = has([](const Phrase& tag) { return tag.is("Skip") || tag.is("Soft"); });
+    if (!light && (lexicon_.date_cues.contains(token.stem) || english_.listed("origin", token.stem))) {
+      add("Verb", at, at + 1, kWord + (token.text == "new" ? 0 : tests ? 7 : kOtherForm)).verb = verb;
+    }
+    const bool named = has(
+        [](const Phrase& tag) { return tag.member != kNone && !tag.verb && !tag.doubtful && tag.cost <= kWord + 1; });
+    if (!light && !tests && !named && !noun && lexicon_.stems.contains(token.stem) &&
+        !english_.listed("generic", token.stem) && english_.senses(token.text).empty()) {
+      add("Echo", at, at + 1, kEcho).verb = verb;
+    }
+    if (tests || named || noun || english_.knows(token.text)) return;
+    for (const Lexicon::Datum& datum : look_up(lexicon_.value_words, token.singular)) {
+      tag_values({&datum, 1}, at, at + 1, kEcho + 2);
+      tags_.back().doubtful = true;
+    }
+  }
+
+  const English& english_ = English::get();
+  const Context& context_;
+  const Lexicon& lexicon_;
+  const Tokens& tokens_;
+  std::vector<Phrase> tags_;
+  std::vector<std::pair<std::size_t, std::size_t>> whole_;  // spans that are a whole name or value
+};
+
+}  // namespace
+
+std::vector<Phrase> tag_member(const Context& context, MemberId id, std::size_t begin, std::size_t end) {
+  const Member& member = context.view().members[id];
+  const MemberProfile& known = context.profile().members[id];
+  const Token& last = context.tokens[end - 1];
+  Phrase tag{.category = "Dim", .begin = begin, .end = end, .cost = kWord, .member = id, .plural = last.plural};
+  if (member.kind == Member::Kind::Metric) {
+    tag.category = "Measure";
+    tag.measure = known.counts_all ? semantic::Measure{.kind = semantic::Measure::Kind::Count, .table = member.table}
+                                   : semantic::Measure{.member = id};
+  } else if (member.kind == Member::Kind::Filter || member.type.kind == Type::Kind::Boolean) {
+    Phrase test = tag;
+    test.category = "Cond";
+    test.condition.member = id;
+    test.table = named_things(context, id, last);
+    if (member.kind == Member::Kind::Filter) return {test};
+    // A filter that says the same is what the view's author meant to be used.
+    test.cost += 2;
+    tag.cost += 2;
+    return {test, tag};
+  } else if (member.type.has_date() || (member.is_time && member.type.kind == Type::Kind::Unknown)) {
+    tag.category = "DateField";
+  } else if (member.kind == Member::Kind::Fact && member.type.kind != Type::Kind::Text) {
+    tag.category = "Fact";
+    tag.cost += known.in_snapshot ? 2 : 0;
+  } else if (known.foreign_key) {
+    tag.cost += 4;
+  }
+  return {tag};
+}
+
+std::vector<Phrase> tag(const Context& context) { return Tagger(context).run(); }
+
+}  // namespace glossa::reader

@@ -1,0 +1,315 @@
+// Periods and time grains.
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "reader/builders.h"
+
+namespace glossa::reader {
+namespace {
+
+using semantic::Group;
+using semantic::Period;
+
+constexpr int kMaxCount = 1000;  // of units in a period
+
+Date day_before(Date day) { return day.plus(-1, Grain::Day); }
+Period lasting(Date first, int count, Grain grain) { return {first, day_before(first.plus(count, grain))}; }
+Date today(const Match& match) { return match.context.situation.today; }
+int fiscal_month(const Match& match) { return std::clamp(match.context.situation.fiscal_first_month, 1, 12); }
+
+// 0 unless it is a whole number in range.
+int whole(const Phrase& phrase, int most) {
+  const double number = phrase.quantity.numbers.at(0);
+  return number >= 1 && number <= most && number == std::floor(number) ? static_cast<int>(number) : 0;
+}
+
+Date start_of(Date day, Grain grain, int first_month) {
+  return day.plus(1 - first_month, Grain::Month).start_of(grain).plus(first_month - 1, Grain::Month);
+}
+
+struct Step {
+  Grain grain;
+  Date current;  // the first day of the one that holds today
+};
+
+Step step_of(const Match& match, bool fiscal = false) {
+  const Phrase& unit = *match.find({"Step", "Unit", "ToDate"});
+  const Grain grain = grain_named(unit.sense);
+  fiscal = (fiscal || unit.group.first_month != 1) && grain >= Grain::Quarter;
+  return {grain, fiscal ? start_of(today(match), grain, fiscal_month(match)) : today(match).start_of(grain)};
+}
+
+bool step(const Match& match, Phrase& made) {
+  made.group.first_month = match[0].is("Fiscal") ? fiscal_month(match) : 1;
+  return true;
+}
+
+bool to_date(const Match& match, Phrase& made) {
+  const Step unit = step_of(match, match.argument == "fiscal");
+  made.stretch = {.period = {unit.current, today(match)}, .grain = unit.grain};
+  return true;
+}
+
+bool day(const Match& match, Phrase& made) {
+  const Date date = match.argument == "0" ? today(match) : day_before(today(match));
+  made.stretch = {.period = {date, date}, .grain = Grain::Day};
+  return true;
+}
+
+// The last N days end today; the last N of anything longer are whole, and end before the current one.
+bool previous(const Match& match, Phrase& made) {
+  const Step unit = step_of(match);
+  const Phrase* number = match.find({"Number"});
+  const int count = number ? whole(*number, kMaxCount) : 1;
+  const bool with_today = unit.grain == Grain::Day && number && !match.find({"Whole"});
+  made.stretch = {.period = lasting(unit.current.plus(with_today ? 1 - count : -count, unit.grain), count, unit.grain),
+                  .grain = unit.grain,
+                  .count = count,
+                  .relative = match.argument == "relative"};
+  return count > 0;
+}
+
+bool rolling(const Match& match, Phrase& made) {
+  const Grain grain = grain_named(match[0].sense);
+  made.stretch = {.period = {today(match).plus(-1, grain).plus(1, Grain::Day), today(match)}, .grain = grain};
+  return true;
+}
+
+bool ago(const Match& match, Phrase& made) {
+  const Step unit = step_of(match);
+  const int count = match.find({"Number"}) ? whole(match[0], kMaxCount) : 2;
+  made.stretch = {.period = lasting(unit.current.plus(-count, unit.grain), 1, unit.grain), .grain = unit.grain};
+  return count > 0;
+}
+
+bool earlier(const Match& match, Phrase& made) {
+  made.stretch = {.relative = true, .only_relative = true};
+  if (const Phrase* unit = match.find({"Unit"})) made.stretch.grain = grain_named(unit->sense);
+  if (const Phrase* number = match.find({"Number"})) made.stretch.count = whole(*number, kMaxCount);
+  return made.stretch.count > 0;
+}
+
+bool year_from(std::optional<Date> first, Phrase& made) {
+  if (first) made.stretch = {.period = lasting(*first, 1, Grain::Year), .grain = Grain::Year};
+  return first.has_value();
+}
+
+bool year(const Match& match, Phrase& made) { return year_from(Date::of(whole(match[0], 9999), 1, 1), made); }
+
+bool whole_year(const Match& match, Phrase& made) {
+  return year_from(today(match).start_of(Grain::Year).plus(match.argument == "0" ? 0 : -1, Grain::Year), made);
+}
+
+bool year_to_date(const Match& match, Phrase& made) {
+  const bool current = whole(*match.find({"Year"}), 9999) == today(match).parts().year;
+  return current && match.find({"ToDate"})->sense == "year" && to_date(match, made);
+}
+
+std::optional<Date> fiscal_start(const Match& match, const Phrase& number) {
+  const int typed = whole(number, 2100);
+  const int ends = typed < 100 ? typed + 2000 : typed;
+  if (typed < 10 || ends < 1900) return std::nullopt;
+  return Date::of(fiscal_month(match) == 1 ? ends : ends - 1, fiscal_month(match), 1);
+}
+
+bool fiscal_year(const Match& match, Phrase& made) { return year_from(fiscal_start(match, match[0]), made); }
+
+// A month, quarter or half of the year that starts on `year`; without one, the latest that has begun.
+bool part_of(const Match& match, const Phrase& part, std::optional<Date> year, int first_month, Phrase& made) {
+  const int months = part.stretch.count;
+  const int number = whole(part, 12);
+  const Date start = year.value_or(start_of(today(match), Grain::Year, first_month));
+  Date first = start.plus(months == 1 ? (number - start.parts().month + 12) % 12 : (number - 1) * months, Grain::Month);
+  if (!year && first > today(match)) first = first.plus(-1, Grain::Year);
+  made.stretch = {.period = lasting(first, months, Grain::Month),
+                  .grain = months == 1 ? Grain::Month : Grain::Quarter,
+                  .count = months == 6 ? 2 : 1,
+                  .yearless = !year};
+  return true;
+}
+
+bool months(const Match& match, Phrase& made) {
+  made.stretch.count = match[0].is("Month") ? 1 : match[0].is("Quarter") ? 3 : 6;
+  return true;
+}
+
+bool part(const Match& match, Phrase& made) {
+  const Phrase* in_year = match.find({"InYear"});
+  return part_of(match, *match.find({"Part"}), in_year ? in_year->stretch.period.first : std::nullopt, 1, made);
+}
+
+bool last_part(const Match& match, Phrase& made) {
+  part(match, made);
+  if (made.stretch.period.last >= today(match)) made.stretch.period = made.stretch.period.shifted(-1, Grain::Year);
+  return true;
+}
+
+bool fiscal_part(const Match& match, Phrase& made) {
+  const auto start = match.parts.size() > 1 ? fiscal_start(match, match[1]) : std::nullopt;
+  return part_of(match, match[0], start, fiscal_month(match), made);
+}
+
+bool opening(const Match& match, Phrase& made) {
+  const int count = whole(match[0], 366);
+  const Grain grain = grain_named(match[1].sense);
+  made.stretch = {.period = lasting(*match[2].stretch.period.first, count, grain), .grain = grain, .count = count};
+  return count > 0 && grain != Grain::Week;
+}
+
+bool date(const Match& match, Phrase& made) {
+  const Phrase* typed = match.find({"Year"});
+  const int month = whole(*match.find({"Month"}), 12);
+  const int number = whole(*match.find({"Number", "Nth"}), 31);
+  const int in_year = typed ? whole(*typed, 9999) : today(match).parts().year;
+  std::optional<Date> found = Date::of(in_year, month, number);
+  if (!typed && found > today(match)) found = Date::of(in_year - 1, month, number);
+  made.stretch = {.period = {found, found}, .grain = Grain::Day, .yearless = !typed};
+  return found.has_value();
+}
+
+bool range(const Match& match, Phrase& made) {
+  Stretch from = match[0].stretch;
+  Stretch to = match[1].stretch;
+  const bool assumed = from.yearless;
+  share_year(from, to);
+  if (assumed && to.yearless)
+    from.period = from.period.shifted(to.period.first->parts().year - from.period.first->parts().year, Grain::Year);
+  if (from.period.first > to.period.first && assumed) from.period = from.period.shifted(-1, Grain::Year);
+  if (from.period.first > to.period.first && match[1].stretch.yearless) to.period = to.period.shifted(1, Grain::Year);
+  made.stretch = {.period = {from.period.first, to.period.last},
+                  .grain = std::min(from.grain, to.grain),
+                  .count = 0,
+                  .at_end = from.at_end || to.at_end,
+                  .ends = {from.period, to.period}};
+  return from.period.first && to.period.last && from.period.first <= to.period.last;
+}
+
+// "March 1 to 15", or "1 to 15 March", perhaps with a year.
+bool day_range(const Match& match, Phrase& made) {
+  const Phrase& span = *match.find({"Span"});
+  if (span.stretch.grain != Grain::Day || span.stretch.count != 1) return false;
+  const Date::Parts known = span.stretch.period.first->parts();
+  const int in_year = match.find({"Year"}) ? whole(*match.find({"Year"}), 9999) : known.year;
+  Period period{Date::of(in_year, known.month, known.day),
+                Date::of(in_year, known.month, whole(*match.find({"Number", "Nth"}), 31))};
+  if (&span != match.parts[0]) std::swap(period.first, period.last);
+  made.stretch = {.period = period, .grain = Grain::Day, .count = 0};
+  return period.first && period.last && period.first < period.last;
+}
+
+bool open(const Match& match, Phrase& made) {
+  const Period edge = made.stretch.period;
+  Period period{.last = edge.last};
+  if (match.argument == "since") period = {.first = edge.first};
+  if (match.argument == "after") period = {.first = edge.last->plus(1, Grain::Day)};
+  if (match.argument == "before") period = {.last = day_before(*edge.first)};
+  made.stretch = {.period = period, .grain = made.stretch.grain, .count = 0};
+  return true;
+}
+
+bool at_end(const Match&, Phrase& made) { return made.stretch.at_end = true; }
+
+bool dated(const Match& match, Phrase& made) {
+  made.stretch = match[1].stretch;
+  return match[1].member == kNone && !made.stretch.only_relative;
+}
+
+bool grain(const Match& match, Phrase& made) {
+  const Phrase& unit = *match.find({"Step", "Cycle", "Every"});
+  made.member = made.table = kNone;
+  made.sense = match.argument;
+  made.plural = unit.plural;
+  made.verb = false;
+  made.group = {.kind = Group::Kind::Time, .first_month = unit.group.first_month};
+  if (!unit.is("Cycle")) {
+    made.group.grain = grain_named(unit.sense);
+  } else {
+    made.group.kind = unit.sense == "weekday" ? Group::Kind::Weekday
+                      : unit.sense == "hour"  ? Group::Kind::Hour
+                                              : Group::Kind::MonthOfYear;
+  }
+  return true;
+}
+
+// "Signup month", "month of the order date".
+bool grain_of(const Match& match, Phrase& made) {
+  const Profile& profile = match.context.profile();
+  const Phrase& owner = *match.find({"Verb", "Entity", "DateField"});
+  const Token& word = match.context.tokens[owner.end - 1];
+  std::vector<MemberId> dates;
+  for (const TableProfile& table : profile.tables) {
+    for (const MemberId date : table.dates) {
+      if (owner.is("Verb") ? cues_of(profile, date).contains(word.stem)
+                           : profile.table_of(date) == owner.table && profile.members[date].names.contains(word.stem)) {
+        dates.push_back(date);
+      }
+    }
+  }
+  if (owner.is("DateField")) dates = {owner.member};
+  if (dates.size() != 1 || word.plural || !grain(match, made)) return false;
+  made.group.member = dates[0];
+  return true;
+}
+
+}  // namespace
+
+Grain grain_named(std::string_view name) {
+  constexpr std::array<std::string_view, 5> kNames{"day", "week", "month", "quarter", "year"};
+  return static_cast<Grain>(std::ranges::find(kNames, name) - kNames.begin());
+}
+
+Stretch before(const Stretch& base, const Stretch& relative) {
+  if (!base.period.first || !base.period.last) return relative;
+  Stretch moved = base;
+  const int days = base.period.last->days - base.period.first->days + 1;
+  if (relative.grain) {
+    moved.period = base.period.shifted(-relative.count, *relative.grain);
+    // Three months before a year are not a year.
+    if (moved.period.last >= base.period.first) return relative;
+  } else {
+    moved.period = base.grain && base.count > 0 ? base.period.shifted(-base.count, *base.grain)
+                                                : base.period.shifted(-days, Grain::Day);
+  }
+  return moved;
+}
+
+void share_year(Stretch& a, Stretch& b) {
+  if (a.yearless == b.yearless || !a.period.first || !b.period.first) return;
+  Stretch& assumed = a.yearless ? a : b;
+  const Stretch& given = a.yearless ? b : a;
+  assumed.period =
+      assumed.period.shifted(given.period.first->parts().year - assumed.period.first->parts().year, Grain::Year);
+  assumed.yearless = false;
+}
+
+const Builders& time_builders() {
+  static const Builders kBuilders{{"step", step},
+                                  {"to_date", to_date},
+                                  {"day", day},
+                                  {"previous", previous},
+                                  {"rolling", rolling},
+                                  {"ago", ago},
+                                  {"earlier", earlier},
+                                  {"year", year},
+                                  {"whole_year", whole_year},
+                                  {"year_to_date", year_to_date},
+                                  {"fiscal_year", fiscal_year},
+                                  {"months", months},
+                                  {"part", part},
+                                  {"last_part", last_part},
+                                  {"fiscal_part", fiscal_part},
+                                  {"opening", opening},
+                                  {"date", date},
+                                  {"range", range},
+                                  {"day_range", day_range},
+                                  {"open", open},
+                                  {"at_end", at_end},
+                                  {"dated", dated},
+                                  {"grain", grain},
+                                  {"grain_of", grain_of}};
+  return kBuilders;
+}
+
+}  // namespace glossa::reader
