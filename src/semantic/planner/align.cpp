@@ -33,9 +33,7 @@ std::vector<sql::SelectItem> plain_columns(const Breakdown& breakdown, const std
 
 // One row for certain, as any other aggregate gives without groups.
 sql::Query total_of_snapshot(Draft& draft, const Breakdown& breakdown, const Pass& pass, sql::Query snapshot) {
-  const std::string name = draft.fresh_name("LAST_SNAPSHOT");
-  draft.define(name, std::move(snapshot));
-  sql::Query query{.from = cte_table(name)};
+  sql::Query query{.from = cte_table(draft.define("LAST_SNAPSHOT", std::move(snapshot)))};
   for (std::size_t position : pass.parts) {
     const Part& part = breakdown.parts[position];
     query.items.push_back({or_empty_result(sql::call("MAX", {sql::column(part.name)}), *part.expr), part.name});
@@ -51,9 +49,7 @@ Figures define(Draft& draft, const Breakdown& breakdown, const Pass& pass) {
     query = total_of_snapshot(draft, breakdown, pass, std::move(query));
   }
   const std::string& subject = first.nested ? first.name : draft.view.tables[first.basis.table].name;
-  Figures figures{draft.fresh_name(subject + "_METRICS"), pass.parts};
-  draft.define(figures.name, std::move(query));
-  return figures;
+  return {draft.define(subject + "_METRICS", std::move(query)), pass.parts};
 }
 
 // Computes `columns` from a table of groups and parts. If it is `stacked`, each part is in one of a group's rows.
@@ -77,7 +73,7 @@ sql::Query read(const Breakdown& breakdown, sql::TableRefPtr from, bool stacked,
 
 // UNION ALL keeps every group of every side, and the GROUP BY that follows lines up NULL with NULL on any engine.
 Figures stack(Draft& draft, const Breakdown& breakdown, std::span<const Figures> sides) {
-  Figures all{draft.fresh_name("ALL_METRICS")};
+  Figures all;
   for (const Figures& side : sides) all.parts.append_range(side.parts);
   const ExprPtr null = sql::literal({});
   sql::Query query{.kind = sql::Query::Kind::UnionAll};
@@ -90,7 +86,7 @@ Figures stack(Draft& draft, const Breakdown& breakdown, std::span<const Figures>
     }
     query.operands.push_back(sql::share(std::move(branch)));
   }
-  draft.define(all.name, std::move(query));
+  all.name = draft.define("ALL_METRICS", std::move(query));
   return all;
 }
 
@@ -124,8 +120,7 @@ sql::Query align(Draft& draft, const Breakdown& breakdown) {
   for (; sides.size() - next > kMaxStacked; next += kMaxStacked) {
     Figures some = stack(draft, breakdown, std::span(sides).subspan(next, kMaxStacked));
     sql::Query merged = read(breakdown, cte_table(some.name), true, plain_columns(breakdown, some.parts));
-    some.name = draft.fresh_name("MERGED_METRICS");
-    draft.define(some.name, std::move(merged));
+    some.name = draft.define("MERGED_METRICS", std::move(merged));
     sides.push_back(std::move(some));
   }
   return read(breakdown, cte_table(stack(draft, breakdown, std::span(sides).subspan(next)).name), true,

@@ -44,15 +44,18 @@ sql::ExprPtr Draft::variable(const sql::Expr& slot) const {
   return sql::cast(std::move(value), member.type);
 }
 
-std::string Draft::fresh_name(const std::string& wanted) {
+std::string Draft::fresh_name(const std::string& wanted, Names& taken) const {
   for (;;) {
-    std::string name = names_.take(wanted);
+    std::string name = taken.take(wanted);
     if (!view.may_name_table(name)) return name;
   }
 }
 
-void Draft::define(std::string name, sql::Query query) {
-  ctes_.push_back({std::move(name), sql::share(std::move(query))});
+std::string Draft::define(const std::string& wanted, sql::Query query) {
+  const auto known = std::ranges::find_if(
+      ctes_, [&](const sql::Cte& cte) { return cte.name.starts_with(wanted) && sql::same(*cte.query, query); });
+  if (known != ctes_.end()) return known->name;
+  return ctes_.emplace_back(fresh_name(wanted, names_), sql::share(std::move(query))).name;
 }
 
 bool Draft::rely_on(const KeyRef& key) {

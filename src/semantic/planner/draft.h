@@ -32,10 +32,10 @@ class Draft {
   // What the variable in `slot` stands for.
   sql::ExprPtr variable(const sql::Expr& slot) const;
 
-  // A name that no table of the view and no other part of the plan has.
-  std::string fresh_name(const std::string& wanted);
-  // Adds a CTE, which may use those added before it.
-  void define(std::string name, sql::Query query);
+  // A name that is new among `taken`, and that no table of the view has.
+  std::string fresh_name(const std::string& wanted, Names& taken) const;
+  // Adds a CTE, which may use those added before it, unless there is one just like it. Gives its name.
+  std::string define(const std::string& wanted, sql::Query query);
 
   // Notes that the result depends on `key`, and tells whether the data repeats it.
   bool rely_on(const KeyRef& key);

@@ -45,7 +45,7 @@ Rows::NodeId Rows::follow(NodeId from, std::span<const Hop> path) {
 Rows::NodeId Rows::join(NodeId parent, Hop hop) {
   const TableId table = destination(view_, hop);
   const std::string& name = view_.tables[table].name;
-  std::string alias = std::ranges::contains(nodes_, table, &Node::table) ? draft_.fresh_name(name) : name;
+  std::string alias = std::ranges::contains(nodes_, table, &Node::table) ? draft_.fresh_name(name, aliases_) : name;
   const auto node = static_cast<NodeId>(nodes_.size());
   nodes_.push_back({table, parent, hop, std::move(alias), {far_key(view_, hop)}});
 
@@ -68,8 +68,8 @@ void Rows::select(const Deferred& calls, sql::Query& query) {
   for (const sql::SelectItem& call : calls.items) query.items.push_back({lower_call(call.expr), call.alias});
 }
 
-// Defines the roll-up's CTE, and gives the condition that joins it.
-ExprPtr Rows::define(RollUp& roll_up) {
+// Defines the roll-up's CTE, and the condition that joins it.
+void Rows::define(RollUp& roll_up) {
   const Span span = (roll_up.condition ? roll_up.condition : roll_up.aggregates.items.front().expr)->span;
   const Draft::Step step(draft_, span);
   Rows finer(draft_, roll_up.finer, roll_up.condition ? std::vector<KeyRef>() : table_keys(view_, roll_up.finer),
@@ -103,8 +103,8 @@ ExprPtr Rows::define(RollUp& roll_up) {
   }
   finer.select(roll_up.aggregates, query);
   query.from = std::move(finer).from();
-  draft_.define(roll_up.alias, std::move(query));
-  return sql::all_of(on);
+  roll_up.source = cte_table(draft_.define(roll_up.alias, std::move(query)), roll_up.alias);
+  roll_up.on = sql::all_of(on);
 }
 
 sql::TableRefPtr Rows::windowed_source(NodeId id) {
@@ -119,9 +119,7 @@ sql::TableRefPtr Rows::windowed_source(NodeId id) {
   for (const auto& [column, name] : node.columns) query.items.push_back(item(whole.read(kRoot, column), name));
   whole.select(node.windows, query);
   query.from = std::move(whole).from();
-  const std::string name = draft_.fresh_name(view_.tables[node.table].name + "_ROWS");
-  draft_.define(name, std::move(query));
-  return sql::named_table({.parts = {name}}, node.alias);
+  return cte_table(draft_.define(view_.tables[node.table].name + "_ROWS", std::move(query)), node.alias);
 }
 
 sql::TableRefPtr Rows::source(NodeId id) {
@@ -142,7 +140,7 @@ sql::TableRefPtr Rows::source(NodeId id) {
 }
 
 sql::TableRefPtr Rows::from() && {
-  for (RollUp& roll_up : roll_ups_) roll_up.on = define(roll_up);
+  for (RollUp& roll_up : roll_ups_) define(roll_up);
   sql::TableRefPtr tree = source(kRoot);
   for (NodeId id = kRoot + 1; std::cmp_less(id, nodes_.size()); ++id) {
     Node& node = nodes_[id];
@@ -157,7 +155,7 @@ sql::TableRefPtr Rows::from() && {
   }
   for (const RollUp& roll_up : roll_ups_) {
     const auto kind = roll_up.condition ? sql::JoinKind::Inner : sql::JoinKind::Left;
-    tree = sql::join(kind, tree, cte_table(roll_up.alias), roll_up.on);
+    tree = sql::join(kind, tree, roll_up.source, roll_up.on);
   }
   return tree;
 }

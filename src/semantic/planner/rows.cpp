@@ -44,7 +44,7 @@ ExprPtr Rows::lower_call(const ExprPtr& call) {
 
 void Rows::keep_related(TableId finer, ExprPtr condition) {
   roll_ups_.push_back({.finer = finer,
-                       .alias = draft_.fresh_name("MATCHING_" + view_.tables[finer].name),
+                       .alias = draft_.fresh_name("MATCHING_" + view_.tables[finer].name, aliases_),
                        .condition = std::move(condition)});
 }
 
@@ -95,7 +95,7 @@ ExprPtr Rows::roll_up(const ExprPtr& aggregate, Place place) {
     return other.node == place.node && other.finer == finer && other.first_hops == first_hops && !other.condition;
   });
   if (found == roll_ups_.end()) {
-    const std::string alias = draft_.fresh_name(view_.tables[finer].name + "_BY_" + view_.tables[table].name);
+    const std::string alias = draft_.fresh_name(view_.tables[finer].name + "_BY_" + view_.tables[table].name, aliases_);
     found = roll_ups_.insert(found, {place.node, finer, first_hops, alias});
   }
   const std::string& name = found->aggregates.name_of(aggregate, place.member ? place.member->name : "TOTAL");

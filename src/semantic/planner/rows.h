@@ -57,6 +57,7 @@ class Rows {
     std::string alias;
     Deferred aggregates;
     sql::ExprPtr condition;  // of keep_related()
+    sql::TableRefPtr source;
     sql::ExprPtr on;
   };
 
@@ -79,7 +80,7 @@ class Rows {
   NodeId follow(NodeId from, std::span<const Hop> path);
   NodeId join(NodeId parent, Hop hop);
   void select(const Deferred& calls, sql::Query& query);
-  sql::ExprPtr define(RollUp& roll_up);
+  void define(RollUp& roll_up);
   sql::TableRefPtr source(NodeId id);
   sql::TableRefPtr windowed_source(NodeId id);
 
@@ -88,6 +89,7 @@ class Rows {
   std::vector<RelationshipId> first_hops_;
   std::vector<Node> nodes_;  // each after its parent
   std::vector<RollUp> roll_ups_;
+  Names aliases_;
 };
 
 }  // namespace glossa::semantic::planner

@@ -60,7 +60,9 @@ sql::SelectItem item(ExprPtr expr, const std::string& name) {
   return {std::move(expr), named ? "" : name};
 }
 
-sql::TableRefPtr cte_table(const std::string& name) { return sql::named_table({.parts = {name}}); }
+sql::TableRefPtr cte_table(const std::string& name, const std::string& alias) {
+  return sql::named_table({.parts = {name}}, alias == name ? "" : alias);
+}
 
 std::vector<ExprPtr> conjuncts(const ExprPtr& condition) {
   if (condition->kind != Expr::Kind::Operator || condition->op != Op::And) return {condition};

@@ -17,7 +17,7 @@ sql::ExprPtr over(std::string function, std::vector<sql::ExprPtr> args, sql::Win
 sql::ExprPtr is_first_row(sql::Window window);
 // Without an alias where the expression has that name already.
 sql::SelectItem item(sql::ExprPtr expr, const std::string& name);
-sql::TableRefPtr cte_table(const std::string& name);
+sql::TableRefPtr cte_table(const std::string& name, const std::string& alias = "");
 
 // The conditions that AND joins, or the condition itself.
 std::vector<sql::ExprPtr> conjuncts(const sql::ExprPtr& condition);
