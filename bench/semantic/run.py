@@ -2,9 +2,11 @@
 
 import argparse
 import math
+import re
 import statistics
 import time
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import duckdb
 
@@ -20,9 +22,16 @@ COMPILERS: dict[str, Callable[[Model], Sequence[Timing | None]]] = {
     "Malloy": for_malloy.measure,
     "MetricFlow": for_metricflow.measure,
 }
+PEERS = list(COMPILERS)[1:]
 BY_HAND = "By hand"
+UNGUARDED = "By hand, all optimizers"
 RUNS = 15
 SECONDS_OF_RUNS = 6.0  # a slow statement stops early, after two runs at least
+
+
+def faulty_optimizers() -> str:
+    """Those that Glossa switches off."""
+    return str(re.findall(r'kFaultyOptimizers =\s+"(.*)"', Path("src/engines/duckdb.cpp").read_text())[0])
 
 
 def open_tpch() -> duckdb.DuckDBPyConnection:
@@ -38,12 +47,14 @@ def open_tpch() -> duckdb.DuckDBPyConnection:
 
 def run_sql(database: duckdb.DuckDBPyConnection, query: Query, statements: dict[str, str]) -> dict[str, float]:
     """Median seconds. The statements take turns, and each result must equal that of the first."""
+    statements = {BY_HAND: query.by_hand, UNGUARDED: query.by_hand} | statements
     times: dict[str, list[float]] = {name: [] for name in statements}
     for run in range(RUNS + 1):
         expected: list[tuple[str, float]] = []
         for name, sql in statements.items():
             if run > 2 and sum(times[name]) > SECONDS_OF_RUNS:
                 continue
+            database.execute("SET disabled_optimizers = ?", ["" if name == UNGUARDED else faulty_optimizers()])
             start = time.perf_counter()
             rows = database.execute(sql.replace(LITERAL, str(query.run_with + run))).fetchall()
             times[name].append(time.perf_counter() - start)
@@ -61,14 +72,14 @@ def milliseconds(seconds: float | None) -> str:
 def print_table(title: str, columns: Sequence[str], rows: dict[Query, dict[str, float]]) -> None:
     print(f"\n| {title}, ms | {' | '.join(columns)} | Glossa ÷ fastest peer |\n|---{'|--:' * (len(columns) + 1)}|")
     for query, seconds in rows.items():
-        peers = [taken for name, taken in seconds.items() if name not in ("Glossa", BY_HAND)]
+        peers = [taken for name, taken in seconds.items() if name in PEERS]
         ratio = f"{seconds['Glossa'] / min(peers):.3f}" if peers else "n/a"
         print(f"| {query.title} | {' | '.join(milliseconds(seconds.get(name)) for name in columns)} | {ratio} |")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench semantic", description=__doc__)
-    parser.add_argument("--peers", nargs="*", choices=list(COMPILERS)[1:], default=list(COMPILERS)[1:])
+    parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS)
     parser.add_argument("--compile-only", action="store_true", help="do not run the SQL")
     options = parser.parse_args()
     names = ["Glossa", *options.peers]
@@ -89,11 +100,11 @@ def main() -> None:
         return
     with open_tpch() as database:
         seconds = {
-            query: run_sql(database, query, {BY_HAND: query.by_hand} | {name: t.sql for name, t in timings.items()})
+            query: run_sql(database, query, {name: timing.sql for name, timing in timings.items()})
             for query, timings in compiled.items()
             if query.by_hand
         }
-    print_table("Running", [BY_HAND, *names], seconds)
+    print_table("Running", [UNGUARDED, BY_HAND, *names], seconds)
 
 
 if __name__ == "__main__":

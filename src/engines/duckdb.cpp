@@ -13,8 +13,9 @@
 namespace glossa::engines {
 namespace {
 
-// In DuckDB 1.5 these give wrong rows for some queries; tests/scripts/semantic/optimizers.test has one for each.
-constexpr const char* kFaultyOptimizers = "top_n_window_elimination";
+// In DuckDB 1.5 the first two silently give wrong rows for some queries, and the third fails on some.
+// tests/scripts/semantic/optimizers.test has a case for each.
+constexpr const char* kFaultyOptimizers = "top_n_window_elimination,join_filter_pushdown,compressed_materialization";
 
 // Without DuckDB's class of error, and without the statement and columns that it names, which the user did not write.
 Error failure(const char* message) {

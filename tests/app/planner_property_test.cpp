@@ -228,7 +228,6 @@ int setting(const char* name, int otherwise) {
 TEST(PlannerProperty, AgreesWithTheNaiveModel) {
   const int cases = setting("GLOSSA_PLANNER_CASES", 300);
   const engines::DuckDb engine(testing::TempDir() + "glossa-planner-property");
-  engine.run("SET threads = 1");
   std::map<std::string, int> kinds;
   for (int done = 0, seed = setting("GLOSSA_PLANNER_SEED", 1); done < cases && !HasFailure(); ++seed) {
     Dice dice(seed);
