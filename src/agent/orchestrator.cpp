@@ -20,7 +20,7 @@ class Run {
   Run(session::Context& context, const Specification& specification, analyst::ValueIndexes& indexes,
       const turns::Sink& emit)
       : context_(context), specification_(specification), indexes_(indexes), emit_(emit) {
-    if (!specification.ontology_tool.empty()) glossary_.emplace(context.access());
+    if (!specification.ontology_tool.empty()) glossary_.emplace(context.access(), context.services().ontology);
   }
 
   void answer(const std::vector<turns::Question>& earlier, const std::string& question) {
@@ -60,7 +60,7 @@ class Run {
 
   void cite(const Nodes& nodes, std::string (*wording)(const Node&)) {
     for (const Node* node : nodes) {
-      emit_(turns::Citation{*node});
+      emit_(turns::Citation{glossary_->with_links(*node)});
       if (wording != nullptr) say(wording(*node));
     }
   }

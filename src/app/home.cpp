@@ -9,6 +9,7 @@
 #include "agent/statements.h"
 #include "base/text.h"
 #include "ontology/glossary.h"
+#include "project/import.h"
 
 namespace glossa::app {
 namespace {
@@ -91,6 +92,7 @@ agent::Specification specification_of(const Context& context, const Object& targ
 
 Home::Home(const std::string& folder) : folder_(prepare(folder)), services_(folder_), log_(folder_) {
   agent::add_statements(services_.registry);
+  project::add_import_function(services_.registry);
 }
 
 turns::Turn Home::ask(const session::Caller& caller, const Target& target, const std::string& question,
@@ -119,9 +121,9 @@ std::vector<ontology::Node> Home::search(const session::Caller& caller, const st
     throw Error(ErrorKind::Limit, fmt::format("the search is longer than {} bytes", reader::kMaxQuestionBytes));
   }
   const Context context(services_, caller, Context::Mode::Read);
-  const ontology::Glossary glossary(context.access());
+  const ontology::Glossary glossary(context.access(), services_.ontology);
   std::vector<ontology::Node> hits;
-  for (const ontology::Node* node : glossary.search(words, limit)) hits.push_back(*node);
+  for (const ontology::Node* node : glossary.search(words, limit)) hits.push_back(glossary.with_links(*node));
   return hits;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/text.h"
 
 namespace glossa::catalog {
 namespace {
@@ -31,6 +32,15 @@ INSERT INTO objects (id, kind, parent, name, owner) VALUES
 INSERT INTO grants (grantee, object, privilege) VALUES
   (2, 4, 'USAGE'), (2, 5, 'USAGE'), (5, 6, 'USAGE'), (2, 7, 'USAGE'), (3, 7, 'USAGE'), (3, 10, 'USAGE'),
   (4, 1, 'CREATE DATABASE'), (4, 1, 'CREATE WAREHOUSE'), (5, 1, 'MANAGE GRANTS'), (6, 1, 'CREATE ROLE');
+)",
+                                               R"(
+ALTER TABLE objects ADD COLUMN subject INTEGER NOT NULL DEFAULT 0;
+CREATE TABLE history (
+  version INTEGER NOT NULL, object INTEGER NOT NULL, folded_name TEXT NOT NULL, role TEXT NOT NULL, body TEXT NOT NULL,
+  at INTEGER NOT NULL);
+CREATE INDEX history_by_version ON history (version);
+CREATE INDEX history_by_object ON history (object);
+CREATE INDEX history_by_name ON history (folded_name);
 )"},
                                 .durable = true};
 
@@ -96,16 +106,45 @@ void Catalog::when_settled(const std::function<void(const Snapshot&)>& sweep) {
   if (!leased_before(File(lock_path_, O_RDWR | O_CREAT), latest->version())) sweep(*latest);
 }
 
+std::vector<Event> Catalog::history(Id object, std::int64_t version) {
+  const std::scoped_lock guard(reader_mutex_);
+  auto row =
+      reader_.select("SELECT folded_name, role, body, at FROM history WHERE object = ? AND version <= ? ORDER BY rowid",
+                     {object, version});
+  std::vector<Event> events;
+  while (row.next()) events.push_back({object, row.text(0), row.text(1), row.text(2), Timestamp{row.integer(3)}});
+  return events;
+}
+
+std::vector<Id> Catalog::once_named(std::string_view name) {
+  return select_ids("SELECT DISTINCT object FROM history WHERE folded_name = ? ORDER BY object", {fold(name)});
+}
+
+std::vector<Id> Catalog::changed_between(std::int64_t after, std::int64_t until) {
+  return select_ids(
+      "SELECT DISTINCT object FROM history INDEXED BY history_by_version WHERE version > ? AND version <= ?",
+      {after, until});
+}
+
+std::vector<Id> Catalog::select_ids(std::string_view sql, const std::vector<Sqlite::Parameter>& parameters) {
+  const std::scoped_lock guard(reader_mutex_);
+  std::vector<Id> ids;
+  for (auto row = reader_.select(sql, parameters); row.next();) ids.push_back(row.integer(0));
+  return ids;
+}
+
 std::shared_ptr<const Snapshot> Catalog::load(Sqlite& database) {
   const std::int64_t version = database.integer("SELECT version FROM home");
   if (const std::scoped_lock guard(latest_mutex_); latest_ && latest_->version() == version) return latest_;
 
   auto snapshot = std::make_shared<Snapshot>();
   snapshot->version_ = version;
-  auto row = database.select("SELECT id, kind, parent, name, owner, comment, body, file, origin, created FROM objects");
+  auto row = database.select(
+      "SELECT id, kind, parent, name, owner, comment, body, file, origin, created, subject FROM objects");
   while (row.next()) {
     snapshot->put(Object{row.integer(0), kind_named(row.text(1)), row.integer(2), row.text(3), row.integer(4),
-                         row.text(5), row.text(6), row.text(7), row.text(8), Timestamp{row.integer(9)}});
+                         row.text(5), row.text(6), row.text(7), row.text(8), Timestamp{row.integer(9)},
+                         row.integer(10)});
   }
   row = database.select("SELECT grantee, object, privilege, grant_option, grantor, origin, created FROM grants");
   while (row.next()) {

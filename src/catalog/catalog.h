@@ -27,10 +27,12 @@ class Transaction {
 
   // Adds the object if its id is 0, else replaces it.
   const Object& put(Object object);
-  // With all that it holds and every grant on or to them.
+  // With all that it holds, their dependents, and every grant on or to them.
   void remove(Id id);
   void put(Grant grant);
   void revoke(const Grant& grant);
+  // Dated now.
+  void record(const Event& event);
 
   // From now on, whatever is put is marked as applied from this file.
   void set_origin(std::string file) { origin_ = std::move(file); }
@@ -71,8 +73,16 @@ class Catalog {
   // out meanwhile: data files that this snapshot does not name can then be deleted.
   void when_settled(const std::function<void(const Snapshot&)>& sweep);
 
+  // What was recorded of an object up to a version, oldest first.
+  std::vector<Event> history(Id object, std::int64_t version);
+  // The objects that have an event under this name, whatever its case and accents.
+  std::vector<Id> once_named(std::string_view name);
+  // The objects that have an event after one version, up to another.
+  std::vector<Id> changed_between(std::int64_t after, std::int64_t until);
+
  private:
   friend class Transaction;
+  std::vector<Id> select_ids(std::string_view sql, const std::vector<Sqlite::Parameter>& parameters);
   // The version that the connection's open transaction sees.
   std::shared_ptr<const Snapshot> load(Sqlite& database);
   void remember(std::shared_ptr<const Snapshot> snapshot);

@@ -18,13 +18,16 @@ std::span<const KindInfo> kinds() {
        "SCHEMA",
        "Schema",
        Database,
-       {"USAGE", "MONITOR", "CREATE TABLE", "CREATE VIEW", "CREATE SEMANTIC VIEW", "CREATE AGENT"}},
+       {"USAGE", "MONITOR", "CREATE TABLE", "CREATE VIEW", "CREATE SEMANTIC VIEW", "CREATE AGENT",
+        "CREATE CORTEX CONTEXT"}},
       {Table, "TABLE", "Table", Schema, {"SELECT", "INSERT", "UPDATE", "DELETE", "TRUNCATE", "REFERENCES"}},
       {View, "VIEW", "View", Schema, {"SELECT", "REFERENCES"}},
       {SemanticView, "SEMANTIC VIEW", "Semantic view", Schema, {"SELECT", "REFERENCES", "MONITOR"}},
       {Agent, "AGENT", "Agent", Schema, {"USAGE", "MODIFY", "MONITOR"}},
       {Domain, "ONTOLOGY DOMAIN", "Ontology domain", Account, {"USAGE", "READ", "SUGGEST", "MODIFY"}},
       {Node, "ONTOLOGY NODE", "Ontology node", Domain, {}},
+      {Link, "ONTOLOGY LINK", "Ontology link", Node, {}},
+      {Context, "CORTEX CONTEXT", "Context", Schema, {"USAGE"}},
   };
   return kKinds;
 }

@@ -31,6 +31,8 @@ enum class Kind {
   Agent,
   Domain,
   Node,
+  Link,  // from a node to another, or to what implements it
+  Context,
 };
 
 struct KindInfo {
@@ -43,6 +45,8 @@ struct KindInfo {
 
 std::span<const KindInfo> kinds();
 const KindInfo& info(Kind kind);
+// Nodes and links change only through review: no SQL statement names one, and none takes a grant.
+inline bool is_reviewed(Kind kind) { return kind == Kind::Node || kind == Kind::Link; }
 
 struct Object {
   Id id = 0;
@@ -55,8 +59,18 @@ struct Object {
   std::string file;    // the data of a table
   std::string origin;  // the file that `apply` last took it from
   Timestamp created;
+  Id subject = 0;  // another object, which this one does not outlive
 
   bool operator==(const Object&) const = default;
+};
+
+// An entry in the history of an object. It outlives the object, and is in no snapshot.
+struct Event {
+  Id object = 0;
+  std::string name;  // the object's, at the time
+  std::string role;
+  std::string body;  // JSON, opaque here
+  Timestamp at;
 };
 
 // A role is granted to another as USAGE on it.

@@ -36,6 +36,13 @@ std::vector<const Object*> Snapshot::children(Id parent) const {
   return found;
 }
 
+std::vector<const Object*> Snapshot::dependents(Id subject) const {
+  std::vector<const Object*> found;
+  const auto end = dependents_.lower_bound({subject + 1, 0});
+  for (auto entry = dependents_.lower_bound({subject, 0}); entry != end; ++entry) found.push_back(&at(entry->second));
+  return found;
+}
+
 std::vector<const Object*> Snapshot::all(Kind kind) const {
   std::vector<const Object*> found;
   for (const auto& [id, object] : objects_) {
@@ -74,6 +81,7 @@ const Object& Snapshot::put(Object object) {
   const Id id = object.id;
   if (const Object* old = find(id)) unname(*old);
   names_.emplace(key_of(object.parent, object.kind, object.name), id);
+  if (object.subject != 0) dependents_.emplace(object.subject, id);
   return objects_[id] = std::move(object);
 }
 
@@ -81,6 +89,7 @@ void Snapshot::unname(const Object& object) {
   auto entry = names_.lower_bound(key_of(object.parent, object.kind, object.name));
   while (entry->second != object.id) ++entry;
   names_.erase(entry);
+  dependents_.erase({object.subject, object.id});
 }
 
 void Snapshot::put(Grant grant) {

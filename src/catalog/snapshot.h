@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <tuple>
 
 #include "base/name.h"
@@ -20,10 +21,12 @@ class Snapshot {
   // Tables, views and semantic views share their names, so this may give one of another kind.
   // Domains and nodes match without case or accents.
   const Object* find(Id parent, Kind kind, std::string_view name) const;
-  // Only nodes can share a name.
+  // Only nodes and links can share a name.
   std::vector<const Object*> find_all(Id parent, Kind kind, std::string_view name) const;
   // By kind, then name.
   std::vector<const Object*> children(Id parent) const;
+  // The objects whose subject it is, oldest first.
+  std::vector<const Object*> dependents(Id subject) const;
   std::vector<const Object*> all(Kind kind) const;
   const std::map<Id, Object>& objects() const { return objects_; }
   Name name_of(const Object& object) const;
@@ -46,6 +49,7 @@ class Snapshot {
   std::int64_t version_ = 0;
   std::map<Id, Object> objects_;
   std::multimap<NameKey, Id> names_;
+  std::set<std::pair<Id, Id>> dependents_;  // subject, dependent
   std::map<GrantKey, Grant> grants_;
 };
 

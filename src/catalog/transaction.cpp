@@ -1,3 +1,4 @@
+#include "base/text.h"
 #include "catalog/catalog.h"
 
 namespace glossa::catalog {
@@ -19,16 +20,17 @@ const Object& Transaction::put(Object object) {
   if (const Object* old = changed_->find(object.id); old != nullptr && *old == object) return *old;
 
   dirty_ = true;
-  database_.execute("REPLACE INTO objects VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+  database_.execute("REPLACE INTO objects VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                     {object.id, info(object.kind).keyword, object.parent, object.name, object.owner, object.comment,
-                     object.body, object.file, object.origin, object.created.micros});
+                     object.body, object.file, object.origin, object.created.micros, object.subject});
   return changed_->put(std::move(object));
 }
 
 void Transaction::remove(Id id) {
   for (const Object* child : changed_->children(id)) remove(child->id);
+  for (const Object* dependent : changed_->dependents(id)) remove(dependent->id);
   const Object& object = changed_->at(id);
-  if (object.kind != Kind::Node) {
+  if (!is_reviewed(object.kind)) {
     for (const Grant* grant : changed_->grants()) {
       if (grant->object == id || grant->grantee == id) revoke(*grant);
     }
@@ -58,6 +60,13 @@ void Transaction::revoke(const Grant& grant) {
   database_.execute("DELETE FROM grants WHERE grantee = ? AND object = ? AND privilege = ?",
                     {grant.grantee, grant.object, grant.privilege});
   changed_->grants_.erase({grant.grantee, grant.object, grant.privilege});
+}
+
+void Transaction::record(const Event& event) {
+  dirty_ = true;
+  database_.execute(
+      "INSERT INTO history VALUES (?, ?, ?, ?, ?, ?)",
+      {before_->version() + 1, event.object, fold(event.name), event.role, event.body, Timestamp::now().micros});
 }
 
 bool Transaction::touched(const Grant& grant) const {

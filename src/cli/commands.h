@@ -27,6 +27,8 @@ struct Options {
   bool append = false;
   bool plan = false;
   bool prune = false;
+  std::string domain;
+  bool approve = false;
   std::size_t limit = 10;
 
   // --home, else GLOSSA_HOME, else .glossa.
@@ -45,6 +47,8 @@ int ask_command(const Options& options);
 int check_command(const Options& options);
 int demo_command(const Options& options);
 int eval_command(const Options& options);
+int export_command(const Options& options);
+int import_command(const Options& options);
 int load_command(const Options& options);
 int search_command(const Options& options);
 int sql_command(const Options& options);

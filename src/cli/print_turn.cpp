@@ -2,12 +2,28 @@
 
 #include "base/json.h"
 #include "cli/output.h"
+#include "ontology/link.h"
 #include "session/registry.h"
 
 namespace glossa::cli {
 namespace {
 
 Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+void add_link(const ontology::Link& link, Json& node) {
+  if (const ontology::Relationship* edge = link.relationship()) {
+    node["relationships"].push_back({{"source", link.node_name},
+                                     {"type", info(edge->type).word},
+                                     {"target", edge->target_name},
+                                     {"label", or_null(edge->label)}});
+    return;
+  }
+  const ontology::Representation& one = *link.representation();
+  node["representations"].push_back({{"type", show(one.kind)},
+                                     {"object", show_object(one)},
+                                     {"field", or_null(show_field(one))},
+                                     {"role", one.role}});
+}
 
 Json to_json(const std::vector<ontology::Node>& nodes) {
   Json list = Json::array();
@@ -18,7 +34,10 @@ Json to_json(const std::vector<ontology::Node>& nodes) {
                     {"formula", or_null(node.formula)},
                     {"synonyms", node.synonyms},
                     {"domain", node.domain},
-                    {"exclusions", node.exclusions}});
+                    {"exclusions", node.exclusions},
+                    {"relationships", Json::array()},
+                    {"representations", Json::array()}});
+    for (const ontology::Link& link : node.links) add_link(link, list.back());
   }
   return list;
 }

@@ -42,6 +42,7 @@ class Program {
     add_sql();
     add_ask();
     add_search();
+    add_ontology();
     add_eval();
   }
 
@@ -73,6 +74,11 @@ class Program {
         });
   }
 
+  void add_encoding(CLI::App* command) {
+    command->add_option("--encoding", options_.reading.encoding, "Of text files")
+        ->check(CLI::IsMember({"utf-8", "utf-16", "latin-1"}));
+  }
+
   void add_target(CLI::App* command) {
     CLI::Option* agent = command->add_option("--agent", options_.agent, "The agent to ask")->type_name("NAME");
     command->add_option("--view", options_.view, "The semantic view to ask, without the ontology")
@@ -89,8 +95,7 @@ class Program {
         ->required();
     CLI::Option* replace = load->add_flag("--replace", options_.replace, "Replace the rows that a table has");
     load->add_flag("--append", options_.append, "Add to the rows that a table has")->excludes(replace);
-    load->add_option("--encoding", options_.reading.encoding, "Of text files")
-        ->check(CLI::IsMember({"utf-8", "utf-16", "latin-1"}));
+    add_encoding(load);
     load->add_option("--decimal", options_.reading.decimal, "The decimal mark")->check(CLI::IsMember({".", ","}));
     load->add_option("--date-format", options_.reading.date_format, "How dates are written, such as %d/%m/%Y");
   }
@@ -131,6 +136,27 @@ class Program {
     object->add_option("WORDS", options_.arguments, "What to look for")->required();
     object->add_option("--types", "What to search")->check(CLI::IsMember({"business-ontology"}));
     object->add_option("--limit", options_.limit, "The most hits to print")->capture_default_str();
+  }
+
+  void add_ontology() {
+    CLI::App* ontology = app_.add_subcommand("ontology", "Import or export the ontology")->require_subcommand(1);
+    CLI::App* in =
+        ontology->add_subcommand("import", "Draft nodes and links from other catalogs and from semantic views")
+            ->callback([this] { command_ = import_command; });
+    in->add_option("SOURCE", options_.arguments,
+                   "Data files, DataHub YAML, a dbt manifest; or a table or semantic view by name")
+        ->required();
+    in->add_option("--domain", options_.domain, "Put every node in this domain")->type_name("NAME");
+    in->add_flag("--plan,--preview", options_.plan, "Show the changes without making them");
+    in->add_flag("--approve", options_.approve, "Approve them too, where the role may");
+    add_encoding(in);
+    add_schema(in);
+    ontology
+        ->add_subcommand("export",
+                         "Print what the role can read: as the YAML that apply reads, or with --format csv as a table")
+        ->callback([this] { command_ = export_command; })
+        ->add_option("--domain", options_.domain, "Only this domain")
+        ->type_name("NAME");
   }
 
   void add_eval() {

@@ -35,6 +35,15 @@ Selection select_typed(const DuckDb& engine, const std::string& reader) {
   return selection;
 }
 
+// Nothing for delimited text.
+std::optional<Selection> select_if_typed(const DuckDb& engine, const DataFile& file) {
+  const std::string extension = lower(std::filesystem::path(file.path).extension().string());
+  if (extension == ".xlsx" || extension == ".xls") throw unsupported("an Excel workbook").hint("save the sheet as CSV");
+  const auto reader = kTypedReaders.find(extension);
+  if (reader == kTypedReaders.end()) return std::nullopt;
+  return select_typed(engine, fmt::format(fmt::runtime(reader->second), path_argument(file.path)));
+}
+
 // The same as text, so that filling a table checks its values as it does those of any file.
 Grid to_grid(const DuckDb& engine, const Selection& typed) {
   Grid grid;
@@ -86,13 +95,8 @@ std::string path_argument(const std::string& path) {
 
 Selection read_data_file(const DuckDb& engine, const DataFile& file, const std::optional<Columns>& target,
                          Warnings& warnings) {
-  const std::string extension = lower(std::filesystem::path(file.path).extension().string());
-  if (extension == ".xlsx" || extension == ".xls") throw unsupported("an Excel workbook").hint("save the sheet as CSV");
-
-  Selection selection;
-  const auto reader = kTypedReaders.find(extension);
-  const bool typed = reader != kTypedReaders.end();
-  if (typed) selection = select_typed(engine, fmt::format(fmt::runtime(reader->second), path_argument(file.path)));
+  const std::optional<Selection> typed = select_if_typed(engine, file);
+  Selection selection = typed.value_or(Selection());
   if (!typed || target) {
     const Grid grid = typed ? to_grid(engine, selection) : stage_delimited(engine, file, warnings);
     if (target) check_header(grid, *target, file.same_names);
@@ -100,6 +104,16 @@ Selection read_data_file(const DuckDb& engine, const DataFile& file, const std::
   }
   if (!target) name_columns(selection.columns);
   return selection;
+}
+
+ResultSet read_text_file(const DuckDb& engine, const DataFile& file, Warnings& warnings) {
+  const std::optional<Selection> typed = select_if_typed(engine, file);
+  const Grid grid = typed ? to_grid(engine, *typed) : stage_delimited(engine, file, warnings);
+  std::string items = "line";
+  for (const Grid::Field& field : grid.columns) items += ", " + field.column;
+  ResultSet result = engine.run(fmt::format("SELECT {} FROM grid ORDER BY line", items));
+  for (std::size_t i = 0; i < grid.columns.size(); ++i) result.columns[i + 1].name = grid.columns[i].header;
+  return result;
 }
 
 }  // namespace glossa::engines

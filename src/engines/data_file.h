@@ -27,6 +27,9 @@ struct Selection {
 Selection read_data_file(const DuckDb& engine, const DataFile& file, const std::optional<Columns>& target,
                          Warnings& warnings);
 
+// The file's cells as they are written, under their own headers, after a first column of row numbers.
+ResultSet read_text_file(const DuckDb& engine, const DataFile& file, Warnings& warnings);
+
 // The path as an argument of DuckDB's readers, which would otherwise take it for a pattern or a URL.
 std::string path_argument(const std::string& path);
 

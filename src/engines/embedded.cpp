@@ -84,6 +84,10 @@ TableFile Embedded::import(const DataFile& data, const std::optional<Columns>& t
   return store(reader, selection.columns, selection.sql, {});
 }
 
+ResultSet Embedded::read_as_text(const DataFile& data, Warnings& warnings) const {
+  return read_text_file(DuckDb(scratch()), data, warnings);
+}
+
 TableFile Embedded::store(const DuckDb& engine, const Columns& columns, const std::string& select,
                           const Settings& settings) const {
   TableFile table{unique_name(), columns};

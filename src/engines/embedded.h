@@ -35,6 +35,9 @@ class Embedded {
   // With `target`, the data file's columns are cast to it by position.
   TableFile import(const DataFile& data, const std::optional<Columns>& target, Warnings& warnings);
 
+  // See read_text_file(). It stores nothing.
+  ResultSet read_as_text(const DataFile& data, Warnings& warnings) const;
+
   // Deletes every table file but these, and returns what it deleted.
   std::vector<std::string> remove_except(const std::set<std::string>& files);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include <unordered_map>
 
 #include "base/text.h"
 #include "ontology/review.h"
@@ -44,54 +45,195 @@ void qualify(Mention& mention, const std::vector<Word>& all, std::size_t first) 
   mention.begin = all[first - std::max<std::size_t>(longest, 1)].begin;
 }
 
-}  // namespace
+// Some approved nodes, numbered from `first`, in the order of their ids. Immutable but for the index of words.
+class Segment {
+ public:
+  struct Phrase {
+    std::size_t node;
+    bool is_name;
+  };
 
-Glossary::Glossary(const catalog::Access& access) {
-  for (const catalog::Object* domain : readable_domains(access)) {
-    for (Node& node : readable_nodes(access, *domain)) {
-      if (node.status == Status::Active) nodes_.push_back(std::move(node));
+  Segment(std::vector<Node> approved, std::size_t first) : nodes(std::move(approved)), first(first) {
+    std::unordered_map<catalog::Id, std::uint32_t> positions;
+    for (std::size_t number = first; const Node& node : nodes) {
+      const auto [position, is_new] = positions.emplace(node.domain_id, domains.size());
+      if (is_new) domains.push_back(node.domain_id);
+      domain_of.push_back(position->second);
+      ids.push_back(node.id);
+      add(node.name, {number, true});
+      for (const std::string& synonym : node.synonyms) add(synonym, {number, false});
+      ++number;
     }
   }
-  const auto add = [&](const Node& node, std::string_view phrase, bool is_name) {
-    const std::vector<Word> parts = words(phrase);
-    longest_phrase_ = std::max(longest_phrase_, parts.size());
-    std::vector<Entry>& entries = phrases_[key_of(parts)];
-    if (entries.empty() || entries.back().node != &node) entries.push_back({&node, is_name});
-  };
-  for (const Node& node : nodes_) {
-    add(node, node.name, true);
-    for (const std::string& synonym : node.synonyms) add(node, synonym, false);
+
+  std::optional<std::size_t> number_of(catalog::Id id) const {
+    const auto found = std::ranges::lower_bound(ids, id);
+    return found != ids.end() && *found == id ? std::optional(first + (found - ids.begin())) : std::nullopt;
+  }
+
+  // Made on first use, since questions need only the phrases.
+  const search::Index& index() const {
+    std::call_once(indexed_, [this] {
+      for (std::size_t number = first; const Node& node : nodes) {
+        index_.add(number, node.name, 12);
+        for (const std::string& synonym : node.synonyms) index_.add(number, synonym, 5);
+        index_.add(number, node.definition, 1);
+        index_.add(number++, node.domain, 0.5);
+      }
+    });
+    return index_;
+  }
+
+  std::vector<Node> nodes;
+  std::size_t first;
+  std::vector<catalog::Id> ids;
+  std::vector<catalog::Id> domains;
+  std::vector<std::uint32_t> domain_of;  // positions in `domains`
+  std::unordered_map<std::string, std::vector<Phrase>> phrases;
+  std::size_t longest_phrase = 0;  // in words
+
+ private:
+  void add(std::string_view text, Phrase phrase) {
+    const std::vector<Word> parts = words(text);
+    longest_phrase = std::max(longest_phrase, parts.size());
+    std::vector<Phrase>& owners = phrases[key_of(parts)];
+    if (owners.empty() || owners.back().node != phrase.node) owners.push_back(phrase);
+  }
+
+  mutable std::once_flag indexed_;
+  mutable search::Index index_;
+};
+
+void add_if_approved(const catalog::Snapshot& snapshot, const catalog::Object* object, std::vector<Node>& nodes) {
+  if (object == nullptr || object->kind != catalog::Kind::Node) return;
+  if (Node node = read_node(snapshot, *object); node.status == Status::Active) nodes.push_back(std::move(node));
+}
+
+}  // namespace
+
+// A large segment that editions share, less the nodes that changed since it was made, and a small one of those.
+struct Edition {
+  std::int64_t version = 0;
+  std::shared_ptr<const Segment> settled;
+  std::set<catalog::Id> changed;
+  std::shared_ptr<const Segment> recent;
+
+  std::array<const Segment*, 2> segments() const { return {settled.get(), recent.get()}; }
+  const Segment& holder(std::size_t number) const { return number < recent->first ? *settled : *recent; }
+  const Node& node(std::size_t number) const { return holder(number).nodes[number - holder(number).first]; }
+  catalog::Id id(std::size_t number) const { return holder(number).ids[number - holder(number).first]; }
+};
+
+std::shared_ptr<const Edition> Library::edition(const catalog::Snapshot& snapshot) {
+  constexpr std::size_t kMaxChanged = 2000;
+  const std::scoped_lock guard(mutex_);
+  if (latest_ && latest_->version == snapshot.version()) return latest_;
+
+  Edition next{.version = snapshot.version()};
+  if (latest_) {
+    next.changed = latest_->changed;
+    const auto [after, until] = std::minmax(latest_->version, next.version);
+    next.changed.insert_range(catalog_.changed_between(after, until));
+    next.settled = latest_->settled;
+  }
+  if (!latest_ || next.changed.size() > kMaxChanged) {
+    std::vector<Node> all;
+    for (const auto& [id, object] : snapshot.objects()) add_if_approved(snapshot, &object, all);
+    next.settled = std::make_shared<const Segment>(std::move(all), 0);
+    next.changed.clear();
+  }
+  std::vector<Node> recent;
+  for (const catalog::Id id : next.changed) add_if_approved(snapshot, snapshot.find(id), recent);
+  next.recent = std::make_shared<const Segment>(std::move(recent), next.settled->nodes.size());
+  return latest_ = std::make_shared<const Edition>(std::move(next));
+}
+
+Glossary::Glossary(const catalog::Access& access, Library& library, const std::optional<std::set<catalog::Id>>& domains)
+    : access_(access), edition_(library.edition(access.snapshot())) {
+  shown_.resize(edition_->recent->first + edition_->recent->nodes.size());
+  for (const Segment* segment : edition_->segments()) {
+    std::vector<std::uint8_t> readable;
+    for (const catalog::Id id : segment->domains) {
+      const catalog::Object* domain = access.snapshot().find(id);
+      readable.push_back(domain != nullptr && level(access, *domain) != Level::None &&
+                         (!domains || domains->contains(id)));
+    }
+    std::ranges::transform(segment->domain_of, shown_.data() + segment->first,
+                           [&](std::uint32_t at) { return readable[at]; });
+  }
+  for (const catalog::Id id : edition_->changed) {
+    if (const auto outdated = edition_->settled->number_of(id)) shown_[*outdated] = 0;
   }
 }
 
-std::vector<const Node*> Glossary::search(std::string_view query, std::size_t limit) const {
-  search::Index index;
-  for (std::size_t i = 0; i < nodes_.size(); ++i) {
-    index.add(i, nodes_[i].name, 12);
-    for (const std::string& synonym : nodes_[i].synonyms) index.add(i, synonym, 5);
-    index.add(i, nodes_[i].definition, 1);
-    index.add(i, nodes_[i].domain, 0.5);
+const Node* Glossary::find(catalog::Id id) const {
+  for (const Segment* segment : edition_->segments()) {
+    if (const auto number = segment->number_of(id); number && shown_[*number] != 0) return &edition_->node(*number);
   }
+  return nullptr;
+}
+
+std::vector<Link> Glossary::links(const Node& node) const {
+  std::vector<Link> found = readable_links(access_, node.id);
+  std::erase_if(found, [&](const Link& link) {
+    if (link.status != Status::Active || find(link.node) == nullptr) return true;
+    if (const Relationship* edge = link.relationship()) return find(edge->target) == nullptr;
+    return link.representation()->kind != Representation::Kind::Dashboard &&
+           represented_object(access_, *link.representation()) == nullptr;
+  });
+  return found;
+}
+
+Node Glossary::with_links(const Node& node) const {
+  Node linked = node;
+  linked.links = links(node);
+  return linked;
+}
+
+std::vector<Link> Glossary::represented_in(const Name& view) const {
+  const std::string start = to_object(Link{.to = Representation{Representation::Kind::SemanticView, view}}).name;
+  std::vector<Link> found;
+  for (const catalog::Object* object : access_.snapshot().all(catalog::Kind::Link)) {
+    if (!object->name.starts_with(start) || find(object->parent) == nullptr) continue;
+    if (Link link = read_link(access_.snapshot(), *object); link.status == Status::Active)
+      found.push_back(std::move(link));
+  }
+  return found;
+}
+
+std::vector<const Node*> Glossary::search(std::string_view query, std::size_t limit) const {
+  const search::Audience audience{shown_,
+                                  [&](std::size_t a, std::size_t b) { return edition_->id(a) < edition_->id(b); }};
+  const std::array indexes{&edition_->settled->index(), &edition_->recent->index()};
   std::vector<const Node*> found = named(query);
-  for (const search::Index::Hit& hit : index.find(query, limit)) {
-    if (!std::ranges::contains(found, &nodes_[hit.document])) found.push_back(&nodes_[hit.document]);
+  const std::set<const Node*> exact(found.begin(), found.end());
+  for (const search::Index::Hit& hit : search::Index::find(indexes, audience, query, limit)) {
+    if (!exact.contains(&edition_->node(hit.document))) found.push_back(&edition_->node(hit.document));
   }
   found.resize(std::min(found.size(), limit));
   return found;
 }
 
 std::vector<const Node*> Glossary::with_key(const std::string& key) const {
-  const auto found = phrases_.find(key);
-  if (found == phrases_.end() || key.empty()) return {};
-  std::vector<const Node*> nodes;
-  for (const Entry& entry : found->second) {
-    if (entry.is_name) nodes.push_back(entry.node);
-  }
-  const std::size_t by_name = nodes.size();
-  for (const Entry& entry : found->second) {
-    if (!std::ranges::contains(std::span(nodes).first(by_name), entry.node->domain_id, &Node::domain_id)) {
-      nodes.push_back(entry.node);
+  std::vector<Segment::Phrase> owners;
+  std::set<catalog::Id> by_name;  // domains
+  for (const Segment* segment : edition_->segments()) {
+    const auto found = segment->phrases.find(key);
+    if (found == segment->phrases.end() || key.empty()) continue;
+    for (const Segment::Phrase& phrase : found->second) {
+      if (shown_[phrase.node] == 0) continue;
+      owners.push_back(phrase);
+      if (phrase.is_name) by_name.insert(edition_->node(phrase.node).domain_id);
     }
+  }
+  std::ranges::sort(owners, {}, [&](const Segment::Phrase& phrase) {
+    const Node& node = edition_->node(phrase.node);
+    return std::tuple(!phrase.is_name, std::string_view(node.domain), node.id);
+  });
+  std::vector<const Node*> nodes;
+  for (const Segment::Phrase& phrase : owners) {
+    const Node& node = edition_->node(phrase.node);
+    if (phrase.is_name || !by_name.contains(node.domain_id)) nodes.push_back(&node);
   }
   return nodes;
 }
@@ -100,9 +242,10 @@ std::vector<const Node*> Glossary::named(std::string_view phrase) const { return
 
 std::vector<Mention> Glossary::mentions(std::string_view text) const {
   const std::vector<Word> all = words(text);
+  const std::size_t longest = std::max(edition_->settled->longest_phrase, edition_->recent->longest_phrase);
   std::vector<Mention> candidates;
   for (std::size_t first = 0; first < all.size(); ++first) {
-    for (std::size_t last = first; last < std::min(all.size(), first + longest_phrase_); ++last) {
+    for (std::size_t last = first; last < std::min(all.size(), first + longest); ++last) {
       if (last > first && between(text, all[last - 1], all[last]).find_first_of(",;?") != text.npos) break;
       Mention mention{all[first].begin, all[last].end,
                       with_key(key_of(std::span(all).subspan(first, last + 1 - first)))};
@@ -123,14 +266,17 @@ std::vector<Mention> Glossary::mentions(std::string_view text) const {
 
 std::vector<const Node*> Glossary::misspelt_as(std::string_view phrase) const {
   const std::string typed = key_of(words(phrase));
-  std::vector<const Node*> found;
-  for (const auto& [key, entries] : phrases_) {
-    if (!search::is_typo_of(typed, key)) continue;
-    for (const Node* node : with_key(key)) {
-      if (!std::ranges::contains(found, node)) found.push_back(node);
+  std::map<catalog::Id, const Node*> found;
+  for (const Segment* segment : edition_->segments()) {
+    for (const auto& [key, owners] : segment->phrases) {
+      if (!search::is_typo_of(typed, key)) continue;
+      for (const Node* node : with_key(key)) found[node->id] = node;
     }
   }
-  return found;
+  std::vector<const Node*> nodes;
+  nodes.reserve(found.size());
+  for (const auto& [id, node] : found) nodes.push_back(node);
+  return nodes;
 }
 
 }  // namespace glossa::ontology

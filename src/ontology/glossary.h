@@ -1,7 +1,9 @@
 #pragma once
 
-#include <map>
+#include <mutex>
+#include <set>
 
+#include "catalog/catalog.h"
 #include "ontology/node.h"
 
 namespace glossa::ontology {
@@ -13,12 +15,36 @@ struct Mention {
   std::vector<const Node*> nodes;  // empty for a `domain.node` that does not exist
 };
 
-// The approved nodes that one role can read. It holds nothing else, so nothing else can affect a result or a rank.
+// Every approved node at one version of the catalog, indexed.
+struct Edition;
+
+// Keeps the latest edition, and makes the next from it and what changed. Thread-safe.
+class Library {
+ public:
+  explicit Library(catalog::Catalog& catalog) : catalog_(catalog) {}
+
+  // `snapshot` is a committed one.
+  std::shared_ptr<const Edition> edition(const catalog::Snapshot& snapshot);
+
+ private:
+  catalog::Catalog& catalog_;
+  std::mutex mutex_;
+  std::shared_ptr<const Edition> latest_;
+};
+
+// The approved nodes that one role can read. No other node affects a result or a rank.
 class Glossary {
  public:
-  explicit Glossary(const catalog::Access& access);
-  Glossary(const Glossary&) = delete;
-  Glossary& operator=(const Glossary&) = delete;
+  // `access` must outlive it. With `domains`, only those of them that the role can read.
+  Glossary(const catalog::Access& access, Library& library, const std::optional<std::set<catalog::Id>>& domains = {});
+
+  // Null unless it is one of them.
+  const Node* find(catalog::Id id) const;
+  // The approved links from and to a node, as far as the role sees them and their other ends are in this glossary.
+  std::vector<Link> links(const Node& node) const;
+  Node with_links(const Node& node) const;
+  // Every approved representation in a semantic view.
+  std::vector<Link> represented_in(const Name& view) const;
 
   // Best first: a match in the name counts for more than one in a synonym, and that for more than the definition.
   std::vector<const Node*> search(std::string_view query, std::size_t limit) const;
@@ -32,16 +58,11 @@ class Glossary {
   std::vector<const Node*> misspelt_as(std::string_view phrase) const;
 
  private:
-  struct Entry {
-    const Node* node;
-    bool is_name;
-  };
-
   std::vector<const Node*> with_key(const std::string& key) const;
 
-  std::vector<Node> nodes_;
-  std::map<std::string, std::vector<Entry>> phrases_;
-  std::size_t longest_phrase_ = 0;  // in words
+  const catalog::Access& access_;
+  std::shared_ptr<const Edition> edition_;
+  std::vector<std::uint8_t> shown_;  // for each node of the edition
 };
 
 }  // namespace glossa::ontology

@@ -6,16 +6,12 @@
 
 #include "base/error.h"
 #include "base/json.h"
-#include "base/text.h"
+#include "ontology/spellings.h"
 
 namespace glossa::ontology {
 namespace {
 
 constexpr std::size_t kMaxNameBytes = 255;
-
-// The first spelling of each value is the one shown and stored.
-template <class Enum>
-using Spellings = std::vector<std::pair<std::string_view, Enum>>;
 
 const Spellings<NodeKind> kKinds = {
     {"TERM", NodeKind::Term},
@@ -32,32 +28,28 @@ const Spellings<Status> kStatuses = {
     {"APPROVED", Status::Active}, {"DELETED", Status::Deprecated},
 };
 
-template <class Enum>
-Enum parse(const Spellings<Enum>& spellings, std::string_view noun, std::string_view word, Span place) {
-  std::vector<std::string> known;
-  for (const auto& [spelling, value] : spellings) {
-    if (equals_ignoring_case(spelling, word)) return value;
-    known.emplace_back(spelling);
-  }
-  throw invalid(fmt::format("unknown {} '{}'", noun, word), place)
-      .hint("use " + enumerate(known, "or"))
-      .hint(did_you_mean(word, known));
+struct Field {
+  std::string key;
+  bool (*differs)(const Node&, const Node&);
+  void (*copy)(Node&, const Node&);
+};
+
+template <auto Member>
+Field field(std::string key) {
+  return {std::move(key), [](const Node& a, const Node& b) { return a.*Member != b.*Member; },
+          [](Node& to, const Node& from) { to.*Member = from.*Member; }};
 }
 
-void check(const Node& node, Span place) {
-  if (words(node.name).empty()) throw invalid("a node needs a name", place).hint("give it a 'name' with a word in it");
-  const auto too_long = [](const std::string& name) { return name.size() > kMaxNameBytes; };
-  if (too_long(node.name) || std::ranges::any_of(node.synonyms, too_long)) {
-    throw Error(ErrorKind::Limit, fmt::format("a name or synonym is longer than {} bytes", kMaxNameBytes)).at(place);
-  }
-  const bool computed = !node.formula.empty() || !node.exclusions.empty() || !node.formula_source.empty();
-  if (computed && node.kind != NodeKind::Metric) {
-    throw invalid(fmt::format("'{}' is a {}, and only a METRIC has a formula, exclusions or a formula source",
-                              node.name, show(node.kind)),
-                  place)
-        .hint("make its kind METRIC");
-  }
-}
+const std::vector<Field> kFields = {
+    field<&Node::name>("name"),
+    field<&Node::definition>("description"),
+    field<&Node::kind>("itemKind"),
+    field<&Node::scope>("scope"),
+    field<&Node::synonyms>("synonyms"),
+    field<&Node::formula>("formula"),
+    field<&Node::exclusions>("exclusions"),
+    field<&Node::formula_source>("formulaSource"),
+};
 
 }  // namespace
 
@@ -66,42 +58,74 @@ std::string_view show(Status status) { return kStatuses[static_cast<std::size_t>
 NodeKind parse_kind(std::string_view word, Span place) { return parse(kKinds, "kind", word, place); }
 Status parse_status(std::string_view word, Span place) { return parse(kStatuses, "status", word, place); }
 
-bool Node::reads_as(const Node& other) const {
-  const auto text = [](const Node& node) {
-    return std::tie(node.name, node.kind, node.definition, node.synonyms, node.scope, node.formula, node.exclusions,
-                    node.formula_source);
-  };
-  return text(*this) == text(other);
+std::vector<std::string> Node::differences(const Node& other) const {
+  std::vector<std::string> keys;
+  for (const Field& one : kFields) {
+    if (one.differs(*this, other)) keys.push_back(one.key);
+  }
+  return keys;
 }
 
+void Node::take(const Node& other, const std::vector<std::string>& fields) {
+  for (const Field& one : kFields) {
+    if (std::ranges::contains(fields, one.key)) one.copy(*this, other);
+  }
+}
+
+void Node::check(Span place) const {
+  if (words(name).empty()) throw invalid("a node needs a name", place).hint("give it a 'name' with a word in it");
+  const auto too_long = [](const std::string& text) { return text.size() > kMaxNameBytes; };
+  if (too_long(name) || std::ranges::any_of(synonyms, too_long)) {
+    throw Error(ErrorKind::Limit, fmt::format("a name or synonym is longer than {} bytes", kMaxNameBytes)).at(place);
+  }
+  if (kind != NodeKind::Metric && (!formula.empty() || !exclusions.empty() || !formula_source.empty())) {
+    throw invalid(
+        fmt::format("'{}' is a {}, and only a METRIC has a formula, exclusions or a formula source", name, show(kind)),
+        place)
+        .hint("make its kind METRIC");
+  }
+}
+
+// Empty fields are not stored: every process reads every node.
 Node read_node(const catalog::Snapshot& snapshot, const catalog::Object& object) {
   const Json body = Json::parse(object.body);
-  return {.id = object.id,
-          .domain_id = object.parent,
-          .domain = snapshot.at(object.parent).name,
-          .name = object.name,
-          .kind = parse_kind(body.at("kind").get<std::string>(), {}),
-          .status = parse_status(body.at("status").get<std::string>(), {}),
-          .definition = object.comment,
-          .synonyms = body.at("synonyms"),
-          .scope = body.at("scope"),
-          .formula = body.at("formula"),
-          .exclusions = body.at("exclusions"),
-          .formula_source = body.at("formula_source"),
-          .author = object.owner,
-          .edits = body.at("edits"),
-          .created = object.created};
+  Node node{.id = object.id,
+            .domain_id = object.parent,
+            .domain = snapshot.at(object.parent).name,
+            .name = object.name,
+            .kind = parse_kind(body.at("kind").get<std::string>(), {}),
+            .status = parse_status(body.at("status").get<std::string>(), {}),
+            .definition = object.comment,
+            .author = object.owner,
+            .created = object.created,
+            .modified = {body.value("modified", object.created.micros)},
+            .edits = object.subject};
+  const auto read = [&](const char* key, auto& into) {
+    if (const auto found = body.find(key); found != body.end()) found->get_to(into);
+  };
+  read("synonyms", node.synonyms);
+  read("scope", node.scope);
+  read("formula", node.formula);
+  read("exclusions", node.exclusions);
+  read("formula_source", node.formula_source);
+  read("writers", node.writers);
+  read("edited_fields", node.edited_fields);
+  return node;
 }
 
 catalog::Object to_object(const Node& node) {
-  const Json body = {{"kind", show(node.kind)},
-                     {"status", show(node.status)},
-                     {"synonyms", node.synonyms},
-                     {"scope", node.scope},
-                     {"formula", node.formula},
-                     {"exclusions", node.exclusions},
-                     {"formula_source", node.formula_source},
-                     {"edits", node.edits}};
+  Json body = {{"kind", show(node.kind)}, {"status", show(node.status)}};
+  const auto write = [&](const char* key, const auto& value) {
+    if (!value.empty()) body[key] = value;
+  };
+  write("synonyms", node.synonyms);
+  write("scope", node.scope);
+  write("formula", node.formula);
+  write("exclusions", node.exclusions);
+  write("formula_source", node.formula_source);
+  write("writers", node.writers);
+  write("edited_fields", node.edited_fields);
+  if (node.modified != node.created) body["modified"] = node.modified.micros;
   return {.id = node.id,
           .kind = catalog::Kind::Node,
           .parent = node.domain_id,
@@ -109,7 +133,24 @@ catalog::Object to_object(const Node& node) {
           .owner = node.author,
           .comment = node.definition,
           .body = dump(body),
-          .created = node.created};
+          .created = node.created,
+          .subject = node.edits};
+}
+
+Domain read_domain(const catalog::Object& object) {
+  const Json body = Json::parse(object.body);
+  return {object.id,
+          object.name,
+          object.comment,
+          body.value("parent", catalog::Id{0}),
+          body.value("separate_approver", false),
+          body.value("locations", std::vector<std::string>())};
+}
+
+void write_domain(const Domain& domain, catalog::Object& object) {
+  object.comment = domain.description;
+  object.body = dump(
+      {{"parent", domain.parent}, {"separate_approver", domain.separate_approver}, {"locations", domain.locations}});
 }
 
 void set_fields(Node& node, const Yaml& fields, std::vector<std::string> others) {
@@ -135,7 +176,7 @@ void set_fields(Node& node, const Yaml& fields, std::vector<std::string> others)
     if (entry.key == "synonyms") node.synonyms = fields.texts(entry.key);
     if (entry.key == "exclusions") node.exclusions = fields.texts(entry.key);
   }
-  check(node, fields.span);
+  node.check(fields.span);
 }
 
 }  // namespace glossa::ontology

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "base/yaml.h"
@@ -17,6 +18,52 @@ std::string_view show(Status status);
 NodeKind parse_kind(std::string_view word, Span place);
 Status parse_status(std::string_view word, Span place);
 
+enum class Relation {
+  IsA,
+  HasVariant,
+  HasPart,
+  Derives,
+  Measures,
+  IdentifiedBy,
+  Classifies,
+  AppliesTo,
+  Scopes,
+  EquivalentTo,
+  RelatedTo,
+  Custom,
+};
+
+struct Relationship {
+  Relation type = Relation::RelatedTo;
+  catalog::Id target = 0;
+  std::string label;
+  std::string target_name;  // domain.node
+};
+
+// An object, or a part of one, that implements or describes a node.
+struct Representation {
+  enum class Kind { Table, View, Column, SemanticView, Dashboard };
+
+  Kind kind = Kind::Table;
+  Name object;        // in full; a dashboard's has one part
+  std::string table;  // the logical table of `field`, if it was named
+  std::string field;  // a column, or a member of a semantic view; may be empty
+  std::string role;   // IMPLEMENTS, DESCRIBES and so on
+};
+
+// What leads from a node to another, or to an object. One that was approved stays, deprecated, when it is deleted.
+struct Link {
+  catalog::Id id = 0;
+  catalog::Id node = 0;
+  std::string node_name;  // domain.node
+  Status status = Status::Draft;
+  catalog::Id author = 0;
+  std::variant<Relationship, Representation> to;
+
+  const Relationship* relationship() const { return std::get_if<Relationship>(&to); }
+  const Representation* representation() const { return std::get_if<Representation>(&to); }
+};
+
 // One business concept. Its text is reference data: nothing here is ever run or obeyed as it stands.
 struct Node {
   catalog::Id id = 0;
@@ -32,17 +79,42 @@ struct Node {
   std::vector<std::string> exclusions;
   std::string formula_source;
   catalog::Id author = 0;  // a role
-  catalog::Id edits = 0;   // of a draft: the node that it changes once approved
   Timestamp created;
+  Timestamp modified;
+
+  // Of a draft: every role that wrote some of it; and if it is an edit, the node and the fields that it changes.
+  std::vector<catalog::Id> writers;
+  catalog::Id edits = 0;
+  std::vector<std::string> edited_fields;
+
+  std::vector<Link> links;  // only on what Glossary::with_links() gives
 
   // domain.node
   std::string qualified() const { return domain + "." + name; }
+  // The fields of the text that differ, as the functions spell them.
+  std::vector<std::string> differences(const Node& other) const;
   // Whether the two say the same, whatever their status.
-  bool reads_as(const Node& other) const;
+  bool reads_as(const Node& other) const { return differences(other).empty(); }
+  void take(const Node& other, const std::vector<std::string>& fields);
+  // Throws if it has no name, or a field that its kind cannot have.
+  void check(Span place = {}) const;
 };
 
 Node read_node(const catalog::Snapshot& snapshot, const catalog::Object& object);
 catalog::Object to_object(const Node& node);
+
+struct Domain {
+  catalog::Id id = 0;
+  std::string name;  // unique in the account, for a subdomain too
+  std::string description;
+  catalog::Id parent = 0;              // grants on it do not reach this one
+  bool separate_approver = false;      // whether a draft must be approved by a role that did not write it
+  std::vector<std::string> locations;  // DB or DB.SCHEMA: the drift report places semantic views there in this domain
+};
+
+Domain read_domain(const catalog::Object& object);
+// Fills the comment and body.
+void write_domain(const Domain& domain, catalog::Object& object);
 
 // Sets the fields that `fields` names, in the functions' spelling or the YAML file's, and checks the result.
 // Keys in `others` are the caller's to read; any other key is an Error.

@@ -1,49 +1,81 @@
 #include <fmt/format.h>
 
-#include <optional>
+#include <algorithm>
 #include <utility>
 
 #include "base/error.h"
 #include "base/text.h"
-#include "ontology/review.h"
+#include "ontology/history.h"
 
 namespace glossa::ontology {
+namespace {
 
 using catalog::Kind;
 using catalog::Object;
 
-const Object& Steward::create_domain(std::string_view name, std::string description) {
-  const catalog::Snapshot& snapshot = access_.snapshot();
-  if (!access_.has(snapshot.at(catalog::kAccount), "CREATE ONTOLOGY DOMAIN")) {
-    throw Error(ErrorKind::Denied,
-                fmt::format("Insufficient privileges to create the domain '{}': it takes CREATE ONTOLOGY DOMAIN on the "
-                            "account",
-                            name));
-  }
-  name = trim(name);
-  if (words(name).empty() || name.contains('.') || name.size() > 255) {
-    throw invalid("a domain's name needs a word, and may have no dot and at most 255 bytes");
-  }
-  if (snapshot.find(catalog::kAccount, Kind::Domain, name) != nullptr) {
-    throw invalid(fmt::format("Domain already exists: {}", name));
-  }
-  return transaction_.put(Object{
-      .kind = Kind::Domain, .name = std::string(name), .owner = access_.role(), .comment = std::move(description)});
+Error needs_another(const Object& domain, const char* hint) {
+  return Error(
+             ErrorKind::Denied,
+             fmt::format("In the domain '{}', a change must be approved by a role that did not write it", domain.name))
+      .hint(hint);
 }
 
-const Object& Steward::ensure_domain(std::string_view name, const std::string& description) {
-  const Object* existing = access_.snapshot().find(catalog::kAccount, Kind::Domain, trim(name));
-  if (existing == nullptr || level(access_, *existing) == Level::None) return create_domain(name, description);
-  if (level(access_, *existing) < Level::Modify) return *existing;
-  Object domain = *existing;
-  if (!description.empty()) domain.comment = description;
-  return transaction_.put(std::move(domain));
+// The same but for status and author.
+bool says_the_same(const Link& a, const Link& b) {
+  if (const Relationship* edge = a.relationship()) return edge->label == b.relationship()->label;
+  return a.representation()->role == b.representation()->role;
+}
+
+}  // namespace
+
+bool Steward::may_publish(catalog::Id domain) const {
+  return level(access_, snapshot().at(domain)) >= Level::Modify &&
+         !read_domain(snapshot().at(domain)).separate_approver;
+}
+
+const Object& Steward::create_domain(Domain domain) {
+  domain.name = std::string(trim(domain.name));
+  if (domain.parent != 0) {
+    require(domain.parent, Level::Modify, "create a subdomain of");
+  } else if (!access_.has(snapshot().at(catalog::kAccount), "CREATE ONTOLOGY DOMAIN")) {
+    throw Error(
+        ErrorKind::Denied,
+        fmt::format("Insufficient privileges to create the domain '{}': it takes CREATE ONTOLOGY DOMAIN on the account",
+                    domain.name));
+  }
+  if (words(domain.name).empty() || domain.name.contains('.') || domain.name.size() > 255) {
+    throw invalid("a domain's name needs a word, and may have no dot and at most 255 bytes");
+  }
+  if (snapshot().find(catalog::kAccount, Kind::Domain, domain.name) != nullptr) {
+    throw invalid(fmt::format("Domain already exists: {}", domain.name));
+  }
+  Object object{.kind = Kind::Domain, .name = domain.name, .owner = access_.role()};
+  write_domain(domain, object);
+  return transaction_.put(std::move(object));
+}
+
+const Object& Steward::update_domain(const Domain& domain) {
+  Object object = snapshot().at(domain.id);
+  Domain stored = read_domain(object);
+  if (stored.separate_approver != domain.separate_approver) require(domain.id, Level::Own, "change the review rule of");
+  if (stored.description != domain.description || stored.locations != domain.locations)
+    require(domain.id, Level::Modify, "change");
+  if (level(access_, object) < Level::Modify) return snapshot().at(domain.id);
+  Domain changed = domain;
+  changed.parent = stored.parent;
+  write_domain(changed, object);
+  return transaction_.put(std::move(object));
 }
 
 void Steward::delete_domain(const Object& domain) {
   require(domain.id, Level::Own, "delete");
-  if (!access_.snapshot().children(domain.id).empty()) {
+  if (!snapshot().children(domain.id).empty()) {
     throw invalid(fmt::format("the domain '{}' still holds nodes or drafts: delete them first", domain.name));
+  }
+  for (const Object* other : readable_domains(access_)) {
+    if (read_domain(*other).parent != domain.id) continue;
+    throw invalid(
+        fmt::format("the domain '{}' still has the subdomain '{}': delete that first", domain.name, other->name));
   }
   transaction_.remove(domain.id);
 }
@@ -53,88 +85,196 @@ Node Steward::draft(Node node) {
   node.id = 0;
   node.status = Status::Draft;
   node.author = access_.role();
+  node.writers = {node.author};
+  node.edited_fields = node.edits != 0 ? node.differences(stored_node(node.edits)) : std::vector<std::string>();
+  if (node.edits != 0 && node.edited_fields.empty()) throw invalid("the edit changes no text of " + node.qualified());
   require_free_name(node);
-  return store(node);
+  return store(std::move(node));
 }
 
 Node Steward::approve(Node node, Status status) {
-  require(node.domain_id, Level::Modify, "approve in");
+  require_approver(node.domain_id, node.writers);
   if (status == Status::Draft) throw invalid("a node is approved as ACTIVE or DEPRECATED, not as DRAFT");
+  const Node card = node;
+  if (card.edits != 0) {
+    node = stored_node(card.edits);
+    node.take(card, card.edited_fields);
+    node.check();
+  }
   node.status = status;
+  node.writers.clear();
   require_free_name(node);
-  if (node.edits == 0) return store(node);
-
-  const Object& live = access_.snapshot().at(node.edits);
-  transaction_.remove(node.id);
-  node.id = std::exchange(node.edits, 0);
-  node.author = live.owner;
-  node.created = live.created;
-  return store(node);
+  if (card.edits != 0) transaction_.remove(card.id);
+  return store(std::move(node));
 }
 
-Node Steward::update(const Node& changed) {
-  const Node stored = read_node(access_.snapshot(), access_.snapshot().at(changed.id));
+Node Steward::update(Node changed) {
+  const Node stored = stored_node(changed.id);
+  const bool rewritten = !changed.reads_as(stored);
+  require_author_or_modify(stored.domain_id, stored.status, stored.author, "edit in");
+  if (rewritten && stored.status != Status::Draft) require_publisher(stored.domain_id, "edit in");
+  if (rewritten && stored.status == Status::Draft) {
+    if (!std::ranges::contains(changed.writers, access_.role())) changed.writers.push_back(access_.role());
+    if (changed.edits != 0) changed.edited_fields.append_range(changed.differences(stored));
+  }
   if (changed.status != stored.status && changed.status != Status::Draft) return approve(changed, changed.status);
-  require_author_or_modify(stored, "edit in");
   require_free_name(changed);
-  return store(changed);
+  return store(std::move(changed));
 }
 
 void Steward::remove(const Node& node) {
-  require_author_or_modify(node, "delete in");
-  for (const Object* object : access_.snapshot().children(node.domain_id)) {
-    if (read_node(access_.snapshot(), *object).edits == node.id) transaction_.remove(object->id);
-  }
+  require_author_or_modify(node.domain_id, node.status, node.author, "delete in");
+  record(transaction_, access_, &snapshot().at(node.id), nullptr);
   transaction_.remove(node.id);
 }
 
+Node Steward::restore(const Object& node, const std::vector<Object>& links) {
+  require(node.parent, Level::Modify, "restore in");
+  require_free_name(read_node(snapshot(), node));
+  const auto put_back = [&](Object object) -> const Object& {
+    if (snapshot().find(object.owner) == nullptr) object.owner = access_.role();
+    return transaction_.put(std::move(object));
+  };
+  record(transaction_, access_, nullptr, &put_back(node), true);
+  for (const Object& link : links) {
+    if (snapshot().find(link.parent) != nullptr && (link.subject == 0 || snapshot().find(link.subject) != nullptr))
+      put_back(link);
+  }
+  return stored_node(node.id);
+}
+
 Node Steward::ensure(Node wanted) {
-  const Level may = level(access_, access_.snapshot().at(wanted.domain_id));
   std::optional<Node> live;
   std::optional<Node> own_draft;
+  std::optional<Node> same_draft;
   for (const Node& other : namesakes(wanted)) {
     if (other.status != Status::Draft) live = other;
     if (other.status == Status::Draft && other.author == access_.role()) own_draft = other;
+    if (other.status == Status::Draft && other.reads_as(wanted)) same_draft = other;
   }
   const auto in_place_of = [&](const Node& old) {
     wanted.id = old.id;
     wanted.author = old.author;
-    wanted.created = old.created;
     return store(wanted);
   };
 
-  const bool publish = may >= Level::Modify && wanted.status != Status::Draft;
-  if (publish && live) return in_place_of(*live);
-  if (publish && own_draft) return in_place_of(*own_draft);
-  if (publish) {
+  if (may_publish(wanted.domain_id) && wanted.status != Status::Draft) {
     wanted.author = access_.role();
-    return store(wanted);
+    return live ? in_place_of(*live) : own_draft ? in_place_of(*own_draft) : store(wanted);
   }
+  if (live) transaction_.keep(live->id);
   if (live && live->reads_as(wanted)) {
-    if (live->status != wanted.status && wanted.status != Status::Draft) {
-      require(wanted.domain_id, Level::Modify, "change a status in");
-    }
-    transaction_.keep(live->id);
-    return *live;
+    return live->status == wanted.status || wanted.status == Status::Draft ? *live : approve(*live, wanted.status);
   }
   require(wanted.domain_id, Level::Suggest, "draft in");
-  if (live) transaction_.keep(live->id);
-  wanted.status = Status::Draft;
+  if (same_draft) {
+    transaction_.keep(same_draft->id);
+    return *same_draft;
+  }
   wanted.edits = live ? live->id : 0;
-  return own_draft ? in_place_of(*own_draft) : draft(wanted);
+  if (!own_draft) return draft(wanted);
+  wanted.status = Status::Draft;
+  wanted.writers = {access_.role()};
+  if (live) wanted.edited_fields = wanted.differences(*live);
+  return in_place_of(*own_draft);
+}
+
+Link Steward::draft(Link link) {
+  require_sound(link);
+  link.status = Status::Draft;
+  link.author = access_.role();
+  for (const Link& twin : readable_twins(access_, link)) {
+    if (twin.status != Status::Deprecated && says_the_same(twin, link)) {
+      transaction_.keep(twin.id);
+      return twin;
+    }
+    if (twin.status == Status::Draft && twin.author == link.author && twin.node == link.node) link.id = twin.id;
+  }
+  require(snapshot().at(link.node).parent, Level::Suggest, "draft in");
+  return store(link);
+}
+
+Link Steward::publish(Link link) {
+  require_sound(link);
+  require_publisher(snapshot().at(link.node).parent, "approve in");
+  link.author = access_.role();
+  for (const Link& twin : readable_twins(access_, link)) {
+    if (twin.status == Status::Draft && twin.author == link.author && twin.node == link.node) link.id = twin.id;
+  }
+  return go_live(std::move(link));
+}
+
+Link Steward::ensure(const Link& wanted) {
+  const auto is_draft = [&](catalog::Id node) { return node != 0 && stored_node(node).status == Status::Draft; };
+  const bool waits = wanted.status == Status::Draft || is_draft(wanted.node) || is_draft(to_object(wanted).subject);
+  return !waits && may_publish(snapshot().at(wanted.node).parent) ? publish(wanted) : draft(wanted);
+}
+
+Link Steward::approve(const Link& draft) {
+  require_approver(snapshot().at(draft.node).parent, {draft.author});
+  return go_live(draft);
+}
+
+Link Steward::remove(Link link) {
+  require_author_or_modify(snapshot().at(link.node).parent, link.status, link.author, "delete in");
+  if (link.status != Status::Draft) {
+    link.status = Status::Deprecated;
+    return store(link);
+  }
+  record(transaction_, access_, &snapshot().at(link.id), nullptr);
+  transaction_.remove(link.id);
+  return link;
+}
+
+// It takes the place of the approved or deprecated link with its ends, if there is one.
+Link Steward::go_live(Link link) {
+  for (const catalog::Id end : {link.node, to_object(link).subject}) {
+    if (end == 0 || stored_node(end).status != Status::Draft) continue;
+    throw invalid("Term not found: " + stored_node(end).qualified()).hint("it is still a draft: approve it first");
+  }
+  link.status = Status::Active;
+  for (const Link& twin : readable_twins(access_, link)) {
+    if (twin.status == Status::Draft) continue;
+    if (twin.node != link.node && twin.status == Status::Deprecated) continue;
+    if (link.id != 0) transaction_.remove(link.id);
+    if (twin.node != link.node) return twin;
+    link.id = twin.id;
+    link.author = twin.author;
+    break;
+  }
+  return store(link);
 }
 
 void Steward::require(catalog::Id domain, Level needed, std::string_view action) const {
-  const Object& object = access_.snapshot().at(domain);
+  const Object& object = snapshot().at(domain);
   if (level(access_, object) >= needed) return;
   const char* privilege = needed == Level::Own ? "OWNERSHIP" : needed == Level::Modify ? "MODIFY" : "SUGGEST";
   throw Error(ErrorKind::Denied, fmt::format("Insufficient privileges to {} the domain '{}': it takes {}", action,
                                              object.name, privilege));
 }
 
-void Steward::require_author_or_modify(const Node& node, std::string_view action) const {
-  const bool own_draft = node.status == Status::Draft && node.author == access_.role();
-  require(node.domain_id, own_draft ? Level::Suggest : Level::Modify, action);
+void Steward::require_publisher(catalog::Id domain, std::string_view action) const {
+  require(domain, Level::Modify, action);
+  if (!may_publish(domain)) throw needs_another(snapshot().at(domain), "make it a draft");
+}
+
+void Steward::require_approver(catalog::Id domain, const std::vector<catalog::Id>& writers) const {
+  require(domain, Level::Modify, "approve in");
+  if (!may_publish(domain) && std::ranges::contains(writers, access_.role())) {
+    throw needs_another(snapshot().at(domain), "ask another role that has MODIFY");
+  }
+}
+
+void Steward::require_author_or_modify(catalog::Id domain, Status status, catalog::Id author,
+                                       std::string_view action) const {
+  require(domain, status == Status::Draft && author == access_.role() ? Level::Suggest : Level::Modify, action);
+}
+
+void Steward::require_sound(const Link& link) const {
+  const Relationship* edge = link.relationship();
+  if (edge == nullptr) return;
+  if (edge->target == link.node) throw invalid("a relationship joins two different nodes");
+  if (edge->type == Relation::Custom && trim(edge->label).empty()) throw invalid("a CUSTOM relationship needs a label");
 }
 
 std::vector<Node> Steward::namesakes(const Node& node) const {
@@ -152,10 +292,30 @@ void Steward::require_free_name(const Node& node) const {
   }
 }
 
-Node Steward::store(const Node& node) {
+Node Steward::store(Node node) {
+  std::optional<Object> before;
+  node.created = node.modified = {};
+  if (node.id != 0) {
+    before = snapshot().at(node.id);
+    const Node stored = stored_node(node.id);
+    if (stored.reads_as(node) && stored.status == node.status) return read_node(snapshot(), transaction_.put(*before));
+    node.created = stored.created;
+    node.modified = Timestamp::now();
+  }
   Object object = to_object(node);
-  if (node.id != 0) object.origin = access_.snapshot().at(node.id).origin;
-  return read_node(access_.snapshot(), transaction_.put(std::move(object)));
+  if (before) object.origin = before->origin;
+  const Object& after = transaction_.put(std::move(object));
+  record(transaction_, access_, before ? &*before : nullptr, &after);
+  return read_node(snapshot(), after);
+}
+
+Link Steward::store(const Link& link) {
+  const std::optional<Object> before = link.id != 0 ? std::optional(snapshot().at(link.id)) : std::nullopt;
+  Object object = to_object(link);
+  if (before) std::tie(object.origin, object.created) = std::tie(before->origin, before->created);
+  const Object& after = transaction_.put(std::move(object));
+  if (!before || before->body != after.body) record(transaction_, access_, before ? &*before : nullptr, &after);
+  return read_link(snapshot(), after);
 }
 
 }  // namespace glossa::ontology

@@ -8,7 +8,7 @@
 #include <list>
 
 #include "agent/statements.h"
-#include "ontology/review.h"
+#include "ontology/file.h"
 #include "project/changes.h"
 #include "project/files.h"
 #include "session/semantic_views.h"
@@ -38,9 +38,11 @@ void apply_document(Context& context, const Yaml& document, const Source& source
       return agent::apply_file(context, document);
     case YamlKind::Ontology:
       ontology::Steward steward(context.edit(), context.access());
-      if (const int drafts = ontology::apply_file(steward, document); drafts > 0) {
+      if (const int drafts =
+              ontology::apply_file(steward, document, context.caller().current.name(), context.warnings());
+          drafts > 0) {
         context.warn("awaiting_approval",
-                     fmt::format("{}: {} of its nodes became drafts, since role {} may not approve them.",
+                     fmt::format("{}: {} of its nodes and links became drafts, since role {} may not approve them.",
                                  source.name(), drafts, context.caller().role));
       }
   }
@@ -110,7 +112,7 @@ ResultSet apply(Context& context, const std::vector<std::string>& paths, bool pr
   context.become(caller);
   context.edit().set_origin("");
   if (prune) drop_abandoned(context, paths);
-  return list_changes(context.edit());
+  return list_changes(context.edit(), context.access().role());
 }
 
 }  // namespace glossa::project

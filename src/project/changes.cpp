@@ -18,11 +18,19 @@ using catalog::Kind;
 using catalog::Object;
 using catalog::Snapshot;
 
+std::string show_unless_active(ontology::Status status) {
+  return status == ontology::Status::Active ? "" : " (" + lower(show(status)) + ")";
+}
+
 std::string show(const Snapshot& snapshot, const Object& object) {
   if (object.kind == Kind::Domain) return object.name;
+  if (object.kind == Kind::Link) {
+    const ontology::Link link = ontology::read_link(snapshot, object);
+    return show(link) + show_unless_active(link.status);
+  }
   if (object.kind != Kind::Node) return snapshot.name_of(object).show();
   const ontology::Node node = ontology::read_node(snapshot, object);
-  return node.qualified() + (node.status == ontology::Status::Active ? "" : " (" + lower(show(node.status)) + ")");
+  return node.qualified() + show_unless_active(node.status);
 }
 
 std::string show(const Snapshot& snapshot, const Grant& grant) {
@@ -32,6 +40,7 @@ std::string show(const Snapshot& snapshot, const Grant& grant) {
 }
 
 bool holds_something(const Snapshot& snapshot, const Object& object) {
+  if (object.kind == Kind::Node) return false;
   return object.kind == Kind::Table ? session::table_file(object).rows > 0 : !snapshot.children(object.id).empty();
 }
 
@@ -42,11 +51,21 @@ void drop_object(session::Context& context, const Object& object) {
                  show(context.snapshot(), object) + " was kept, since it is not empty. Drop it with glossa sql.");
   } else if (object.kind == Kind::Node) {
     steward.remove(ontology::read_node(context.snapshot(), object));
+  } else if (object.kind == Kind::Link) {
+    steward.remove(ontology::read_link(context.snapshot(), object));
   } else if (object.kind == Kind::Domain) {
     steward.delete_domain(object);
   } else {
     session::drop(context, object);
   }
+}
+
+bool may_prune(const catalog::Access& access, const Object& object) {
+  if (!catalog::is_reviewed(object.kind)) return access.sees(object);
+  const Snapshot& snapshot = access.snapshot();
+  const Object& node = object.kind == Kind::Node ? object : snapshot.at(object.parent);
+  return ontology::level(access, snapshot.at(node.parent)) >= ontology::Level::Modify &&
+         (object.kind == Kind::Node || ontology::sees(access, ontology::read_link(snapshot, object)));
 }
 
 bool same_content(Object before, const Object& after) {
@@ -77,9 +96,7 @@ void drop_abandoned(session::Context& context, const std::vector<std::string>& p
     const Object& parent = snapshot.at(object.parent);
     const bool comes_with_database =
         object.kind == Kind::Schema && object.name == "PUBLIC" && transaction.touched(parent);
-    const bool visible =
-        object.kind == Kind::Node ? ontology::level(access, parent) >= ontology::Level::Modify : access.sees(object);
-    if (visible && !comes_with_database) abandoned.push_back(id);
+    if (may_prune(access, object) && !comes_with_database) abandoned.push_back(id);
   }
   // What an object holds was made after it.
   std::ranges::reverse(abandoned);
@@ -88,12 +105,15 @@ void drop_abandoned(session::Context& context, const std::vector<std::string>& p
   }
 }
 
-ResultSet list_changes(const catalog::Transaction& transaction) {
+ResultSet list_changes(const catalog::Transaction& transaction, catalog::Id role) {
   const Snapshot& before = transaction.before();
   const Snapshot& after = transaction.snapshot();
   ResultSet changes = session::text_columns({"action", "kind", "name"});
   const auto add = [&](const char* action, const Snapshot& snapshot, const Object& object) {
-    changes.rows.push_back({action, lower(info(object.kind).noun), show(snapshot, object)});
+    // Deleting a node takes with it links that the role may not see.
+    const bool hidden =
+        object.kind == Kind::Link && !ontology::sees({snapshot, role}, ontology::read_link(snapshot, object));
+    if (!hidden) changes.rows.push_back({action, lower(info(object.kind).noun), show(snapshot, object)});
   };
   for (const auto& [id, object] : after.objects()) {
     const Object* old = before.find(id);

@@ -11,6 +11,6 @@ namespace glossa::project {
 void drop_abandoned(session::Context& context, const std::vector<std::string>& paths);
 
 // Columns: action, kind, name.
-ResultSet list_changes(const catalog::Transaction& transaction);
+ResultSet list_changes(const catalog::Transaction& transaction, catalog::Id role);
 
 }  // namespace glossa::project

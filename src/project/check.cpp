@@ -2,7 +2,7 @@
 
 #include "agent/statements.h"
 #include "base/text.h"
-#include "ontology/review.h"
+#include "ontology/file.h"
 #include "project/files.h"
 #include "semantic/definition.h"
 #include "session/definitions.h"

@@ -16,7 +16,7 @@ using catalog::Object;
 Kind expect_kind(sql::Parser& parser, std::string_view verb) {
   const Span place = parser.span();
   const std::optional<Kind> kind = accept_kind(parser);
-  if (kind == Kind::Domain || kind == Kind::Node) {
+  if (kind == Kind::Domain) {
     throw unsupported(fmt::format("{} {}", verb, info(*kind).keyword), place)
         .hint("use the SYSTEM$..._ONTOLOGY_... functions, or apply an ontology file");
   }
@@ -72,6 +72,7 @@ std::optional<Kind> accept_kind(sql::Parser& parser, bool plural) {
   const catalog::KindInfo* longest = nullptr;
   const auto spelling = [&](const catalog::KindInfo& kind) { return std::string(kind.keyword) + (plural ? "S" : ""); };
   for (const catalog::KindInfo& kind : catalog::kinds()) {
+    if (catalog::is_reviewed(kind.kind)) continue;
     if (parser.at(spelling(kind)) && (longest == nullptr || kind.keyword.size() > longest->keyword.size())) {
       longest = &kind;
     }

@@ -35,7 +35,7 @@ ResultSet show_grants(Context& context, sql::Parser& parser) {
     on = context.find(Kind::Role, parser.name()).id;
   } else if (parser.accept("ON ACCOUNT")) {
     on = catalog::kAccount;
-  } else if (const auto kind = parser.accept("ON") ? accept_kind(parser) : std::nullopt; kind && kind != Kind::Node) {
+  } else if (const auto kind = parser.accept("ON") ? accept_kind(parser) : std::nullopt) {
     on = context.find(*kind, parser.name()).id;
   } else {
     throw parser.unexpected("TO ROLE, OF ROLE, or ON and an object");
@@ -45,7 +45,7 @@ ResultSet show_grants(Context& context, sql::Parser& parser) {
       {"created_on", "privilege", "granted_on", "name", "granted_to", "grantee_name", "grant_option", "granted_by"});
   const auto add = [&](const catalog::Grant& grant) {
     const Object& object = context.snapshot().at(grant.object);
-    if ((grant.grantee == grantee || grant.object == on) && object.kind != Kind::Node &&
+    if ((grant.grantee == grantee || grant.object == on) && !catalog::is_reviewed(object.kind) &&
         (context.access().sees(object) || context.access().manages_grants())) {
       add_grant_row(context, grant, result);
     }

@@ -11,6 +11,8 @@ namespace glossa::session {
 struct Namespace {
   std::string database;
   std::string schema;
+
+  Name name() const { return {{database, schema}}; }
 };
 
 // The namespace that `object`, which lies in a schema, is in.

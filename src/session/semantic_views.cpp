@@ -262,14 +262,17 @@ std::shared_ptr<const semantic::View> inspect(Context& context, const Object& vi
   }
 }
 
+Name applied_name(const Context& context, const semantic::View& view) {
+  for (const semantic::Table& table : view.tables) {
+    if (!context.caller().current.schema.empty() || table.base.parts.size() != 3) continue;
+    return {{table.base.parts[0], table.base.parts[1], view.name.last()}, table.base.span};
+  }
+  return view.name;
+}
+
 void apply_semantic_yaml(Context& context, const Yaml& document, const Source& source) {
   semantic::Definition definition = semantic::read_yaml(document, source);
-  Name name = definition.view.name;
-  for (const semantic::Table& table : definition.view.tables) {
-    if (context.caller().current.schema.empty() && name.parts.size() == 1 && table.base.parts.size() == 3) {
-      name = {{table.base.parts[0], table.base.parts[1], name.last()}, table.base.span};
-    }
-  }
+  const Name name = applied_name(context, definition.view);
   store(context, {Kind::SemanticView, name, Creation::Mode::Alter}, {std::move(definition), "yaml", source.text()});
 }
 

@@ -14,8 +14,9 @@ semantic::Definition stored_definition(const catalog::Snapshot& snapshot, const 
 // can still be read and mended. Checks no right.
 std::shared_ptr<const semantic::View> inspect(Context& context, const catalog::Object& view);
 
-// Creates or updates the view that `document`, parsed from `source`, defines. It goes into the current schema or, if
-// there is none, into that of its first base table.
+// A view from YAML goes into the current schema or, if there is none, into that of its first base table.
+Name applied_name(const Context& context, const semantic::View& view);
+// Creates or updates the view that `document`, parsed from `source`, defines.
 void apply_semantic_yaml(Context& context, const Yaml& document, const Source& source);
 
 }  // namespace glossa::session

@@ -4,6 +4,7 @@
 #include "catalog/catalog.h"
 #include "catalog/memo.h"
 #include "engines/embedded.h"
+#include "ontology/glossary.h"
 #include "semantic/view.h"
 #include "session/registry.h"
 
@@ -21,6 +22,7 @@ struct Services {
   catalog::Memo memo;
   engines::Embedded engine;
   Registry registry = built_in_statements();
+  ontology::Library ontology{catalog};
   // By the snapshot's version.
   VersionedCache<catalog::Id, semantic::View> semantic_views;
   VersionedCache<std::string, Columns> table_columns;    // by the body of the table's object

@@ -199,6 +199,8 @@ class Script : public testing::TestWithParam<std::string> {
     if (verb == "quote") return quote(step.words[1], input);
     if (verb == "load") return load(step);
     if (verb == "check") return check(step);
+    if (verb == "import")
+      return show(test_.import(paths(step, step.has("approve") ? 1 : 0), {input, step.has("approve")}), step);
     if (verb == "apply") return show(test_.apply(paths(step, step.has("prune") ? 1 : 0), step.has("prune")), step);
     if (verb == "ask" || verb == "reply") return ask(step, input);
     Lines hits;

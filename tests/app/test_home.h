@@ -2,6 +2,7 @@
 
 #include "app/home.h"
 #include "project/apply.h"
+#include "project/import.h"
 #include "project/load.h"
 #include "scratch_folder.h"
 
@@ -39,6 +40,11 @@ class TestHome {
 
   session::Outcome apply(const std::vector<std::string>& paths, bool prune = false) {
     return write(session::Context::Mode::Apply, [&](auto& context) { return project::apply(context, paths, prune); });
+  }
+
+  session::Outcome import(const std::vector<std::string>& paths, const project::ImportOptions& options) {
+    return write(session::Context::Mode::Write,
+                 [&](auto& context) { return project::import_ontology(context, paths, options); });
   }
 
   ScratchFolder folder;

@@ -1,0 +1,57 @@
+// The commands of a steward.
+
+#include <fmt/format.h>
+
+#include "base/json.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "ontology/file.h"
+#include "project/candidates.h"
+#include "project/import.h"
+
+namespace glossa::cli {
+
+using session::Context;
+
+int import_command(const Options& options) {
+  app::Home home(options.home_folder());
+  Context context(home.services(), options.caller(), Context::Mode::Write);
+  const ResultSet report =
+      project::import_ontology(context, options.arguments, {options.domain, options.approve, options.reading});
+  if (!options.plan) context.commit();
+  print_result(report, options.format);
+  print_warnings(context.warnings());
+
+  std::map<std::string, int> counts;
+  bool drafted = false;
+  for (const Row& row : report.rows) {
+    ++counts[to_text(row.front())];
+    drafted |= to_text(row.back()).starts_with("draft");
+  }
+  std::vector<std::string> parts;
+  parts.reserve(counts.size());
+  for (const auto& [action, count] : counts) parts.push_back(fmt::format("{} {}", count, action));
+  print_note(parts.empty() ? "There is nothing to import." : enumerate(parts) + ".");
+  if (options.plan) print_note("This is a preview: nothing was changed.");
+  if (!options.plan && drafted) {
+    print_note(
+        "Drafts take effect once approved: see SYSTEM$APPROVE_ALL_ONTOLOGY_TERMS, _RELATIONSHIPS and _ASSETS, or "
+        "--approve.");
+  }
+  return 0;
+}
+
+int export_command(const Options& options) {
+  app::Home home(options.home_folder());
+  const Context context(home.services(), options.caller(), Context::Mode::Read);
+  const auto domains = options.domain.empty() ? ontology::readable_domains(context.access())
+                                              : std::vector{&ontology::find_domain(context.access(), options.domain)};
+  if (options.format == Format::Table) {
+    print(ontology::print_file(context.access(), domains));
+  } else {
+    print_result(project::to_table(context.access(), domains), options.format);
+  }
+  return 0;
+}
+
+}  // namespace glossa::cli

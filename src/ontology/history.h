@@ -1,0 +1,36 @@
+#pragma once
+
+// Who changed what, and when.
+
+#include "ontology/review.h"
+
+namespace glossa::ontology {
+
+struct Change {
+  using State = std::variant<std::monostate, Node, Link>;
+
+  std::string type;  // CREATED, UPDATED, STATUS_CHANGED, DELETED or RESTORED
+  std::string role;
+  Timestamp at;
+  State before;
+  State after;
+};
+
+// Notes that a node or a link went from `before` to `after`, either of which may be null. A node's deletion keeps its
+// links, so it is noted before they go. The history of a node also holds that of its edits and of the links from it.
+void record(catalog::Transaction& transaction, const catalog::Access& access, const catalog::Object* before,
+            const catalog::Object* after, bool restored = false);
+
+// Oldest first, without what the role may not see.
+std::vector<Change> history(catalog::Catalog& catalog, const catalog::Access& access, catalog::Id node);
+
+struct Deleted {
+  catalog::Object node;
+  std::vector<catalog::Object> links;
+};
+
+// By id, `domain.node` or a bare name: the latest such node that the role could read. Nothing if there is none.
+std::optional<Deleted> find_deleted(catalog::Catalog& catalog, const catalog::Access& access,
+                                    std::string_view reference);
+
+}  // namespace glossa::ontology

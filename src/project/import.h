@@ -1,0 +1,22 @@
+#pragma once
+
+#include "session/context.h"
+
+namespace glossa::project {
+
+struct ImportOptions {
+  std::string domain;         // for every node, in place of what the source says
+  bool approve = false;       // publish, where the role may
+  engines::DataFile reading;  // all but its path
+};
+
+// Drafts the nodes and links of other catalogs. A source is a file, or else the name of a table or semantic view.
+// Nothing is deleted, and a second run changes nothing. The caller commits, or for a preview does not.
+// Gives a row for each node and link: action, kind, name, source, note.
+ResultSet import_ontology(session::Context& context, const std::vector<std::string>& sources,
+                          const ImportOptions& options);
+
+// SYSTEM$IMPORT_ONTOLOGY, which takes only names: a statement reads no file.
+void add_import_function(session::Registry& registry);
+
+}  // namespace glossa::project

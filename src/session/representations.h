@@ -1,0 +1,15 @@
+#pragma once
+
+#include "ontology/link.h"
+#include "session/context.h"
+
+namespace glossa::session {
+
+// The public fact, dimension, metric or filter that a representation names; kNone unless there is exactly one.
+semantic::MemberId represented_member(const semantic::View& view, const ontology::Representation& representation);
+
+// Worked out anew for each request, so it follows every change to a table or view: VALID; STALE if the object lacks
+// the column or member; TARGET_MISSING if there is no such object that the caller sees.
+std::string_view validity(Context& context, const ontology::Representation& representation);
+
+}  // namespace glossa::session
