@@ -14,6 +14,8 @@ namespace glossa::engines {
 namespace {
 
 constexpr int kSampleRows = 200;
+constexpr std::size_t kMaxFields = 4096;
+constexpr std::string_view kQuoteDelimiters = "put quotes around a field that holds the delimiter";
 
 std::string_view cell(const Value& value) { return is_null(value) ? "" : trim(std::get<std::string>(value)); }
 
@@ -29,55 +31,89 @@ std::string encoding_of(const DataFile& file) {
   return start == "\xFF\xFE" ? "utf-16" : "utf-8";
 }
 
-// Every row as text. An empty field is '', and only a field that a short row lacks is NULL.
-std::string reader(const DataFile& file, char delimiter) {
+// The first `width` fields of every row, as text. An empty field is '', and only one that a short row lacks is NULL.
+// Unless `strict`, faults in quotes and further fields are passed over.
+std::string reader(const DataFile& file, char delimiter, std::size_t width, bool strict) {
+  std::vector<std::string> columns;
+  columns.reserve(width);
+  for (std::size_t i = 0; i < width; ++i) columns.push_back(fmt::format("f{}: 'VARCHAR'", i));
   return fmt::format(
-      "read_csv({}, delim = {}, encoding = {}, header = false, skip = 0, all_varchar = true, quote = '\"', "
-      "escape = '\"', comment = '', null_padding = true, nullstr = chr(1), parallel = false, "
-      "hive_partitioning = false)",
-      path_argument(file.path), duck_string({&delimiter, 1}), duck_string(encoding_of(file)));
+      "read_csv({}, delim = {}, encoding = {}, columns = {{{}}}, strict_mode = {}, auto_detect = false, header = "
+      "false, "
+      "quote = '\"', escape = '\"', null_padding = true, nullstr = chr(1), parallel = false, hive_partitioning = "
+      "false)",
+      path_argument(file.path), duck_string({&delimiter, 1}), duck_string(encoding_of(file)), fmt::join(columns, ", "),
+      strict);
+}
+
+Error bad_quote(const std::string& where) {
+  return invalid(where + " a quote that is never closed, or one inside a quoted field that is not doubled")
+      .hint("mend the quotes; if they are right, give every line the same line ending");
+}
+
+// Runs a statement that reads the file, with the reader's complaints put in the user's terms.
+ResultSet read(const DuckDb& engine, const std::string& sql) {
+  try {
+    return engine.run(sql);
+  } catch (const Error& error) {
+    constexpr std::string_view kPlace = "CSV Error on Line: ";
+    const std::string& message = error.message();
+    const std::string row =
+        message.starts_with(kPlace) ? "row " + message.substr(kPlace.size(), message.find('\n') - kPlace.size()) : "it";
+    if (message.contains("Invalid unicode")) {
+      throw invalid(row + " is not UTF-8 text").hint("save it as UTF-8, or pass --encoding latin-1");
+    }
+    if (message.contains("Expected Number of Columns")) {
+      throw invalid(row + " has more fields than the header").hint(std::string(kQuoteDelimiters));
+    }
+    if (message.contains("unterminated quote")) throw bad_quote(row + " has");
+    if (message.contains("invalid state")) {
+      throw invalid("its lines end in different ways").hint("save it again, with one kind of line ending");
+    }
+    throw;
+  }
 }
 
 struct Layout {
   char delimiter = ',';
-  std::vector<Row> sample;
+  std::vector<Row> sample;  // its last column is empty
 };
+
+Layout sample_with(const DuckDb& engine, const DataFile& file, char delimiter) {
+  for (std::size_t width = 16; width <= kMaxFields; width *= 4) {
+    Layout layout{delimiter};
+    layout.sample =
+        read(engine, fmt::format("FROM {} LIMIT {}", reader(file, delimiter, width, false), kSampleRows)).rows;
+    if (std::ranges::all_of(layout.sample, [](const Row& row) { return is_null(row.back()); })) return layout;
+  }
+  throw Error(ErrorKind::Limit, fmt::format("it has {} columns or more", kMaxFields));
+}
 
 // The delimiter that splits the most rows, if it splits most of them.
 Layout find_layout(const DuckDb& engine, const DataFile& file) {
-  std::optional<Layout> best;
-  std::optional<Error> refusal;
+  Layout best;
   std::ptrdiff_t most = 0;
   for (const char delimiter : {',', ';', '\t', '|'}) {
-    Layout layout{delimiter};
-    try {
-      layout.sample = engine.run(fmt::format("FROM {} LIMIT {}", reader(file, delimiter), kSampleRows)).rows;
-    } catch (const Error& error) {
-      if (!refusal) refusal = error;
-      continue;
-    }
-    const auto split =
-        std::ranges::count_if(layout.sample, [](const Row& row) { return row.size() > 1 && !is_null(row[1]); });
+    Layout layout = sample_with(engine, file, delimiter);
+    const auto split = std::ranges::count_if(layout.sample, [](const Row& row) { return !is_null(row[1]); });
     const bool splits = split > most && 2 * split >= std::ssize(layout.sample);
     if (splits) most = split;
     if (splits || delimiter == ',') best = std::move(layout);
-    if (most > 0 && most == std::ssize(best->sample) && best->sample[0].size() > 2) break;
+    if (most > 0 && most == std::ssize(best.sample) && !is_null(best.sample[0][2])) break;
   }
-  if (best) return *best;
-  if (refusal->message().contains("utf-8")) {
-    throw invalid("it is not UTF-8 text").hint("save it as UTF-8, or pass --encoding latin-1");
-  }
-  if (refusal->kind() != ErrorKind::Failed || !refusal->message().contains("sniff")) throw Error(*refusal);
-  throw invalid("its rows cannot be told apart")
-      .hint("look for a quote that is never closed, or one inside a quoted field that is not doubled");
+  std::ptrdiff_t width = 0;
+  for (const Row& row : best.sample) width = std::max(width, std::ranges::find_if(row, is_null) - row.begin());
+  for (Row& row : best.sample) row.resize(width + 1);
+  return best;
 }
 
-// The first row that is about as full as the fullest. What stands above it is a title.
+// The first row that is about as full as the fullest, if any follows it. What stands above it is a title.
 std::size_t find_header(const std::vector<Row>& sample) {
   std::size_t width = 0;
   for (const Row& row : sample) width = std::max(width, filled(row));
   if (width == 0) throw invalid("the file is empty");
-  return std::ranges::find_if(sample, [&](const Row& row) { return 2 * filled(row) > width; }) - sample.begin();
+  const auto header = std::ranges::find_if(sample, [&](const Row& row) { return 2 * filled(row) > width; });
+  return (header + 1 < sample.end() ? header : std::ranges::find_if(sample, filled)) - sample.begin();
 }
 
 std::string show_row(const Row& row) {
@@ -129,17 +165,22 @@ Grid stage_delimited(const DuckDb& engine, const DataFile& file, Warnings& warni
     names.push_back(fmt::format("c{}", i));
     cells.push_back(fmt::format("nullif(trim(#{}), '') AS c{}", i + 1, i));
   }
-  engine.run(fmt::format(
-      "CREATE TABLE grid AS FROM (SELECT row_number() OVER () AS line, #{} IS NULL AS short, {} FROM {}) "
-      "WHERE line > {} AND coalesce({}) IS NOT NULL",
-      width, fmt::join(cells, ", "), reader(file, layout.delimiter), header_at + 1, fmt::join(names, ", ")));
+  const ResultSet staged = read(
+      engine, fmt::format("CREATE TABLE grid AS SELECT row_number() OVER () AS line, #{} IS NULL AS short, {} FROM {}",
+                          width, fmt::join(cells, ", "), reader(file, layout.delimiter, header.size(), true)));
+  // The strict reader says nothing when the file ends inside a quote, and drops all that the quote holds.
+  const ResultSet all = read(engine, "SELECT count(*) FROM " + reader(file, layout.delimiter, header.size(), false));
+  if (const auto rows = std::get<std::int64_t>(staged.rows.at(0).at(0)); all.rows.at(0).at(0) != Value(rows)) {
+    throw bad_quote(fmt::format("row {} has", rows + 1));
+  }
+  engine.run(
+      fmt::format("DELETE FROM grid WHERE line <= {} OR coalesce({}) IS NULL", header_at + 1, fmt::join(names, ", ")));
   drop_total(engine, warnings);
 
-  refuse_rows(engine, "short", "has fewer fields than the header", "complete the row, or delete it if it is a note");
-  if (width < header.size()) {
-    refuse_rows(engine, fmt::format("coalesce({}) IS NOT NULL", fmt::join(std::span(names).subspan(width), ", ")),
-                "has more fields than the header", "put quotes around a field that holds the delimiter");
-  }
+  refuse_rows(engine, "short", "has fewer fields than the header",
+              "complete the row or close its quote; delete it if it is a note");
+  refuse_rows(engine, fmt::format("coalesce({}) IS NOT NULL", fmt::join(std::span(names).subspan(width), ", ")),
+              "has more fields than the header", std::string(kQuoteDelimiters));
   for (std::size_t i = 0; i < width; ++i) {
     const bool named = !cell(header[i]).empty();
     if (!named && engine.run(fmt::format("FROM grid WHERE c{} IS NOT NULL LIMIT 1", i)).rows.empty()) continue;

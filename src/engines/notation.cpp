@@ -29,6 +29,16 @@ Notation by_pattern(Kind kind, std::string_view pattern, std::string value = "{0
   return {kind, std::move(fits), std::move(value), std::move(option)};
 }
 
+// A number, with the same currency sign, or none, before or after it in every cell.
+Notation by_amount(const std::string& currency, std::string_view pattern, std::string value, std::string mark) {
+  Notation number = by_pattern(Kind::Decimal, pattern, std::move(value), std::move(mark));
+  if (currency.empty()) return number;
+  const std::string bare = "trim(replace({0}, '" + currency + "', ''))";
+  for (std::string* sql : {&number.fits, &number.value}) sql->replace(sql->find("{0}"), 3, bare);
+  number.fits = "contains({0}, '" + currency + "') AND " + number.fits;
+  return number;
+}
+
 Notation by_format(const std::string& format) {
   const std::string parse = "try_strptime({0}, " + duck_string(format) + ")";
   const bool timed = format.contains("%H") || format.contains("%I");
@@ -37,13 +47,15 @@ Notation by_format(const std::string& format) {
 
 std::vector<Notation> notations(const DataFile& file) {
   std::vector<Notation> all;
-  if (file.decimal != ",") {
-    all.push_back(by_pattern(Kind::Decimal, R"([+-]?((\d+|[1-9]\d{0,2}(,\d{3})+)(\.\d*)?|\.\d+)([eE][+-]?\d+)?)",
-                             "replace({0}, ',', '')", "."));
-  }
-  if (file.decimal != ".") {
-    all.push_back(by_pattern(Kind::Decimal, R"([+-]?(\d+|[1-9]\d{0,2}([. \x{A0}\x{202F}]\d{3})+)(,\d+)?)",
-                             "replace(regexp_replace({0}, '[^-+0-9,]', '', 'g'), ',', '.')", ","));
+  for (const char* currency : {"", "$", "€", "£"}) {
+    if (file.decimal != ",") {
+      all.push_back(by_amount(currency, R"([+-]?((\d+|[1-9]\d{0,2}(,\d{3})+)(\.\d*)?|\.\d+)([eE][+-]?\d+)?)",
+                              "replace({0}, ',', '')", "."));
+    }
+    if (file.decimal != ".") {
+      all.push_back(by_amount(currency, R"([+-]?(\d+|[1-9]\d{0,2}([. \x{A0}\x{202F}]\d{3})+)(,\d+)?)",
+                              "replace(regexp_replace({0}, '[^-+0-9,]', '', 'g'), ',', '.')", ","));
+    }
   }
   if (file.date_format.find_first_of("{}") != std::string::npos) throw invalid("a date format cannot hold braces");
   if (!file.date_format.empty()) all.push_back(by_format(file.date_format));

@@ -41,7 +41,7 @@ const Field* find_numbered(const Scope& scope, const Name& name) {
 
 ExprPtr resolve(const Expr& column, const Scope& scope, const Place& place) {
   const Name& name = column.name;
-  const ExprPtr preferred = place.aliases_first ? find_alias(scope, name, column.span) : nullptr;
+  ExprPtr preferred = place.aliases_first ? find_alias(scope, name, column.span) : nullptr;
   if (preferred && place.groups == nullptr) return preferred;
   for (const Scope* level = &scope; level != nullptr; level = level->outer) {
     const Field* field = find_field(level->fields, name, column.span);

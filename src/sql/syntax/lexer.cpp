@@ -78,11 +78,9 @@ class Lexer {
   }
 
   void skip_blanks() {
-    while (at_ < text_.size()) {
+    while (at_ < text_.size() && !starts_word(peek())) {
       if (is_space(peek())) {
         ++at_;
-      } else if (starts_word(peek())) {
-        return;
       } else if (at(kNoBreakSpace)) {
         at_ += kNoBreakSpace.size();
       } else if (at("--") || at("//")) {

@@ -86,6 +86,7 @@ Type Parser::type() {
       throw unsupported("the type " + peek().text, span()).hint("hold such values as VARIANT or VARCHAR");
     }
     std::vector<std::string> names;
+    names.reserve(kSpellings.size());
     for (const Spelling& type : kSpellings) names.emplace_back(type.words);
     throw unexpected("a type", names);
   }
