@@ -71,6 +71,7 @@ void Chart::build(const Rule& rule, std::size_t begin, std::size_t end, std::spa
   const auto same = [&](const Phrase* known) { return known->category == rule.category && known->end == end; };
   if (rule.category == "Gap" && std::ranges::any_of(starting_[begin], same)) return;
   Phrase made = parts.empty() ? Phrase{} : *parts[0];
+  if (made.is("Dim") && rule.category != "Dim") made.table = kNone;
   made.cost = rule.cost + (parts.empty() && rule.builder != "first" ? 4 : 0);
   for (const Phrase* part : parts) {
     made.cost += part->cost;

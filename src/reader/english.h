@@ -57,6 +57,7 @@ class English {
 
   bool listed(std::string_view list, const std::string& stem) const { return lists_.at(list).contains(stem); }
   const std::vector<Group>& kin() const { return kin_; }
+  const std::vector<Group>& alike() const { return alike_; }
   const std::vector<Group>& same() const { return same_; }
 
   const std::vector<Rule>& rules() const { return rules_; }
@@ -75,6 +76,7 @@ class English {
   std::unordered_map<std::string_view, Mapping> forms_;  // by kind: a form, and its word
   std::unordered_map<std::string_view, std::unordered_set<std::string>> lists_;
   std::vector<Group> kin_;
+  std::vector<Group> alike_;
   std::vector<Group> same_;
   std::vector<Rule> rules_;
   std::unordered_map<std::string_view, std::vector<std::size_t>> starts_;

@@ -13,6 +13,7 @@ using Fit = Lexicon::Naming::Fit;
 using Words = std::span<const Token>;
 
 constexpr std::size_t kMaxValuesPerWord = 6;
+constexpr int kPart = 6;  // the cost of naming a figure by part of its name
 
 bool listed(std::string_view list, const Token& token) { return English::get().listed(list, token.stem); }
 bool all_generic(Words words) {
@@ -54,27 +55,68 @@ struct MemberNamer {
     if (!is_test()) add(turned, fit, cost + 1);
   }
 
-  void add_parts(Words core) const {
+  // How far a figure can be trusted to be meant when `dropped` is left unsaid.
+  static Fit fit_without(Words dropped) {
+    const auto alters = [](const Token& word) {
+      return word.past || word.text.ends_with("ing") || listed("altering", word);
+    };
+    return std::ranges::any_of(dropped, alters) ? Fit::Partial : Fit::Loose;
+  }
+
+  void add_tail(Words head, Words tail) const {
     const bool figure = is(Member::Kind::Metric) || is(Member::Kind::Fact);
-    for (std::size_t cut = 1; cut < core.size(); ++cut) {
-      const Words head = core.first(cut);
-      const Words tail = core.subspan(cut);
-      const bool implied = std::ranges::all_of(head, [&](const Token& word) { return of_table(word); });
-      if (implied && !(is(Member::Kind::Metric) && all_generic(tail))) {
-        add(tail, Fit::Short, is(Member::Kind::Metric) ? 4 : 2);
-      } else if (!is_test()) {
-        add(tail, figure ? Fit::Partial : Fit::Short, 5);
-      }
-      if (is_test() && std::ranges::all_of(tail, [&](const Token& word) { return of_table(word); })) {
-        add(head, Fit::Short, 2);
-      } else if (!is(Member::Kind::Metric) && tail.size() == 1 && listed("loose_suffix", tail[0]) &&
-                 !all_generic(head)) {
-        add(head, Fit::Short, 3);
-      } else if (figure && !all_generic(head)) {
-        const bool unit = tail.size() == 1 && listed("lapse", tail[0]) && head.size() > 1;
-        add(head, unit ? Fit::Short : Fit::Partial, unit ? 3 : 6);
-      }
+    const bool implied = std::ranges::all_of(head, [&](const Token& word) { return of_table(word); });
+    const bool vague = all_generic(tail) || (tail.size() == 1 && tail[0].past);
+    if (implied && !(is(Member::Kind::Metric) && vague)) {
+      add(tail, is(Member::Kind::Metric) ? Fit::Loose : Fit::Short, is(Member::Kind::Metric) ? kPart - 1 : 3);
+    } else if (figure) {
+      add(tail, vague ? Fit::Partial : fit_without(head), kPart);
+    } else if (!is_test()) {
+      add(tail, Fit::Short, 4);
     }
+  }
+
+  void add_head(Words head, Words tail) const {
+    const bool figure = is(Member::Kind::Metric) || is(Member::Kind::Fact);
+    const bool one = tail.size() == 1;
+    if (is_test() && std::ranges::all_of(tail, [&](const Token& word) { return of_table(word); })) {
+      add(head, Fit::Short, 2);
+    } else if (all_generic(head) && head.size() == 1) {
+      return;
+    } else if (!is(Member::Kind::Metric) && one && listed("loose_suffix", tail[0])) {
+      add(head, Fit::Short, 3);
+    } else if (figure && one && listed("lapse", tail[0]) && head.size() > 1) {
+      add(head, Fit::Short, 3);
+    } else if (figure) {
+      add(head, one && listed("idle_suffix", tail[0]) ? Fit::Loose : Fit::Partial, kPart);
+    }
+  }
+
+  void add_parts(Words core) const {
+    for (std::size_t cut = 1; cut < core.size(); ++cut) {
+      add_tail(core.first(cut), core.subspan(cut));
+      add_head(core.first(cut), core.subspan(cut));
+      if (cut + 1 == core.size() || fit_without(core.subspan(cut, 1)) == Fit::Partial) continue;
+      Tokens shorter(core.begin(), core.end());
+      shorter.erase(shorter.begin() + static_cast<std::ptrdiff_t>(cut));
+      add(shorter, Fit::Short, 3);
+    }
+    // "Wait time" for "wait minutes".
+    if (core.size() > 1 && !lexicon.profile.members[id].lapse.empty() && listed("lapse", core.back())) {
+      Tokens timed(core.begin(), core.end());
+      timed.back().spell("time");
+      add(timed, Fit::Short, 2);
+    }
+  }
+
+  void add_compound(Words core) const {
+    Lexicon::Compound compound{id};
+    for (const Token& word : core) {
+      if (English::get().can_be(word.text, "Skip") || listed("suffix", word)) continue;
+      const bool stands = compound.stems.empty() || word.past == is_test();
+      compound.stems.insert(stands ? compound.stems.begin() : compound.stems.end(), word.stem);
+    }
+    if (compound.stems.size() > 1) lexicon.compounds[compound.stems[0]].push_back(std::move(compound));
   }
 
   void add_name(const Tokens& name) const {
@@ -94,7 +136,14 @@ struct MemberNamer {
       const bool value = core.back().text == "value";  // "lifetime value" is not "lifetime"
       add(core.first(core.size() - 1), value ? Fit::Short : Fit::Whole, value ? 4 : 1);
     }
-    if (core.size() <= Lexicon::kLongestName && !lexicon.profile.members[id].counts_all) add_parts(core);
+    if (core.size() <= Lexicon::kLongestName && !lexicon.profile.members[id].counts_all) {
+      add_parts(core);
+      add_compound(core);
+    }
+    if (core.size() == 2 && listed("suffix", core[0]) && core[1].past) add(core.subspan(1), Fit::Whole, 2);
+    if (is(Member::Kind::Filter) && core.size() > 1 && core.back().plural && member().table != kNone) {
+      lexicon.kinds[core.back().stem].push_back(member().table);
+    }
     if (is_test() && member().table != kNone && !core.empty() && !of_table(core.back())) {
       Tokens with_noun(core.begin(), core.end());
       std::ranges::move(name_tokens(lexicon.view->tables[member().table].name), std::back_inserter(with_noun));
@@ -119,7 +168,8 @@ void add_tables(Lexicon& lexicon) {
     const semantic::Table& table = lexicon.view->tables[id];
     if (lexicon.profile.tables[id].members.empty()) continue;
     const auto add = [&](const std::string& text, bool synonym) {
-      const Tokens name = name_tokens(text);
+      Tokens name = name_tokens(text);
+      if (name.size() > 1 && listed("table_prefix", name[0])) name.erase(name.begin());
       if (name.empty()) return;
       add_words(lexicon, name);
       const auto index = [&](Words words, Fit fit, int cost) {
@@ -127,12 +177,24 @@ void add_tables(Lexicon& lexicon) {
             {.table = id, .singular = joined(words, &Token::singular), .fit = fit, .cost = cost, .synonym = synonym});
       };
       index(name, Fit::Whole, 0);
-      if (name.size() > 1 && name.back().plural) index(Words(name).last(1), Fit::Short, 4);
+      const bool suffixed = name.size() > 1 && listed("table_suffix", name.back());
+      if (suffixed) index(Words(name).first(name.size() - 1), Fit::Whole, 1);
+      if (name.size() > 1 && !name.back().past) index(Words(name).last(1), Fit::Short, 2);
       if (name.size() == 2 && name.back().past) index(Words(name).first(1), Fit::Short, 4);
-      if (name.size() == 1 && !lexicon.profile.tables[id].lasting) add_verb(lexicon, name[0].stem, id);
+      if (!suffixed && !lexicon.profile.tables[id].lasting) add_verb(lexicon, name.back().stem, id);
     };
     add(table.name, false);
     for (const std::string& synonym : table.synonyms) add(synonym, true);
+    // What its count counts is a name for its rows.
+    const MemberId count = lexicon.profile.tables[id].count;
+    if (count == kNone) continue;
+    std::vector<std::string> names = lexicon.view->members[count].synonyms;
+    names.push_back(lexicon.view->members[count].name);
+    for (const std::string& name : names) {
+      const std::string said = joined(name_tokens(name), &Token::text);
+      if (said.starts_with("number of ")) add(said.substr(said.find("of ") + 3), true);
+      if (said.ends_with(" count")) add(said.substr(0, said.rfind(' ')), true);
+    }
   }
 }
 
@@ -213,10 +275,18 @@ Lexicon::Lexicon(std::shared_ptr<const semantic::View> of, const std::vector<Dim
     };
     add(member.name, false);
     for (const std::string& synonym : member.synonyms) add(synonym, true);
-    stems.insert(profile.members[id].verbs.begin(), profile.members[id].verbs.end());
+    stems.insert_range(profile.members[id].said);
+    const bool column = member.is_row_level() && member.expr->kind == sql::Expr::Kind::Column;
+    if (const Tokens name = column ? name_tokens(member.expr->name.last()) : Tokens(); !all_generic(name)) {
+      add_words(*this, name);
+      MemberNamer{*this, id, false}.add(name, Fit::Short, 4);
+    }
   }
   add_verbs(*this);
+  for (const Token& word : name_tokens(view->name.parts.empty() ? "" : view->name.last())) topic.insert(word.stem);
+  stems.insert_range(topic);
   for (const TableProfile& table : profile.tables) {
+    stems.insert_range(table.said);
     for (const MemberId date : table.dates) date_cues.merge(cues_of(profile, date));
   }
 

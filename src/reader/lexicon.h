@@ -16,6 +16,7 @@ struct Lexicon {
     enum class Fit {
       Whole,    // all that matters of the name
       Short,    // without words that the context supplies
+      Loose,    // without words that only say which kind it is: "profit" for "gross profit"
       Partial,  // only part of it: to be confirmed
     };
 
@@ -30,6 +31,11 @@ struct Lexicon {
     MemberId dimension = kNone;
     std::string text;
   };
+  // A name of several words, which a question may have apart: "nights we sold".
+  struct Compound {
+    MemberId member = kNone;
+    std::vector<std::string> stems;  // the first is the one that stands for it
+  };
   template <class Item>
   using Index = std::unordered_map<std::string, std::vector<Item>>;
 
@@ -43,6 +49,9 @@ struct Lexicon {
   Index<Datum> values;                         // by singulars
   Index<Datum> value_stems;                    // values of one word that tell what happened, by stem
   Index<Datum> value_words;                    // a few of the longer values that hold each word
+  Index<Compound> compounds;                   // by first stem
+  Index<TableId> kinds;                        // nouns that filters call some rows of a table by, by stem
+  Stems topic;                                 // of the view's name
   Index<TableId> verbs;                        // the tables that record what a verb says, by stem
   std::unordered_set<std::string> name_words;  // singulars
   Stems stems;                                 // of names, and of the verbs in descriptions

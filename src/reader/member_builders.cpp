@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "base/text.h"
 #include "reader/builders.h"
@@ -40,6 +41,25 @@ bool quantity(const Match& match, Phrase& made) {
   return true;
 }
 
+bool times(const Match& match, Phrase& made) {
+  quantity(match, made);
+  made.sense = "times";
+  return made.quantity.kind.empty();
+}
+
+bool things(const Match&, Phrase& made) { return !std::exchange(made.plural, true) && !made.verb; }
+
+bool aside(const Match&, Phrase& made) {
+  made.sense = "plain";
+  return true;
+}
+
+// "Largest balance first".
+bool direction(const Match& match, Phrase& made) {
+  made.sense = match[0].sense.starts_with('+') ? "down" : "up";
+  return match[0].quantity.numbers.empty() && (match[0].sense.ends_with("size") || match[0].sense.ends_with("most"));
+}
+
 bool between(const Match& match, Phrase& made) {
   const Quantity& high = match[1].quantity;
   const bool years = match.context.tokens[match[0].begin].year && match.context.tokens[match[1].begin].year;
@@ -60,7 +80,8 @@ bool owned(const Match& match, Phrase& made) {
   const Phrase& owner = *match.find({"Entity"});
   const Phrase& field = *match.find({"Dim", "Fact", "DateField"});
   made.member = field.member;
-  made.table = kNone;
+  // "The city of the customers who..." goes on about the customers.
+  made.table = field.is("Dim") && owner.begin > field.begin && owner.plural ? owner.table : kNone;
   made.plural = field.plural;
   made.verb = false;
   const Profile& profile = match.context.profile();
@@ -118,7 +139,12 @@ bool named_values(const Match& match, Phrase& made) {
   return match.find({"Dim"})->member == listed.member;
 }
 
-bool negate(const Match&, Phrase& made) {
+bool negate(const Match& match, Phrase& made) {
+  const Phrase* noun = match.find({"Entity"});
+  if (noun != nullptr &&
+      !match.context.profile().reaches(noun->table, match.context.profile().table_of(std::max(made.member, 0))))
+    return false;
+  made.table = kNone;
   made.condition.negated = !made.condition.negated;
   made.sense = {};
   return true;
@@ -291,12 +317,13 @@ const Phrase* Match::find(std::initializer_list<std::string_view> categories) co
 
 const Builders& member_builders() {
   static const Builders kBuilders{
-      {"first", first},   {"scale", scale},   {"quantity", quantity}, {"between", between},
-      {"owned", owned},   {"named", named},   {"count", count},       {"amount", amount},
-      {"values", values}, {"quoted", quoted}, {"unnamed", unnamed},   {"named_values", named_values},
-      {"negate", negate}, {"blank", blank},   {"truth", truth},       {"pattern", pattern},
-      {"test", test},     {"keyed", keyed},   {"aged", aged},         {"versus", versus},
-      {"either", either}, {"top", top},       {"refine", refine}};
+      {"first", first},         {"times", times},   {"things", things},     {"aside", aside},
+      {"direction", direction}, {"scale", scale},   {"quantity", quantity}, {"between", between},
+      {"owned", owned},         {"named", named},   {"count", count},       {"amount", amount},
+      {"values", values},       {"quoted", quoted}, {"unnamed", unnamed},   {"named_values", named_values},
+      {"negate", negate},       {"blank", blank},   {"truth", truth},       {"pattern", pattern},
+      {"test", test},           {"keyed", keyed},   {"aged", aged},         {"versus", versus},
+      {"either", either},       {"top", top},       {"refine", refine}};
   return kBuilders;
 }
 

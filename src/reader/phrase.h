@@ -57,6 +57,7 @@ struct Phrase {
   semantic::Condition condition;
   semantic::Group group;
 
+  std::vector<std::size_t> echoes;  // the tokens that must echo it, if it is one word of a name
   bool plural = false;
   bool verb = false;        // a name used as a verb: "refunded"
   bool doubtful = false;    // to be confirmed before it is answered

@@ -55,16 +55,26 @@ TableId keyed_table(const View& view, TableId from, const std::string& column) {
   return kNone;
 }
 
+// What a description says before it starts on exceptions and alternatives.
+std::span<const Token> opening_of(const Tokens& tokens) {
+  const auto end = std::ranges::find_if(tokens, [&](const Token& token) {
+    const bool stops = token.text == "." || token.text == ";" || token.text == ":" || token.text == ",";
+    return stops || (listed("caveat", token.stem) && &token != tokens.data());
+  });
+  return {tokens.begin(), end};
+}
+
 void read_description(const Member& member, MemberProfile& profile) {
   const Tokens tokens = tokenize(member.description);
   const auto has = [&](std::string_view word) { return std::ranges::contains(tokens, word, &Token::singular); };
-  for (const Token& token : tokens) {
-    const bool ends = token.text == "." || token.text == ";" || token.text == ":" || token.text == ",";
-    if (ends || (listed("caveat", token.stem) && &token != tokens.data())) break;
+  for (const Token& token : opening_of(tokens)) {
     if (token.past) profile.verbs.insert(token.stem);
+    if (token.kind == Token::Kind::Word) profile.said.insert(token.stem);
   }
   profile.nullable = has("null") || has("empty") || has("blank");
-  profile.is_default = has("default") || has("primary") || has("main");
+  profile.is_default = std::ranges::any_of(tokens, [](const Token& token) { return listed("usual", token.stem); }) ||
+                       (has("unless") && (has("another") || has("otherwise") || has("other"))) ||
+                       ((has("metric") || has("period") || has("figure")) && !has("not") && !has("only"));
   const bool percent = any_listed(profile.name, "percent");
   if (has("fraction")) {
     profile.percent_scale = 1;
@@ -132,7 +142,7 @@ MemberId named_only(const Profile& profile, const TableProfile& table, Member::K
   for (const MemberId id : table.members) {
     const Stems& name = profile.members[id].name;
     const auto fits = [&](const std::string& stem) {
-      return listed(list, stem) || table.words.contains(stem) || stem == "ful";
+      return listed(list, stem) || table.words.contains(stem) || stem == "ful" || stem == "usd";
     };
     if (profile.view.members[id].kind == kind && any_listed(name, list) && std::ranges::all_of(name, fits))
       found.push_back(id);
@@ -200,6 +210,44 @@ void read_table(Profile& profile, TableId id) {
   table.lasting = table.label != kNone || (referred_to && !refers);
 }
 
+// Members that say the same as another, so that naming either is no ambiguity.
+void find_twins(Profile& profile, const TableProfile& table) {
+  const View& view = profile.view;
+  const auto holding = [&](const TableProfile& in, const std::string& column) {
+    const auto found = std::ranges::find_if(in.members, [&](MemberId id) {
+      return view.members[id].kind == Member::Kind::Dimension && !column.empty() &&
+             plain_column(view, view.members[id].expr) == column;
+    });
+    return found == in.members.end() ? kNone : *found;
+  };
+  for (const MemberId id : table.members) {
+    const Member& member = view.members[id];
+    if (member.kind == Member::Kind::Filter) {
+      const sql::Expr& test = *member.expr;
+      const bool is_true =
+          test.kind == Node::Operator && test.op == sql::Op::Equal && test.args[1]->value == Value(true);
+      profile.members[id].same_as = holding(table, plain_column(view, is_true ? test.args[0] : member.expr));
+    }
+    for (const semantic::Relationship& link : view.relationships) {
+      if (link.to != member.table || link.columns.size() != 1 || member.type.kind != Type::Kind::Text) continue;
+      if (holding(table, link.columns[0].to) == id && holding(profile.tables[link.from], link.columns[0].from) != kNone)
+        profile.members[id].mirrored = true;
+    }
+  }
+}
+
+// A table's description may name the date that its periods go by.
+void read_default_date(Profile& profile, TableId table) {
+  const std::string text =
+      " " + joined(name_tokens(profile.view.tables[table].description + " " + profile.view.description), &Token::text) +
+      " ";
+  for (const MemberId date : profile.tables[table].dates) {
+    const std::string name = joined(name_tokens(profile.view.members[date].name), &Token::text);
+    if (text.contains(" by " + name + " ") || text.contains(" on " + name + " "))
+      profile.members[date].is_default = true;
+  }
+}
+
 // A metric's snapshot date, or the one date that its description names.
 MemberId default_date(const Profile& profile, const Member& metric) {
   for (const Member::SnapshotKey& key : metric.non_additive_by) {
@@ -220,8 +268,11 @@ MemberId default_date(const Profile& profile, const Member& metric) {
 
 Profile::Profile(const View& of) : view(of), tables(of.tables.size()), members(of.members.size()) {
   for (std::size_t at = 0; at < tables.size(); ++at) {
+    const Tokens description = tokenize(view.tables[at].description);
+    for (const Token& token : opening_of(description)) tables[at].said.insert(token.stem);
     std::vector<std::string> names = view.tables[at].synonyms;
     names.push_back(view.tables[at].name);
+    add_stems(tables[at].name, view.tables[at].name);
     for (const std::string& name : names) {
       add_stems(tables[at].words, name);
       if (const Tokens tokens = name_tokens(name); !tokens.empty()) tables[at].nouns.insert(tokens.back().stem);
@@ -246,12 +297,17 @@ Profile::Profile(const View& of) : view(of), tables(of.tables.size()), members(o
     if (member.kind != Member::Kind::Metric || member.is_private) continue;
     MemberProfile& known = members[id];
     read_metric(view, member, member.table == kNone ? nullptr : &tables[member.table], known);
+    known.money = known.money && known.counts == kNone;
     if (known.fact == kNone) continue;
     known.money = known.money || (members[known.fact].money && !named(id, "quantity"));
     if (known.lapse.empty()) known.lapse = members[known.fact].lapse;
     if (known.percent_scale == 0) known.percent_scale = members[known.fact].percent_scale;
   }
-  for (TableId id = 0; std::cmp_less(id, tables.size()); ++id) read_table(*this, id);
+  for (TableId id = 0; std::cmp_less(id, tables.size()); ++id) {
+    read_table(*this, id);
+    read_default_date(*this, id);
+    find_twins(*this, tables[id]);
+  }
   for (MemberId id = 0; std::cmp_less(id, members.size()); ++id) {
     if (view.members[id].kind == Member::Kind::Metric) members[id].default_date = default_date(*this, view.members[id]);
   }

@@ -19,7 +19,10 @@ struct MemberProfile {
   Stems names;  // with its synonyms
   Stems verbs;  // what its description says was done: "placed" in "Day the order was placed"
 
-  MemberId fact = kNone;  // of a metric that is one plain aggregate of a fact or dimension
+  Stems said;                // the words of its description, up to the first that qualifies it
+  MemberId same_as = kNone;  // of a filter that only says that a boolean is true
+  bool mirrored = false;     // of a key that a finer table has as a dimension too
+  MemberId fact = kNone;     // of a metric that is one plain aggregate of a fact or dimension
   semantic::Aggregation aggregation = semantic::Aggregation::Sum;
   TableId counts = kNone;    // of a metric that counts all or some of a table's rows
   bool counts_all = false;   // of its own table, so that it is the plain count
@@ -38,8 +41,10 @@ struct MemberProfile {
 };
 
 struct TableProfile {
+  Stems name;
   Stems nouns;  // the last word of each of its names
   Stems words;
+  Stems said;                   // as for a member
   MemberId label = kNone;       // what a row is called
   MemberId key = kNone;         // what a row is known by
   MemberId principal = kNone;   // the fact that "the size of a row" means

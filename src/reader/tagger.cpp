@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "base/text.h"
 #include "reader/english.h"
 
 namespace glossa::reader {
@@ -17,6 +18,7 @@ constexpr int kWord = 4;
 constexpr int kOtherForm = 3;
 constexpr int kLooseSynonym = 2;
 constexpr int kEcho = 12;
+constexpr std::size_t kReach = 5;        // how far apart the words of one name may stand
 constexpr std::size_t kMaxNamings = 48;  // of one span
 
 bool names_data(const Phrase& tag) { return tag.member != kNone || tag.table != kNone; }
@@ -42,7 +44,10 @@ class Tagger {
       tag_spans(begin);
     }
     drop_inner_tags();
-    for (std::size_t at = 0; at < tokens_.size(); ++at) tag_loosely(at);
+    for (std::size_t at = 0; at < tokens_.size(); ++at) {
+      tag_loosely(at);
+      tag_compounds(at);
+    }
     return std::move(tags_);
   }
 
@@ -115,12 +120,18 @@ class Tagger {
                  std::size_t end) {
     const auto cost_of = [&](const Lexicon::Naming* naming) {
       const int loose = naming->singular == singulars ? 0 : kOtherForm;
-      return naming->cost + loose + (naming->synonym && naming->cost + loose > 0 ? kLooseSynonym : 0);
+      return naming->cost + loose + (naming->synonym && loose > 0 ? kLooseSynonym : 0);
     };
     std::vector<const Lexicon::Naming*> ranked;
     for (const Lexicon::Naming& naming : namings) ranked.push_back(&naming);
     std::ranges::stable_sort(ranked, {}, cost_of);
     const bool verb = end == begin + 1 && used_as_verb(begin);
+    // Part of a name is nothing beside a whole one.
+    const bool whole = std::ranges::any_of(namings, [&](const Lexicon::Naming& each) {
+      return each.singular == singulars && (each.fit == Fit::Whole || each.member == kNone);
+    });
+    if (whole) std::erase_if(ranked, [](const Lexicon::Naming* each) { return each->fit >= Fit::Loose; });
+    if (whole && !verb) named_.emplace_back(begin, end);
     std::set<std::pair<MemberId, TableId>> seen;
     for (const Lexicon::Naming* naming : ranked) {
       if (seen.size() == kMaxNamings) break;
@@ -150,7 +161,10 @@ class Tagger {
     const auto words = std::span(tokens_).subspan(begin, end - begin);
     const std::string text = joined(words, &Token::text);
     const bool skipped = english_.can_be(text, "Skip") || text == "or" || text == "no" || text == "not";
-    const bool shouted = begin > 0 && words[0].capital && text != "i";
+    const std::string typed = context_.typed(begin, end);
+    const bool shouted =
+        (begin > 0 && ((words[0].capital && text != "i") || tokens_[begin - 1].text == "the" || text.size() > 4)) ||
+        (text.size() > 1 && typed == upper(typed));
     const bool bare = words.size() == 1 && (words[0].kind == Token::Kind::Number || text.size() == 1);
     const std::size_t first = tags_.size();
     // Values that differ in more than case and accents are not one value, unless none is spelt as it was typed.
@@ -160,6 +174,7 @@ class Tagger {
     for (const Lexicon::Datum& datum : data) {
       const auto rival = [&](const auto& other) { return other.dimension == datum.dimension && as_typed(other); };
       if (data.size() > 1 && !as_typed(datum) && std::ranges::any_of(data, rival)) continue;
+      if (std::ranges::contains(named_, std::pair(begin, end)) && !as_typed(datum)) continue;
       const auto same =
           std::ranges::find(tags_.begin() + std::ptrdiff_t(first), tags_.end(), datum.dimension, &Phrase::member);
       if (same != tags_.end()) {
@@ -170,12 +185,15 @@ class Tagger {
           add("Value", begin, end, kWord + cost + (cost == 0 && words.back().plural && !as_typed(datum) ? 1 : 0));
       tag.member = datum.dimension;
       tag.condition = {.kind = Condition::Kind::OneOf, .member = datum.dimension, .values = {datum.text}};
+      tag.cost += lexicon_.profile.members[datum.dimension].mirrored ? 2 : 0;
       tag.needs_name = bare || (skipped && !shouted);
       tag.weak = !english_.senses(text).empty() && !english_.can_be(text, "Month") && !skipped &&
                  !english_.can_be(text, "Soft");
       tag.doubtful = std::ranges::any_of(words, &Token::doubtful);
     }
-    if (cost == 0 && !bare && (!skipped || shouted)) whole_.emplace_back(begin, end);
+    if (cost > 0 || bare || (skipped && !shouted)) return;
+    whole_.emplace_back(begin, end);
+    if (skipped) unskipped_.emplace_back(begin, end);
   }
 
   // Words that make up a whole name or value mean nothing else in the view, and are not skipped.
@@ -186,12 +204,44 @@ class Tagger {
         if (tag.begin < begin || tag.end > end) return false;
         const bool all = tag.begin == begin && tag.end == end;
         if (tag.is("Soft")) return all;
-        if (tag.is("Skip"))
-          return all && begin > 0 && tokens_[begin].capital && lexicon_.values.contains(tokens_[begin].singular);
+        if (tag.is("Skip")) return all && std::ranges::contains(unskipped_, span);
         // "The highest rating" may be the view's metric or a superlative.
-        return names_data(tag) && !all && !english_.can_be(tokens_[begin].text, "Rank");
+        return names_data(tag) && !all && !english_.can_be(tokens_[begin].text, "Rank") &&
+               !english_.can_be(tokens_[end - 1].text, "Change");
       });
     });
+  }
+
+  // A name whose words stand apart, in one clause: one word is the member, and the others echo it.
+  void tag_compounds(std::size_t at) {
+    const auto free = [&](std::size_t token) {
+      return std::ranges::none_of(whole_, [&](const auto& span) {
+        return span.first <= token && token < span.second && span.second - span.first > 1;
+      });
+    };
+    const auto parts = [&](std::size_t token) {
+      return english_.listed("parting", tokens_[token].stem) || tokens_[token].text == ",";
+    };
+    if (!free(at)) return;
+    std::size_t begin = at;
+    std::size_t end = at + 1;
+    while (begin > 0 && at - begin < kReach && !parts(begin - 1)) --begin;
+    while (end < tokens_.size() && end - at <= kReach && !parts(end)) ++end;
+    for (const Lexicon::Compound& compound : look_up(lexicon_.compounds, tokens_[at].stem)) {
+      std::vector<std::size_t> others;
+      for (const std::string& stem : std::span(compound.stems).subspan(1)) {
+        std::size_t token = begin;
+        while (token < end && (tokens_[token].stem != stem || token == at || !free(token))) ++token;
+        if (token < end) others.push_back(token);
+      }
+      if (others.size() + 1 < compound.stems.size()) continue;
+      for (Phrase& tag : tag_member(context_, compound.member, at, at + 1)) {
+        tag.cost += 2;
+        tag.echoes = others;
+        tags_.push_back(std::move(tag));
+      }
+      for (const std::size_t token : others) add("Echo", token, token + 1, kWord + 1).member = compound.member;
+    }
   }
 
   // What a word may be besides: a verb, part of a value, or an echo of what the question names anyway.
@@ -217,6 +267,12 @@ class Tagger {
     if (!has([](const Phrase& tag) { return tag.is("Value"); }) && !token.text.ends_with("ing")) {
       tag_values(look_up(lexicon_.value_stems, token.stem), at, at + 1, kOtherForm + 1);
     }
+    const bool follows_value =
+        std::ranges::any_of(tags_, [&](const Phrase& tag) { return tag.is("Value") && tag.end == at; });
+    for (const TableId table :
+         follows_value && !noun ? look_up(lexicon_.kinds, token.stem) : std::span<const TableId>()) {
+      add("Entity", at, at + 1, kWord + kOtherForm).table = table;
+    }
     const bool tests = has([](const Phrase& tag) { return tag.is("Value") || tag.is("Cond"); });
     const bool light = has([](const Phrase& tag) { return tag.is("Skip") || tag.is("Soft"); });
     if (!light && (lexicon_.date_cues.contains(token.stem) || english_.listed("origin", token.stem))) {
@@ -228,7 +284,7 @@ class Tagger {
         !english_.listed("generic", token.stem) && english_.senses(token.text).empty()) {
       add("Echo", at, at + 1, kEcho).verb = verb;
     }
-    if (tests || named || noun || english_.knows(token.text)) return;
+    if (tests || named || noun || english_.knows(token.text) || lexicon_.topic.contains(token.stem)) return;
     for (const Lexicon::Datum& datum : look_up(lexicon_.value_words, token.singular)) {
       tag_values({&datum, 1}, at, at + 1, kEcho + 2);
       tags_.back().doubtful = true;
@@ -240,7 +296,9 @@ class Tagger {
   const Lexicon& lexicon_;
   const Tokens& tokens_;
   std::vector<Phrase> tags_;
-  std::vector<std::pair<std::size_t, std::size_t>> whole_;  // spans that are a whole name or value
+  std::vector<std::pair<std::size_t, std::size_t>> named_;      // spans that are a whole name
+  std::vector<std::pair<std::size_t, std::size_t>> unskipped_;  // values that are spelt like a word to skip
+  std::vector<std::pair<std::size_t, std::size_t>> whole_;      // spans that are a whole name or value
 };
 
 }  // namespace
@@ -257,7 +315,7 @@ std::vector<Phrase> tag_member(const Context& context, MemberId id, std::size_t 
   } else if (member.kind == Member::Kind::Filter || member.type.kind == Type::Kind::Boolean) {
     Phrase test = tag;
     test.category = "Cond";
-    test.condition.member = id;
+    test.condition.member = known.same_as == kNone ? id : known.same_as;
     test.table = named_things(context, id, last);
     if (member.kind == Member::Kind::Filter) return {test};
     // A filter that says the same is what the view's author meant to be used.
@@ -269,7 +327,7 @@ std::vector<Phrase> tag_member(const Context& context, MemberId id, std::size_t 
   } else if (member.kind == Member::Kind::Fact && member.type.kind != Type::Kind::Text) {
     tag.category = "Fact";
     tag.cost += known.in_snapshot ? 2 : 0;
-  } else if (known.foreign_key) {
+  } else if (known.foreign_key || known.mirrored) {
     tag.cost += 4;
   }
   return {tag};

@@ -64,12 +64,33 @@ void correct(Token& token, const Lexicon& lexicon) {
   token.doubtful = !best_is_name && !best->slip;
 }
 
+// "Takings" for revenue, where the view has no takings. "Net income" is not net revenue.
+bool reword(Token& token, const Token* before, const Lexicon& lexicon) {
+  const English& english = English::get();
+  if (lexicon.name_words.contains(token.singular) || in_values(lexicon, token.singular)) return false;
+  for (const English::Group& group : english.alike()) {
+    if (std::ranges::none_of(group,
+                             [&](std::string_view word) { return word == token.text || word == token.singular; }))
+      continue;
+    const auto known = std::ranges::find_if(
+        group, [&](std::string_view word) { return lexicon.name_words.contains(english.singular(word)); });
+    const bool qualified = before != nullptr && (before->text == "net" || before->text == "gross");
+    if (known == group.end() || qualified || english.knows(token.text)) return false;
+    const bool plural = token.plural;
+    token.spell(*known);
+    token.plural = plural;
+    return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 void correct_typos(Tokens& tokens, const Lexicon& lexicon) {
   // A question with more unknown words than this is about something else.
   int tries = 4;
   for (Token& token : tokens) {
+    if (reword(token, &token == tokens.data() ? nullptr : &token - 1, lexicon)) continue;
     const bool letters = std::ranges::all_of(token.text, [](char c) { return c >= 'a' && c <= 'z'; });
     if (!letters || token.text.size() < 4 || token.text.size() > kLongestWord || is_known(token, lexicon)) continue;
     if (tries-- > 0) correct(token, lexicon);

@@ -171,7 +171,8 @@ void set_change(Sketch& sketch, Figure& figure, const Item* change, const Measur
   const bool in_percent = std::ranges::contains(figure.tests, "Percent", &Quantity::kind) || sketch.has({"Share"});
   bool relative = kind_of_change(change) == Kind::Growth || in_percent;
   if (sense == "grow" && !in_percent && figure.sorting)
-    relative = sketch.says({"fastest"}) || sketch.forks.choose(2) == 0;
+    relative = std::ranges::any_of(sketch.items, [](const Item& item) { return item.sense.ends_with("lapse"); }) ||
+               sketch.forks.choose(2) == 0;
   figure.beside = {now, then, relative ? difference : growth};
   figure.measure = relative ? growth : difference;
   if (sense == "fall") {
@@ -303,6 +304,7 @@ void take_shares(Sketch& sketch) {
   const int share = sketch.find({"Share"});
   if (share == kNone || sketch.has({"Change", "Lag"})) return;
   sketch.use(share);
+  sketch.take("Share");
   if (sketch.figures.empty() || sketch.summary) sketch.stray(share);
   const auto after = std::ranges::find_if(sketch.figures, [&](const Figure& each) { return each.at > share; });
   Figure& figure = after == sketch.figures.end() ? sketch.figures.back() : *after;

@@ -22,6 +22,7 @@ void read_items(Sketch& sketch, const Cover& cover) {
   for (const Phrase* phrase : cover.phrases) {
     if (phrase->is("Skip") || phrase->is("Soft")) {
       links.push_back(phrase->sense);
+      if (phrase->sense == "relates" || phrase->sense == "stands") links.emplace_back("done");
       sketch.senses.push_back(phrase->sense);
       continue;
     }
@@ -32,6 +33,24 @@ void read_items(Sketch& sketch, const Cover& cover) {
   const bool dangles = std::ranges::contains(links, "per") || std::ranges::contains(links, "versus") ||
                        std::ranges::contains(links, "by");
   if (sketch.items.empty() || dangles) sketch.stray(kNone);
+}
+
+// A name whose words stand apart needs them all. A verb such as "used" only relates things, so it needs two.
+void require_companions(Sketch& sketch) {
+  for (int at = 0; at < sketch.size(); ++at) {
+    for (const std::size_t token : sketch.items[at].echoes) {
+      const auto echo = std::ranges::find(sketch.items, token, &Item::begin);
+      if (echo == sketch.items.end() || !echo->is("Echo") || echo->member == kNone) sketch.stray(at);
+      echo->used = true;
+    }
+  }
+  const auto is_thing = [](const Item& item) { return item.is_any({"Cond", "Dim", "Entity", "Measure", "Fact"}); };
+  if (sketch.says({"relates"}) && sketch.previous == nullptr && std::ranges::count_if(sketch.items, is_thing) < 2) {
+    refuse("I can't tell which rows the question's verb is about.");
+  }
+  for (int at = 0; at < sketch.size(); ++at) {
+    if (sketch.items[at].is("Echo") && sketch.items[at].member != kNone && !sketch.items[at].used) sketch.stray(at);
+  }
 }
 
 // "Cancel the order" gives an order, though each of its words names something.
@@ -145,6 +164,7 @@ bool has_role(std::string_view category) {
 Candidate assemble(const Context& context, const Cover& cover, const Analysis* previous, Forks& forks) {
   Sketch sketch{context, context.profile(), previous, forks};
   read_items(sketch, cover);
+  require_companions(sketch);
   refuse_commands(sketch);
   for (const auto pass : kPasses) pass(sketch);
   for (int at = 0; at < sketch.size(); ++at) {

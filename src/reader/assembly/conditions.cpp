@@ -23,6 +23,12 @@ void make_condition(Item& item, Condition condition) {
 
 // "More than 5 orders", "over 40k in revenue": the noun whose figure the comparison at `at` tests.
 int tested_noun(const Sketch& sketch, int at) {
+  const std::string& last = sketch.word(at).text;
+  if (sketch.items[at].sense == "times" || last == "once" || last == "twice") {
+    int verb = at - 1;
+    while (verb >= 0 && !sketch.items[verb].verb && !sketch.word(verb).past) --verb;
+    return sketch.item(verb).is_any({"Entity", "Cond"}) ? verb : kNone;
+  }
   const Item& next = sketch.item(at + 1);
   const bool in = next.links.size() == 1 && next.after({"place", "of"});
   const int start = next.is_any({"Agg", "HowMuch"}) ? at + 2 : at + 1;
@@ -78,7 +84,7 @@ Clause& add_clause(Sketch& sketch, int holder, int from, int at, Measure measure
                     .values = {std::int64_t{1}},
                     .measure = {std::move(measure)}};
   const TableId table = sketch.table_at(holder);
-  if (thing.is("Dim") && sketch.profile.tables[table].shown_by() != thing.member) {
+  if (thing.is("Dim") && thing.table == kNone && sketch.profile.tables[table].shown_by() != thing.member) {
     related.member = thing.member;
   } else {
     related.table = table;
@@ -187,7 +193,7 @@ void add_test(Sketch& sketch, int at) {
     const bool values = head.is("Dim") && sketch.profile.tables[sketch.table_at(noun)].shown_by() != head.member;
     sketch.figures.push_back(
         {values ? sketch.profile.aggregate(Aggregation::CountDistinct, head.member) : count_of(sketch.table_at(noun)),
-         at + 1, noun});
+         std::min(at + 1, noun), noun});
     if (!head.is("Cond")) sketch.use(noun);
     if (sketch.item(at + 1).is("Distinct")) sketch.use(at + 1);
   }
@@ -230,6 +236,19 @@ bool tests_a_total(const Sketch& sketch, const Item& test) {
            figure.measure != sketch.profile.aggregate(Aggregation::Sum, condition.member);
   });
   return known.summable && holder && !measured && std::ranges::none_of(sketch.items, about_rows);
+}
+
+// "From Chicago" is not about the destination.
+bool points_the_other_way(const Sketch& sketch, const Item& item) {
+  const Tokens& tokens = sketch.context.tokens;
+  const std::string& word =
+      item.is("Cond")
+          ? tokens[item.begin - (item.begin > 0 ? 1 : 0)].text
+          : tokens[tokens.size() - (tokens.back().kind == Token::Kind::Mark && tokens.size() > 1 ? 2 : 1)].text;
+  const bool from = word == "from" || (word == "of" && item.after({"source"})) ||
+                    (item.is("Cond") && item.end < tokens.size() && tokens[item.end].text == "to");
+  const bool to = word == "to" || word == "into";
+  return item.member != kNone && (from || to) && sketch.profile.named(item.member, to ? "source" : "target");
 }
 
 // "For Germany and France" may ask for one figure or for two.
@@ -312,6 +331,9 @@ void find_tests(Sketch& sketch) {
 }
 
 void find_conditions(Sketch& sketch) {
+  for (const Item& item : sketch.items) {
+    if (item.is_any({"Cond", "Dim"}) && points_the_other_way(sketch, item)) sketch.cost += kOthersTrait;
+  }
   for (int at = sketch.find({"Cond"}); at != kNone; at = sketch.find({"Cond"}, at + 1)) {
     const Item& item = sketch.items[at];
     if (tests_a_total(sketch, item)) sketch.stray(at);

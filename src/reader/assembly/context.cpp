@@ -177,7 +177,7 @@ void add_words(const Profile& profile, MemberId member, Stems& words) {
   if (member == kNone) return;
   const MemberProfile& known = profile.members[member];
   words.insert_range(known.names);
-  words.insert_range(known.verbs);
+  words.insert_range(known.said);
   if (known.fact != kNone) words.insert_range(profile.members[known.fact].names);
 }
 
@@ -228,8 +228,11 @@ void excuse_echoes(Sketch& sketch) {
   Stems words;
   for (const MemberId member : semantic::measured_members(used)) add_words(profile, member, words);
   for (const MemberId member : semantic::other_members(used)) add_words(profile, member, words);
-  for (const TableId table : sketch.bases()) words.insert_range(profile.tables[table].words);
-  Stems grouped;
+  for (const TableId table : sketch.bases()) {
+    words.insert_range(profile.tables[table].words);
+    words.insert_range(profile.tables[table].said);
+  }
+  Stems grouped = sketch.context.lexicon.topic;
   for (const Grouping& each : sketch.groups) add_words(profile, each.group.member, grouped);
   for (int at = sketch.find({"Echo", "Verb"}); at != kNone; at = sketch.find({"Echo", "Verb"}, at + 1)) {
     const std::string& stem = sketch.word(at).stem;

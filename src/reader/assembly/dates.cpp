@@ -270,11 +270,14 @@ MemberId usual_date(Sketch& sketch, TableId table, MemberId metric) {
   prefer(dates, [&](MemberId date) { return profile.members[date].is_default; });
   prefer(dates, cued);
   prefer(dates, [&](MemberId date) { return !profile.members[date].nullable; });
+  // The order date of orders, but not their "order created" date.
   prefer(dates, [&](MemberId date) {
-    return shares_word(date, profile.tables[profile.table_of(date)].nouns) &&
-           cues_of(profile, date).size() == profile.members[date].verbs.size();
+    const TableProfile& own = profile.tables[profile.table_of(date)];
+    return std::ranges::all_of(profile.members[date].name, [&](const std::string& stem) {
+      return own.name.contains(stem) || listed("generic", stem);
+    });
   });
-  prefer(dates, [&](MemberId date) { return shares_word(date, profile.tables[profile.table_of(date)].nouns); });
+
   if (std::ranges::all_of(
           dates, [&](MemberId date) { return profile.members[date].origin || profile.named(date, "sequel"); })) {
     prefer(dates, [&](MemberId date) { return profile.members[date].origin; });

@@ -167,7 +167,7 @@ void add_figure(Sketch& sketch, int noun, const Opening& opening, std::optional<
     figure.measure = sketch.profile.aggregate(*std::exchange(aggregation, std::nullopt), head.member);
   } else if (opening.how_many || distinct) {
     figure.measure = counted(sketch, noun, distinct);
-  } else if (head.is("Dim") || head.is("Verb") || (head.is("Cond") && head.table == kNone)) {
+  } else if (head.is("Dim") || head.is("Verb") || (head.is("Cond") && head.table == kNone && !opening.how_much)) {
     if (aggregation != Aggregation::Sum || !head.plural) sketch.stray(figure.from);
     figure.measure = counted(sketch, noun, false);
   } else if (opening.how_much || head.verb ||
@@ -189,8 +189,13 @@ int distant_noun(const Sketch& sketch, const Opening& opening) {
   }
   for (int at = 0; at < sketch.size(); ++at) {
     const Item& item = sketch.items[at];
-    const bool things = item.is_noun() || (item.is("Cond") && item.table != kNone);
+    const bool things =
+        item.is_noun() || (item.is("Cond") && (item.table != kNone || item.plural)) || (item.is("Verb") && item.plural);
     if (opening.how_many ? things && at < opening.from : opening.how_much && item.is("Entity") && item.verb) return at;
+  }
+  // "How much did the spa take": the amount of the rows that are picked out.
+  for (int at = opening.from; at < sketch.size() && opening.how_much && sketch.says({"done", "lasted"}); ++at) {
+    if (sketch.items[at].is("Cond") && sketch.table_at(at) != kNone) return at;
   }
   return kNone;
 }
@@ -243,8 +248,7 @@ std::map<int, Opening> find_openings(Sketch& sketch) {
     if (!openings.empty() && !opening.how_many) noun = openings.begin()->first;
     if (noun == kNone) {
       // "And how many?" and "by how much?" are about a figure that is found later.
-      const bool later = opening.aggregations.empty() &&
-                         (sketch.previous != nullptr || (opening.how_many && sketch.has({"Change", "Rank"})));
+      const bool later = opening.aggregations.empty() && (sketch.previous != nullptr || sketch.has({"Change", "Rank"}));
       if (!only_total && !later) sketch.stray(opening.from);
       continue;
     }
@@ -277,13 +281,17 @@ void count_plain_nouns(Sketch& sketch, std::map<int, Opening>& openings) {
     const bool ranked = (item.after({"by"}) && sketch.has({"Rank", "Ranked"})) || before.is("Sort");
     const bool unique = item.is("Distinct") &&
                         !item.after({"which", "list", "by", "each", "place", "source", "show"}) && head.plural &&
-                        sketch.has({"Period", "Grain"});
+                        (head.is_noun() || sketch.has({"Period", "Grain"}));
     const auto is_figure = [&](int other) {
       return openings.contains(other) || sketch.item(other).is_any({"Measure", "Fact"});
     };
+    // After a comma, "gold customers only" narrows the figure before it.
+    const bool narrows = sketch.says({"only"}) ||
+                         (noun > at && item.begin > 0 && sketch.context.tokens[item.begin - 1].text == ",") ||
+                         (head.is("Cond") && item.begin > 0 && sketch.context.tokens[item.begin - 1].text == ",");
     const bool beside =
-        (item.after({"link", "versus"}) && !item.after({"place", "source", "by", "each", "per", "which", "with"}) &&
-         is_figure(at - 1)) ||
+        (!narrows && item.after({"link", "versus"}) &&
+         !item.after({"place", "source", "by", "each", "per", "which", "with"}) && is_figure(at - 1)) ||
         (at == 0 && sketch.item(noun + 1).after({"link", "versus"}) && !sketch.item(noun + 1).after({"their"}) &&
          !item.after({"list", "which"}) && (is_figure(noun + 1) || names_things(sketch.item(noun + 1))) &&
          names_things(head) && !sketch.profile.tables[head.table].lasting);
@@ -303,6 +311,7 @@ void count_plain_nouns(Sketch& sketch, std::map<int, Opening>& openings) {
 
 Measure figure_of_things(Sketch& sketch, int at) {
   const TableId table = sketch.table_at(at);
+  if (sketch.items[at].is("Entity") && !sketch.items[at].plural) sketch.cost += 3;
   if (!sketch.items[at].is("Entity") || sketch.profile.tables[table].lasting) return count_of(table);
   const Token& word = sketch.word(at);
   for (const Lexicon::Naming& naming : look_up(sketch.context.lexicon.names, word.stem)) {
@@ -338,6 +347,9 @@ void find_figures(Sketch& sketch) {
     if (std::ranges::any_of(sketch.figures, other) && !sketch.items[figure.from].after({"link"}) &&
         !sketch.item(figure.at + 1).after({"link"}))
       sketch.stray(figure.at);
+    // What was paid to carriers need not be the view's "paid".
+    const Item& object = sketch.item(figure.at + 1);
+    if (object.is_noun() && object.links.empty() && object.table != sketch.table_at(figure.at)) sketch.doubtful = true;
     if (sketch.table_at(figure.at) == kNone || !sketch.has({"Rank"})) continue;
     const auto units = metrics_named_by(sketch, figure.at, sketch.table_at(figure.at), false);
     if (!units.empty() && sketch.forks.choose(2) == 1) figure.measure = {.member = units[0]};
@@ -352,6 +364,7 @@ void settle_facts(Sketch& sketch) {
     return std::ranges::any_of(sketch.groups, [&](const Grouping& grouping) {
       const TableId listed = sketch.table_of(grouping.group);
       if (listed == kNone || !sketch.profile.reaches(listed, table)) return false;
+      if (sketch.item(grouping.at).after({"per"}) && !sketch.profile.tables[listed].lasting) return false;
       return grouping.group.member == sketch.profile.tables[listed].label ||
              grouping.group.member == sketch.profile.tables[listed].key;
     });

@@ -27,6 +27,9 @@ int phrase_start(const Sketch& sketch, int noun) {
 void add_group(Sketch& sketch, Grouping grouping) {
   const auto same = std::ranges::find(sketch.groups, grouping.group, &Grouping::group);
   if (!sketch.items[grouping.at].is("Cond")) sketch.use(grouping.at);
+  sketch.items[grouping.at].grouped = true;
+  if (sketch.profile.members[std::max(grouping.group.member, 0)].mirrored && sketch.items[grouping.at].is_noun())
+    sketch.cost += 2;
   if (same == sketch.groups.end()) {
     sketch.groups.push_back(std::move(grouping));
   } else {
@@ -37,8 +40,9 @@ void add_group(Sketch& sketch, Grouping grouping) {
 
 // A dimension beside one of its values only names it: "the channel is web", "paid by card payment".
 bool names_a_value(const Sketch& sketch, const Item& dimension) {
-  return std::ranges::any_of(sketch.items,
-                             [&](const Item& item) { return item.is("Cond") && item.member == dimension.member; });
+  return std::ranges::any_of(sketch.items, [&](const Item& item) {
+    return item.is("Cond") && item.member == dimension.member && item.condition.kind == Condition::Kind::OneOf;
+  });
 }
 
 Group group_at(const Sketch& sketch, int at) {
@@ -51,6 +55,9 @@ Group group_at(const Sketch& sketch, int at) {
 }
 
 bool is_ranked(const Sketch& sketch, int from) {
+  // "The highest revenue product".
+  if (sketch.figure_at(from - 1) != nullptr && sketch.items[from].links.empty())
+    from = sketch.figure_at(from - 1)->from;
   const Item& before = sketch.item(from - 1);
   return before.is_any({"Rank", "Ranked"}) && (sketch.items[from].adjoins() || sketch.items[from].after({"of"}));
 }
@@ -59,8 +66,8 @@ void read_group(Sketch& sketch, int at) {
   const Item& item = sketch.items[at];
   const int from = phrase_start(sketch, at);
   const Item& start = sketch.items[from];
-  const bool follows_group = std::ranges::contains(sketch.groups, from - 1, &Grouping::at) && start.after({"link"}) &&
-                             !start.after({"place", "source", "which"});
+  const bool follows_group =
+      sketch.item(from - 1).grouped && start.after({"link"}) && !start.after({"place", "source", "which"});
   const bool things = names_things(item);
   // "Placed by customers in Europe" says who did it.
   const bool agent =
@@ -96,6 +103,9 @@ void read_group(Sketch& sketch, int at) {
   } else if (!things && !item.is("Grain") &&
              (start.after({"link", "their", "with", "show", "list", "which"}) || sketch.item(from - 1).is("Sort"))) {
     add_group(sketch, {.group = group_at(sketch, at), .at = at, .subject = sketch.subject() != nullptr});
+  } else if (item.is("Dim") && start.after({"place", "source"}) && item.plural &&
+             sketch.item(at + 1).is_any({"Not", "Cond"})) {
+    sketch.use(at);
   } else if (things && sketch.has({"Rank"}) && sketch.subject() == nullptr && sketch.item(at + 1).is("Rank")) {
     add_group(sketch, {.group = group_at(sketch, at), .at = at, .subject = true});
   } else {
@@ -177,6 +187,16 @@ void list_named_things(Sketch& sketch) {
   }
 }
 
+// "Who owes the most" is about whichever named things the figure belongs to.
+void suppose_someone(Sketch& sketch) {
+  std::vector<Group> named;
+  for (TableId table = 0; table < std::ssize(sketch.profile.tables) && sketch.has({"Rank", "Comparison"}); ++table) {
+    if (sketch.profile.tables[table].label != kNone && !sketch.figures.empty() && sketch.bases_reach(table))
+      named.push_back(sketch.group_of(table));
+  }
+  if (!named.empty()) sketch.groups.push_back({.group = sketch.one_of(named), .subject = true});
+}
+
 }  // namespace
 
 void find_groups(Sketch& sketch) {
@@ -222,19 +242,20 @@ void find_groups(Sketch& sketch) {
 void settle_subject(Sketch& sketch) {
   list_counted_things(sketch);
   list_named_things(sketch);
-  const Grouping* subject = sketch.subject();
   const std::string& opener = sketch.context.tokens[0].text;
+  if (opener == "who" && sketch.subject() == nullptr) suppose_someone(sketch);
+  const Grouping* subject = sketch.subject();
   const bool someone =
       subject != nullptr && !subject->group.is_temporal() &&
       (sketch.item(subject->at).is("Dim") || sketch.profile.tables[sketch.table_of(subject->group)].lasting);
   if (((opener == "who" || opener == "whom" || opener == "whose") && !someone) ||
-      (opener == "where" && subject == nullptr)) {
+      (opener == "where" && subject == nullptr && !sketch.says({"stands"}))) {
     refuse("Say what to list, such as \"which customers\" or \"which region\".");
   }
   // "Which products made revenue" has a test without a number, and "orders with discounts" is no list of discounts.
   const bool shaped = sketch.has({"Rank", "Ranked", "Sort", "Direction", "Comparison", "Change", "Share"});
   for (const Figure& figure : sketch.figures) {
-    if (subject == nullptr || shaped || figure.at < subject->at || figure.at == kNone) continue;
+    if (subject == nullptr || subject->at == kNone || shaped || figure.at < subject->at || figure.at == kNone) continue;
     const auto words = std::span(sketch.items).subspan(subject->at + 1, figure.at - subject->at);
     const bool attached =
         std::ranges::any_of(words, [](const Item& item) { return item.after({"link", "their", "by", "stop"}); }) ||

@@ -67,6 +67,22 @@ MemberId implied_fact(Sketch& sketch, int at, TableId table) {
   return !known.lasting && (is_about(word, "size") || is_about(word, "top")) ? known.principal : kNone;
 }
 
+// "Slowest to pay" ranks by the average time that has the verb in its name.
+MemberId implied_average(Sketch& sketch, int at, TableId subject) {
+  const int verb = sketch.find({"Echo", "Verb"}, at);
+  if (!is_about(sketch.items[at], "lapse") || verb == kNone) return kNone;
+  std::vector<MemberId> means;
+  for (TableId table = 0; table < std::ssize(sketch.profile.tables); ++table) {
+    if (subject != kNone && !sketch.profile.reaches(table, subject)) continue;
+    means.append_range(metrics_of(sketch.profile, table, [&](MemberId id) {
+      const MemberProfile& known = sketch.profile.members[id];
+      return !known.lapse.empty() && known.name.contains("averag") &&
+             (known.names.contains(sketch.word(verb).stem) || known.said.contains(sketch.word(verb).stem));
+    }));
+  }
+  return means.empty() ? kNone : sketch.one_of(means);
+}
+
 // The figure that goes without saying: the price for "cheapest", the count for "most common".
 Figure& implied_figure(Sketch& sketch, int at, const Grouping& subject, bool highest) {
   const Item& word = sketch.items[at];
@@ -77,10 +93,13 @@ Figure& implied_figure(Sketch& sketch, int at, const Grouping& subject, bool hig
     const bool names_rows = table == kNone || sketch.profile.tables[table].shown_by() == subject.group.member;
     if (noun == kNone && names_rows) ask(fmt::format("{} by which measure?", sketch.quoted(at)));
     if (noun != kNone) sketch.use(noun);
-    if (noun != kNone && sketch.items[noun].verb && is_about(word, "most") && !sketch.says({"often"}))
+    // The most bought product may be the one in most orders or the one with most units.
+    if (noun != kNone && table != kNone && !sketch.profile.reaches(sketch.items[noun].table, table))
       sketch.doubtful = true;
     return add_key(sketch, count_of(noun == kNone ? table : sketch.items[noun].table), at);
   }
+  if (const MemberId mean = implied_average(sketch, at, table); mean != kNone)
+    return add_key(sketch, {.member = mean}, at);
   if (noun == at + 1 && !sketch.items[noun].verb) {
     // "Which customer placed the largest order", "which region has the highest orders".
     sketch.use(noun);
@@ -213,6 +232,9 @@ void rank_by(Sketch& sketch, int at) {
     sketch.doubtful = true;
   if (key == nullptr) key = &implied_figure(sketch, at, subject, highest);
   const MemberId member = key->measure.member;
+  const bool lasts =
+      member != kNone && !sketch.profile.members[member].money && sketch.profile.members[member].counts == kNone;
+  if (is_about(word, "lapse") && !lasts && !sketch.has({"Change"})) sketch.stray(at);
   if (is_about(word, "good") && member != kNone && sketch.profile.named(member, "burden") &&
       !sketch.profile.named(member, "boon"))
     highest = !highest;

@@ -22,6 +22,7 @@ using Names = std::initializer_list<std::string_view>;
 struct Item : Phrase {
   std::vector<std::string_view> links;
   bool used = false;
+  bool grouped = false;  // it names a group
 
   bool is_any(Names categories) const { return std::ranges::contains(categories, category); }
   bool after(Names senses) const { return std::ranges::find_first_of(links, senses) != links.end(); }
