@@ -137,9 +137,9 @@ class Run {
   Outcome compute(const Understanding& understood) {
     const analyst::ViewSource& source = *understood.data->source;
     const semantic::Analysis& analysis = understood.data->reading.analysis;
-    const std::string restatement = semantic::restate(source.view(), analysis);
+    const std::string restatement = understood.data->restatement();
     emit_(turns::Interpretation{restatement});
-    turns::Table table = source.run(analysis);
+    turns::Table table = understood.data->run();
 
     Warnings notes;
     for (const auto& [member, node] : understood.measured) {
@@ -162,6 +162,7 @@ class Run {
     say(word_result(restatement, table.result, !analysis.groups.empty()));
     cite(understood.cited, word_citation);
     notes.append_range(analyst::check_coverage(source, analysis, today()));
+    if (const auto rules = understood.data->unapplied_rules()) notes.push_back(*rules);
     for (const Warning& note : notes) caution(note);
     emit_(std::move(table));
     return Outcome::Answer;

@@ -27,7 +27,38 @@ std::tuple<bool, bool, std::size_t> shortfall(const Interpretation& one) {
           std::ranges::any_of(one.reading.terms, &reader::Reading::TermUse::missing), one.reading.unplaced.size()};
 }
 
+Interpretation read_over(const ViewSource& source, std::string_view question, const reader::Situation& situation) {
+  const auto vocabulary = source.vocabulary_for(question);
+  Interpretation result{&source, reader::read(question, *vocabulary, situation)};
+  reader::Reading& reading = result.reading;
+  if (!reading.follows_up) result.verified = source.verified_for(question, *vocabulary, situation);
+  if (result.verified != nullptr && reading.outcome != Outcome::Answer) {
+    reading = {.outcome = Outcome::Answer, .terms = std::move(reading.terms)};
+  }
+  if (result.verified != nullptr || reading.outcome != Outcome::Answer || reading.confirmed) return result;
+  const std::vector<std::string> rules = reader::rules_at_stake(*vocabulary, reading.analysis);
+  if (!rules.empty()) reading = reader::ask_about_rules(std::move(reading), rules, *vocabulary);
+  return result;
+}
+
 }  // namespace
+
+std::string Interpretation::restatement() const {
+  if (verified == nullptr) return semantic::restate(source->view(), reading.analysis);
+  return fmt::format("the verified query \"{}\"", printable(verified->question));
+}
+
+turns::Table Interpretation::run() const {
+  return verified == nullptr ? source->run(reading.analysis) : source->run(*verified);
+}
+
+std::optional<Warning> Interpretation::unapplied_rules() const {
+  const semantic::View& view = source->view();
+  if (verified != nullptr || (trim(view.sql_instructions).empty() && trim(view.question_instructions).empty()))
+    return std::nullopt;
+  return Warning{"instructions_not_applied",
+                 "The view has free-text instructions, which were not applied: that takes a model."};
+}
 
 std::optional<std::size_t> pick(std::string_view reply, const std::vector<std::string>& labels) {
   constexpr std::array kFiller = {"the",    "one", "i",    "mean",   "meant",      "use",
@@ -65,7 +96,7 @@ Interpretation interpret(std::string_view question, std::span<const ViewSource> 
   for (const ViewSource& source : sources) {
     situation.previous =
         previous != nullptr && previous->source == &source && previous->rivals.empty() ? &previous->reading : nullptr;
-    readings.push_back({&source, reader::read(question, *source.vocabulary_for(question), situation)});
+    readings.push_back(read_over(source, question, situation));
   }
   std::ranges::stable_sort(readings, {}, shortfall);
   Interpretation best = readings.front();
@@ -78,6 +109,7 @@ Interpretation interpret(std::string_view question, std::span<const ViewSource> 
   }
   if (readings.empty()) return best;
 
+  best.verified = nullptr;
   best.reading.outcome = Outcome::Clarify;
   best.reading.choices.clear();
   best.reading.message =

@@ -13,6 +13,14 @@ struct Interpretation {
   reader::Reading reading;
   // When several views can answer: their readings, of which the user is asked to choose one.
   std::vector<Interpretation> rivals;
+  // If set, it gives the rows. The reading is then an Answer, whose analysis is empty if the question cannot be read.
+  const semantic::VerifiedQuery* verified = nullptr;
+
+  // The question as it was understood.
+  std::string restatement() const;
+  turns::Table run() const;
+  // What the view says in free text and the answer does not take into account.
+  std::optional<Warning> unapplied_rules() const;
 };
 
 // `sources` is not empty. Situation::previous is ignored: each view follows up only on its own reading in `previous`.

@@ -1,6 +1,11 @@
 #include "analyst/source.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+
 #include "base/text.h"
+#include "semantic/verified.h"
 #include "sql/render.h"
 #include "sql/tree.h"
 
@@ -97,6 +102,29 @@ turns::Table ViewSource::run(const semantic::Analysis& analysis, const semantic:
     return semantic::plan(*view_, analysis, options, substitutes);
   });
   return {sql::render(*query, sql::Dialect::Snowflake), context_->run(caller.bind(query))};
+}
+
+const semantic::VerifiedQuery* ViewSource::verified_for(std::string_view question, const reader::Vocabulary& vocabulary,
+                                                        const reader::Situation& situation) const {
+  for (const semantic::VerifiedQuery& verified : view_->verified_queries) {
+    if (!reader::same_meaning(question, verified.question, vocabulary, situation)) continue;
+    // A name that only looks like a table's errs on the safe side.
+    const std::string text = sql::render(*semantic::verified_sql(*view_, verified), sql::Dialect::Snowflake);
+    const auto inflates = [&](const semantic::KeyRef& key) {
+      const semantic::Table& table = view_->tables[key.table];
+      return (table.definition || text.contains(table.base.last())) && scope().repeats(*view_, key);
+    };
+    if (std::ranges::none_of(semantic::declared_keys(*view_), inflates)) return &verified;
+    context_->warn(
+        "verified_query_not_used",
+        fmt::format("The verified query {} was not used: it could count repeated rows twice.", verified.name));
+  }
+  return nullptr;
+}
+
+turns::Table ViewSource::run(const semantic::VerifiedQuery& verified) const {
+  const sql::QueryPtr query = semantic::verified_sql(*view_, verified);
+  return {sql::render(*query, sql::Dialect::Snowflake), context_->run(scope().bind(query))};
 }
 
 std::optional<Date> ViewSource::last_day(MemberId date) const {

@@ -41,6 +41,11 @@ class ViewSource {
   std::shared_ptr<const reader::Vocabulary> vocabulary_for(std::string_view question) const;
 
   turns::Table run(const semantic::Analysis& analysis, const semantic::Substitutes& substitutes = {}) const;
+  // The first verified query that `question` means the same as, or null. Its joins are as written, so one that reads a
+  // table whose key the data repeats is passed over, with a warning.
+  const semantic::VerifiedQuery* verified_for(std::string_view question, const reader::Vocabulary& vocabulary,
+                                              const reader::Situation& situation) const;
+  turns::Table run(const semantic::VerifiedQuery& verified) const;
   // The last day that a time dimension has, if any.
   std::optional<Date> last_day(semantic::MemberId date) const;
 

@@ -136,6 +136,7 @@ std::string English::stem(std::string_view word) const {
   const Mapping& families = forms_.at("stem");
   std::string text = singular(mapped(families, word, mapped(forms_.at("past"), word, word)));
   text = std::string(mapped(families, text, text));
+  if (mapped(families, text, "") == text) return text;
   const auto drop = [&](std::string_view ending, std::size_t keep) {
     const bool can = text.size() >= ending.size() + keep && text.ends_with(ending);
     if (can) text.resize(text.size() - ending.size());

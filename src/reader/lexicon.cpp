@@ -13,7 +13,8 @@ using Fit = Lexicon::Naming::Fit;
 using Words = std::span<const Token>;
 
 constexpr std::size_t kMaxValuesPerWord = 6;
-constexpr int kPart = 6;  // the cost of naming a figure by part of its name
+constexpr std::size_t kLongestDescription = 3;  // that is taken for a name
+constexpr int kPart = 6;                        // the cost of naming a figure by part of its name
 
 bool listed(std::string_view list, const Token& token) { return English::get().listed(list, token.stem); }
 bool all_generic(Words words) {
@@ -47,7 +48,7 @@ struct MemberNamer {
   // "Type of food" for "food type", and "amount refunded" for "refunded amount".
   void add_turned(Words words, Fit fit, int cost) const {
     add(words, fit, cost);
-    if (words.size() < 2) return;
+    if (words.size() < 2 || words.back().text == "number") return;
     Tokens turned{words.back()};
     turned.insert(turned.end(), words.begin(), words.end() - 1);
     if (words.size() == 2 && (words[0].past || words[1].past)) add(turned, fit, cost + 1);
@@ -117,6 +118,24 @@ struct MemberNamer {
       compound.stems.insert(stands ? compound.stems.begin() : compound.stems.end(), word.stem);
     }
     if (compound.stems.size() > 1) lexicon.compounds[compound.stems[0]].push_back(std::move(compound));
+  }
+
+  // "Interest income", for a member called INT_INC.
+  void add_description() const {
+    Tokens words = tokenize(member().description);
+    words.erase(std::ranges::find(words, Token::Kind::Mark, &Token::kind), words.end());
+    const auto is_link = [](const Token& word) {
+      return English::get().can_be(word.text, "Skip") || listed("caveat", word) || word.kind != Token::Kind::Word;
+    };
+    if (words.size() < 2 || words.size() > kLongestDescription || std::ranges::any_of(words, is_link) || is_test())
+      return;
+    for (const Token& word : words) lexicon.name_words.insert(word.singular);
+    add_turned(words, Fit::Described, 2);
+    if (words.size() > 2 && listed("prefix", words[0])) add_turned(Words(words).subspan(1), Fit::Described, 3);
+    if (is(Member::Kind::Metric) && (words.back().past || listed("earned", words.back()))) {
+      add(Words(words).first(words.size() - 1), words.back().past ? Fit::Partial : Fit::Loose, kPart);
+    }
+    add_compound(words);
   }
 
   void add_name(const Tokens& name) const {
@@ -276,6 +295,7 @@ Lexicon::Lexicon(std::shared_ptr<const semantic::View> of, const std::vector<Dim
     add(member.name, false);
     for (const std::string& synonym : member.synonyms) add(synonym, true);
     stems.insert_range(profile.members[id].said);
+    MemberNamer{*this, id, true}.add_description();
     const bool column = member.is_row_level() && member.expr->kind == sql::Expr::Kind::Column;
     if (const Tokens name = column ? name_tokens(member.expr->name.last()) : Tokens(); !all_generic(name)) {
       add_words(*this, name);

@@ -14,10 +14,11 @@ struct Lexicon {
   // One way to say a name.
   struct Naming {
     enum class Fit {
-      Whole,    // all that matters of the name
-      Short,    // without words that the context supplies
-      Loose,    // without words that only say which kind it is: "profit" for "gross profit"
-      Partial,  // only part of it: to be confirmed
+      Whole,      // all that matters of the name
+      Described,  // a description so brief that it is a name
+      Short,      // without words that the context supplies
+      Loose,      // without words that only say which kind it is: "profit" for "gross profit"
+      Partial,    // only part of it: to be confirmed
     };
 
     MemberId member = kNone;

@@ -208,7 +208,10 @@ bool keyed(const Match& match, Phrase& made) {
 bool aged(const Match& match, Phrase& made) {
   std::vector<MemberId> ages;
   for (const Lexicon::Naming& naming : look_up(match.context.lexicon.names, English::get().stem("age"))) {
-    if (naming.member != kNone && naming.fit != Lexicon::Naming::Fit::Partial) ages.push_back(naming.member);
+    if (naming.member != kNone && naming.fit != Lexicon::Naming::Fit::Partial &&
+        !std::ranges::contains(ages, naming.member) && member_of(match, naming.member).is_row_level() &&
+        member_of(match, naming.member).type.is_number())
+      ages.push_back(naming.member);
   }
   return ages.size() == 1 && test_member(match, ages[0], made);
 }

@@ -37,6 +37,7 @@ struct Stretch {
   bool yearless = false;               // its year was assumed
   bool relative = false;               // it may mean `count` grains before another stretch
   bool only_relative = false;          // and nothing else
+  bool same_days = false;              // "the same period": a part of a month stays one
   bool at_end = false;                 // "as of", "at the end of"
   std::vector<semantic::Period> ends;  // of a range
 };

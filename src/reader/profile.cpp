@@ -335,6 +335,13 @@ semantic::Measure Profile::aggregate(Aggregation aggregation, MemberId member) c
   return {.kind = semantic::Measure::Kind::Aggregate, .member = member, .aggregation = aggregation};
 }
 
+bool Profile::is_built_on(MemberId metric, MemberId part) const {
+  return view.members[metric].kind == Member::Kind::Metric &&
+         sql::contains(*view.members[metric].expr, [&](const sql::Expr& node) {
+           return node.kind == Node::Slot && (node.slot == part || is_built_on(node.slot, part));
+         });
+}
+
 bool Profile::named(MemberId member, std::string_view list) const { return any_listed(members[member].name, list); }
 
 }  // namespace glossa::reader

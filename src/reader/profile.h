@@ -68,6 +68,8 @@ struct Profile {
   TableId table_of(MemberId member) const { return view.members[member].table; }
   // The view's own metric for this aggregate if it has one, since that is the governed figure.
   semantic::Measure aggregate(semantic::Aggregation aggregation, MemberId member) const;
+  // Whether one metric is computed from another.
+  bool is_built_on(MemberId metric, MemberId part) const;
   // Whether the member's name has a word of one of the English lists.
   bool named(MemberId member, std::string_view list) const;
 

@@ -17,8 +17,9 @@ namespace {
 
 using Outcome = Reading::Outcome;
 
-constexpr int kRivalry = 1;      // a reading that costs no more than this above the best is its rival
-constexpr int kFarFetched = 24;  // no cover that costs this much more than the cheapest is tried
+constexpr int kRivalry = 1;       // a reading that costs no more than this above the best is its rival
+constexpr int kConfirmation = 8;  // how much further a doubtful reading is sought again by a surer way
+constexpr int kFarFetched = 24;   // no cover that costs this much more than the cheapest is tried
 constexpr std::size_t kMaxAssemblies = 600;
 constexpr std::size_t kMaxChoices = 6;
 
@@ -38,7 +39,8 @@ class Search {
         if (++assemblies_ > kMaxAssemblies) return give_up();
         try_cover(*cover, forks);
       } while (forks.advance());
-      for (const Candidate& candidate : found_) limit = std::min(limit, candidate.cost + kRivalry);
+      for (const Candidate& candidate : found_)
+        limit = std::min(limit, candidate.cost + (candidate.doubtful ? kConfirmation : kRivalry));
     }
     if (chart_.overflowed()) return give_up();
     std::ranges::stable_sort(found_, {}, &Candidate::cost);
@@ -64,8 +66,9 @@ class Search {
       if (same == found_.end()) {
         semantic::plan(context_.view(), candidate.analysis);
         found_.push_back(std::move(candidate));
-      } else if (std::pair(candidate.cost, candidate.doubtful) < std::pair(same->cost, same->doubtful)) {
-        *same = std::move(candidate);
+      } else {
+        same->cost = std::min(same->cost, candidate.cost);
+        same->doubtful = same->doubtful && candidate.doubtful;
       }
     } catch (const Misfit& misfit) {
       note(misfit, cover.cost);
@@ -153,7 +156,8 @@ Reading read_question(std::string_view question, const Lexicon& lexicon, const S
   Search alone(context, std::move(chart), nullptr);
   std::vector<Candidate> candidates = alone.run();
   Misfit misfit = alone.misfit();
-  if (candidates.empty() && situation.previous != nullptr && situation.previous->outcome == Outcome::Answer) {
+  if (candidates.empty() && situation.previous != nullptr && situation.previous->outcome == Outcome::Answer &&
+      situation.previous->analysis != semantic::Analysis{}) {
     Search edit(context, Chart(context, std::move(tags)), &situation.previous->analysis);
     candidates = edit.run();
     reading.follows_up = !candidates.empty();

@@ -9,7 +9,6 @@
 #include "base/text.h"
 #include "reader/english.h"
 #include "reader/tagger.h"
-#include "sql/tree.h"
 
 namespace glossa::reader {
 namespace {
@@ -52,13 +51,6 @@ std::vector<std::string> sentences_of(std::string_view text) {
   return sentences;
 }
 
-bool is_built_on(const semantic::View& view, MemberId metric, MemberId part) {
-  return sql::contains(*view.members[metric].expr, [&](const sql::Expr& node) {
-    return node.kind == sql::Expr::Kind::Slot && view.members[node.slot].kind == semantic::Member::Kind::Metric &&
-           (node.slot == part || is_built_on(view, node.slot, part));
-  });
-}
-
 // A rule is at stake if it tests rows that the analysis reads and does not test itself, or if it redefines one of the
 // figures. A rule that names figures is about those alone.
 bool is_at_stake(const std::string& rule, const Lexicon& lexicon, const semantic::Analysis& analysis) {
@@ -94,7 +86,7 @@ bool is_at_stake(const std::string& rule, const Lexicon& lexicon, const semantic
     if (phrase.is("Measure") && !phrase.verb) {
       names_figure = true;
       names_ours = names_ours || std::ranges::any_of(measured, [&](MemberId id) {
-                     return id == phrase.member || is_built_on(profile.view, id, phrase.member);
+                     return id == phrase.member || profile.is_built_on(id, phrase.member);
                    });
     } else if (reads(profile.table_of(phrase.member)) && !std::ranges::contains(measured, phrase.member)) {
       const bool handled = std::ranges::contains(others, phrase.member) &&

@@ -44,6 +44,7 @@ class Tagger {
       tag_spans(begin);
     }
     drop_inner_tags();
+    keep_operators_whole();
     for (std::size_t at = 0; at < tokens_.size(); ++at) {
       tag_loosely(at);
       tag_compounds(at);
@@ -126,11 +127,18 @@ class Tagger {
     for (const Lexicon::Naming& naming : namings) ranked.push_back(&naming);
     std::ranges::stable_sort(ranked, {}, cost_of);
     const bool verb = end == begin + 1 && used_as_verb(begin);
-    // Part of a name is nothing beside a whole one.
+    // Part of a name is nothing beside a whole one, except that "spa revenue" is the part of revenue that a spa has.
     const bool whole = std::ranges::any_of(namings, [&](const Lexicon::Naming& each) {
-      return each.singular == singulars && (each.fit == Fit::Whole || each.member == kNone);
+      return each.singular == singulars && (each.fit <= Fit::Described || each.member == kNone);
     });
-    if (whole) std::erase_if(ranked, [](const Lexicon::Naming* each) { return each->fit >= Fit::Loose; });
+    const auto is_part = [&](const Lexicon::Naming* part) {
+      return std::ranges::any_of(namings, [&](const Lexicon::Naming& each) {
+        return each.fit == Fit::Whole && each.member != kNone &&
+               lexicon_.profile.is_built_on(each.member, part->member);
+      });
+    };
+    if (whole)
+      std::erase_if(ranked, [&](const Lexicon::Naming* each) { return each->fit >= Fit::Loose && !is_part(each); });
     if (whole && !verb) named_.emplace_back(begin, end);
     std::set<std::pair<MemberId, TableId>> seen;
     for (const Lexicon::Naming* naming : ranked) {
@@ -151,7 +159,7 @@ class Tagger {
         tag.verb = verb && naming->member != kNone;
         tag.doubtful = naming->fit == Fit::Partial ||
                        (ranked.size() > kMaxNamings && cost_of(naming) >= cost_of(ranked[kMaxNamings]));
-        if (naming->fit == Fit::Whole && naming->singular == singulars) whole_.emplace_back(begin, end);
+        if (naming->fit <= Fit::Described && naming->singular == singulars) whole_.emplace_back(begin, end);
       }
     }
   }
@@ -212,6 +220,24 @@ class Tagger {
     });
   }
 
+  // Nothing of "everything but" or "running total" is skipped, nor the "under" of "under 500".
+  void keep_operators_whole() {
+    std::vector<std::pair<std::size_t, std::size_t>> operators;
+    for (const Phrase& tag : tags_) {
+      const bool amount =
+          tag.end < tokens_.size() &&
+          ((tokens_[tag.end].kind == Token::Kind::Number && !tokens_[tag.end].year) ||
+           english_.can_be(tokens_[tag.end].text, "Money") || english_.can_be(tokens_[tag.end].text, "Number"));
+      const bool phrase =
+          tag.end - tag.begin > 1 && (tag.is("Not") || tag.is("Running") || tag.is("Lag") || tag.is("Direction"));
+      if (phrase || (tag.is("Compare") && amount && tag.sense != "=")) operators.emplace_back(tag.begin, tag.end);
+    }
+    std::erase_if(tags_, [&](const Phrase& tag) {
+      const auto holds = [&](const auto& span) { return span.first <= tag.begin && tag.end <= span.second; };
+      return (tag.is("Skip") || tag.is("Soft")) && std::ranges::any_of(operators, holds);
+    });
+  }
+
   // A name whose words stand apart, in one clause: one word is the member, and the others echo it.
   void tag_compounds(std::size_t at) {
     const auto free = [&](std::size_t token) {
@@ -222,7 +248,7 @@ class Tagger {
     const auto parts = [&](std::size_t token) {
       return english_.listed("parting", tokens_[token].stem) || tokens_[token].text == ",";
     };
-    if (!free(at)) return;
+    if (!free(at) || lexicon_.values.contains(tokens_[at].singular)) return;
     std::size_t begin = at;
     std::size_t end = at + 1;
     while (begin > 0 && at - begin < kReach && !parts(begin - 1)) --begin;
@@ -231,7 +257,9 @@ class Tagger {
       std::vector<std::size_t> others;
       for (const std::string& stem : std::span(compound.stems).subspan(1)) {
         std::size_t token = begin;
-        while (token < end && (tokens_[token].stem != stem || token == at || !free(token))) ++token;
+        while (token < end && (tokens_[token].stem != stem || token == at || !free(token) ||
+                               lexicon_.values.contains(tokens_[token].singular)))
+          ++token;
         if (token < end) others.push_back(token);
       }
       if (others.size() + 1 < compound.stems.size()) continue;
@@ -242,6 +270,17 @@ class Tagger {
       }
       for (const std::size_t token : others) add("Echo", token, token + 1, kWord + 1).member = compound.member;
     }
+  }
+
+  // After a value, any noun for such rows will do: "gold members", "retired people".
+  void tag_kind(std::size_t at) {
+    std::set<TableId> tables;
+    for (const Phrase& tag : tags_) {
+      if (!tag.is("Value") || tag.end != at) continue;
+      tables.insert_range(look_up(lexicon_.kinds, tokens_[at].stem));
+      if (tokens_[at].singular == "person") tables.insert(lexicon_.profile.table_of(tag.member));
+    }
+    for (const TableId table : tables) add("Entity", at, at + 1, kWord + kOtherForm).table = table;
   }
 
   // What a word may be besides: a verb, part of a value, or an echo of what the question names anyway.
@@ -267,12 +306,7 @@ class Tagger {
     if (!has([](const Phrase& tag) { return tag.is("Value"); }) && !token.text.ends_with("ing")) {
       tag_values(look_up(lexicon_.value_stems, token.stem), at, at + 1, kOtherForm + 1);
     }
-    const bool follows_value =
-        std::ranges::any_of(tags_, [&](const Phrase& tag) { return tag.is("Value") && tag.end == at; });
-    for (const TableId table :
-         follows_value && !noun ? look_up(lexicon_.kinds, token.stem) : std::span<const TableId>()) {
-      add("Entity", at, at + 1, kWord + kOtherForm).table = table;
-    }
+    if (!noun) tag_kind(at);
     const bool tests = has([](const Phrase& tag) { return tag.is("Value") || tag.is("Cond"); });
     const bool light = has([](const Phrase& tag) { return tag.is("Skip") || tag.is("Soft"); });
     if (!light && (lexicon_.date_cues.contains(token.stem) || english_.listed("origin", token.stem))) {

@@ -85,7 +85,7 @@ bool ago(const Match& match, Phrase& made) {
 }
 
 bool earlier(const Match& match, Phrase& made) {
-  made.stretch = {.relative = true, .only_relative = true};
+  made.stretch = {.relative = true, .only_relative = true, .same_days = match.argument == "same"};
   if (const Phrase* unit = match.find({"Unit"})) made.stretch.grain = grain_named(unit->sense);
   if (const Phrase* number = match.find({"Number"})) made.stretch.count = whole(*number, kMaxCount);
   return made.stretch.count > 0;
@@ -271,6 +271,9 @@ Stretch before(const Stretch& base, const Stretch& relative) {
   } else {
     moved.period = base.grain && base.count > 0 ? base.period.shifted(-base.count, *base.grain)
                                                 : base.period.shifted(-days, Grain::Day);
+  }
+  if (!relative.same_days && base.grain && base.count == 1 && relative.grain.value_or(*base.grain) == base.grain) {
+    moved.period = lasting(*moved.period.first, 1, *base.grain);
   }
   return moved;
 }

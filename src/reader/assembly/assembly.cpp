@@ -26,6 +26,13 @@ void read_items(Sketch& sketch, const Cover& cover) {
       sketch.senses.push_back(phrase->sense);
       continue;
     }
+    // "All regions but Europe" leaves Europe out; "but only Europe" and "same but Europe" do not.
+    const bool contrasts = std::erase(links, "but") > 0;
+    if (contrasts && phrase->is("Cond") && !std::ranges::contains(links, "only") && !sketch.items.empty() &&
+        !sketch.items.back().is("Again")) {
+      refuse("I can't tell what \"but\" leaves out.");
+    }
+    if (contrasts) links.emplace_back("link");
     sketch.items.push_back({*phrase, std::exchange(links, {})});
     sketch.doubtful = sketch.doubtful || phrase->doubtful;
   }
@@ -77,6 +84,24 @@ bool can_all_hold(const Sketch& sketch) {
   return std::ranges::none_of(sketch.restrictions, [&](const Restriction& a) {
     return std::ranges::any_of(sketch.restrictions, [&](const Restriction& b) { return differs(a, b); });
   });
+}
+
+// "In dollars" and "with the amounts" promise a figure that the rest of the question has to name.
+void require_amounts(const Sketch& sketch) {
+  const auto is_amount = [&](const Figure& figure) {
+    const Measure& leaf = *semantic::leaves(figure.measure)[0];
+    return leaf.kind != Measure::Kind::Count && sketch.profile.members[leaf.member].counts == kNone &&
+           !sketch.profile.named(leaf.member, "quantity");
+  };
+  const bool column = std::ranges::any_of(sketch.groups, [&](const Grouping& each) {
+    return each.group.member != kNone &&
+           sketch.profile.view.members[each.group.member].kind == semantic::Member::Kind::Fact;
+  });
+  if (column) return;
+  if ((sketch.says({"money"}) && std::ranges::none_of(sketch.figures, is_amount)) ||
+      (sketch.says({"figure"}) && sketch.figures.empty())) {
+    refuse("I can't tell which amount you mean.");
+  }
 }
 
 // A plain count is the view's own metric where it has one, since that is the governed figure.
@@ -170,6 +195,7 @@ Candidate assemble(const Context& context, const Cover& cover, const Analysis* p
   for (int at = 0; at < sketch.size(); ++at) {
     if (!sketch.items[at].used) sketch.stray(at);
   }
+  require_amounts(sketch);
   if (!can_all_hold(sketch)) refuse("No row can have two values of one dimension. Join them with \"or\".");
   return {finish(sketch), cover.cost + sketch.cost, sketch.doubtful};
 }

@@ -258,7 +258,8 @@ void split_by_values(Sketch& sketch, int at) {
   const Group group = sketch.group_of_member(item.member);
   if (std::ranges::contains(sketch.groups, group, &Grouping::group)) return;
   if (item.condition.values.size() < 2 || item.sense.empty() || sketch.has({"Change", "Ratio"})) return;
-  const bool told = item.sense == "versus" || item.after({"each", "by", "per"}) || sketch.says({"compare"});
+  const bool each = item.after({"each", "per"}) && sketch.context.tokens[item.begin - 1].text != "across";
+  const bool told = item.sense == "versus" || each || sketch.says({"compare"});
   const bool one = item.sense == "or" || sketch.totalled || !sketch.groups.empty() || sketch.figures.empty() ||
                    sketch.has({"HowMany", "HowMuch", "Share", "Rank"}) || sketch.says({"only"}) ||
                    sketch.described_by(at) != kNone;

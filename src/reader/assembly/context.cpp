@@ -160,6 +160,11 @@ void inherit_conditions(Sketch& sketch, Edit edit) {
       sketch.axis = old.member;
       continue;
     }
+    // "Out of Atlanta", then "into Atlanta".
+    if (values && edit != Edit::Add && std::ranges::any_of(added, [&](const Restriction& each) {
+          return each.condition.values == old.values && each.condition.member != old.member;
+        }))
+      continue;
     // After Germany, "what about Europe?" does not mean both, though "what about VIPs?" does.
     const bool akin = std::ranges::any_of(added, [&](const Restriction& each) {
       return !each.condition.negated && sketch.table_of(each.condition) == sketch.table_of(old);

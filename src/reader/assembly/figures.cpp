@@ -224,6 +224,25 @@ Opening read_opening(Sketch& sketch, int& at) {
   return opening;
 }
 
+// "How much have we lent": the one amount whose name or description has the verb.
+bool measure_verb(Sketch& sketch, int from) {
+  const int verb = sketch.find({"Echo", "Verb"}, from);
+  if (verb == kNone || !sketch.items[verb].verb) return false;
+  std::vector<MemberId> amounts;
+  for (TableId table = 0; table < std::ssize(sketch.profile.tables); ++table) {
+    amounts.append_range(metrics_of(sketch.profile, table, [&](MemberId id) {
+      const MemberProfile& known = sketch.profile.members[id];
+      const std::string& stem = sketch.word(verb).stem;
+      return known.money && (known.names.contains(stem) || known.verbs.contains(stem)) &&
+             semantic::is_additive(sketch.profile.view, {.member = id});
+    }));
+  }
+  if (amounts.empty()) return false;
+  sketch.figures.push_back({{.member = sketch.one_of(amounts)}, from, verb});
+  sketch.items[verb].used = sketch.items[verb].is("Echo") || !sketch.has({"Period"});
+  return true;
+}
+
 std::map<int, Opening> find_openings(Sketch& sketch) {
   std::map<int, Opening> openings;  // by noun
   std::vector<Opening> apart;
@@ -247,6 +266,7 @@ std::map<int, Opening> find_openings(Sketch& sketch) {
     int noun = distant_noun(sketch, opening);
     if (!openings.empty() && !opening.how_many) noun = openings.begin()->first;
     if (noun == kNone) {
+      if (opening.how_much && measure_verb(sketch, opening.from)) continue;
       // "And how many?" and "by how much?" are about a figure that is found later.
       const bool later = opening.aggregations.empty() && (sketch.previous != nullptr || sketch.has({"Change", "Rank"}));
       if (!only_total && !later) sketch.stray(opening.from);

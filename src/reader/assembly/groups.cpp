@@ -79,7 +79,8 @@ void read_group(Sketch& sketch, int at) {
                   (start.after({"all"}) && sketch.says({"compare"})) ||
                   (start.is("Distinct") && start.after({"place", "source"}));
   const bool first = sketch.subject() == nullptr && std::ranges::none_of(sketch.figures, [&](const Figure& figure) {
-                       return figure.at < at && figure.bare_fact == kNone;
+                       return (figure.at < at && figure.bare_fact == kNone) ||
+                              (figure.from < at && sketch.item(figure.from).is_any({"HowMuch", "HowMany"}));
                      });
   const bool pointed_at = start.is_pointed_at() || is_ranked(sketch, from);
   const bool opens = first && sketch.described_by(at) == kNone &&
@@ -103,8 +104,9 @@ void read_group(Sketch& sketch, int at) {
   } else if (!things && !item.is("Grain") &&
              (start.after({"link", "their", "with", "show", "list", "which"}) || sketch.item(from - 1).is("Sort"))) {
     add_group(sketch, {.group = group_at(sketch, at), .at = at, .subject = sketch.subject() != nullptr});
-  } else if (item.is("Dim") && start.after({"place", "source"}) && item.plural &&
-             sketch.item(at + 1).is_any({"Not", "Cond"})) {
+  } else if (item.is("Dim") && item.plural &&
+             (start.after({"place", "source"}) ? sketch.item(at + 1).is("Not") : sketch.item(at - 1).is("HowMuch"))) {
+    // "In segments other than retail", "how much did insurers pay": all of them.
     sketch.use(at);
   } else if (things && sketch.has({"Rank"}) && sketch.subject() == nullptr && sketch.item(at + 1).is("Rank")) {
     add_group(sketch, {.group = group_at(sketch, at), .at = at, .subject = true});
@@ -194,6 +196,11 @@ void suppose_someone(Sketch& sketch) {
     if (sketch.profile.tables[table].label != kNone && !sketch.figures.empty() && sketch.bases_reach(table))
       named.push_back(sketch.group_of(table));
   }
+  const auto is_person = [&](const Group& group) {
+    return std::ranges::any_of(sketch.profile.tables[group.table].nouns,
+                               [](const std::string& noun) { return English::get().listed("person", noun); });
+  };
+  if (std::ranges::any_of(named, is_person)) std::erase_if(named, std::not_fn(is_person));
   if (!named.empty()) sketch.groups.push_back({.group = sketch.one_of(named), .subject = true});
 }
 
@@ -262,7 +269,8 @@ void settle_subject(Sketch& sketch) {
         sketch.items[figure.from].is_any({"Agg", "HowMany", "HowMuch"});
     if (!attached) sketch.stray(figure.at);
   }
-  const std::vector<TableId> bases = sketch.bases();
+  const bool lists = subject != nullptr && sketch.figures.empty();
+  const std::vector<TableId> bases = lists ? std::vector{sketch.table_of(subject->group)} : sketch.bases();
   for (const Grouping& grouping : sketch.groups) {
     const bool own = std::ranges::contains(bases, sketch.table_of(grouping.group)) || grouping.group.member == kNone;
     const bool thing =

@@ -149,6 +149,8 @@ void reach_groups(Sketch& sketch) {
     const TableId table = sketch.table_of(grouping.group);
     if (sketch.bases_reach(table)) continue;
     if (sketch.figures.empty()) unrelated(sketch, grouping.at, table);
+    // An order with lines in two categories would be counted in both.
+    sketch.doubtful = sketch.doubtful || !sketch.has({"Distinct"});
     sketch.cost += 2 * kRelated;
     for (Figure& figure : sketch.figures) {
       for (Measure* leaf : semantic::leaves(figure.measure)) {
@@ -174,6 +176,10 @@ void relate(Sketch& sketch) {
     if (sketch.bases_reach(item.table) && clause_for(sketch, at, item.table) == nullptr) {
       reached.push_back(at);
     } else {
+      // "Applications for personal loans" need not have led to a loan.
+      const bool borrowed = item.links.empty() && sketch.item(at - 1).is("Cond") &&
+                            sketch.item(at - 1).after({"place"}) && sketch.bases_reach(sketch.table_at(at - 1));
+      sketch.doubtful = sketch.doubtful || (borrowed && !item.verb);
       clause_about(sketch, at, item.table);
     }
     sketch.use(at);

@@ -40,7 +40,8 @@ int Sketch::noun_from(int from) const {
     const Item& here = items[at];
     const bool listed =
         last_condition == at - 1 && here.is("Cond") && here.links == std::vector<std::string_view>{"link"};
-    if (at > from && !here.adjoins() && !listed) break;
+    const bool participle = last_condition == at - 1 && here.links == std::vector<std::string_view>{"relates", "done"};
+    if (at > from && !here.adjoins() && !listed && !participle) break;
     const Item& next = item(at + 1);
     const bool compound = !here.plural && next.links.empty() && (next.is_noun() || next.is_any({"Measure", "Fact"}));
     if (here.is_any({"Measure", "Fact", "Dim", "DateField"}) || (here.is_noun() && !compound)) return at;
