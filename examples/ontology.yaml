@@ -8,16 +8,25 @@ domains:
         definition: The value of all orders, before refunds.
         formula: SUM(order_amount)
         synonyms: [bookings]
+        relationships:
+          - {type: DERIVES, target: Net Revenue}
+          - {type: DERIVES, target: Margin}
+        representations:
+          - {semantic_view: alder.sales.sales, member: orders.gross_revenue}
       - name: Net Revenue
         kind: METRIC
         definition: Gross revenue less the refunds paid in the same period.
         formula: gross_revenue - COALESCE(total_refunded, 0)
         synonyms: [net sales]
+        representations:
+          - {semantic_view: alder.sales.sales, member: net_revenue}
       - name: Margin
         kind: METRIC
         definition: Gross revenue less the cost of the coffee, in dollars.
         formula: SUM(order_amount - order_cost)
         synonyms: [gross profit]
+        representations:
+          - {semantic_view: alder.sales.sales, member: orders.gross_profit}
       - name: Customer Lifetime Value
         kind: METRIC
         definition: The net revenue expected from a customer over the next three years.

@@ -31,6 +31,11 @@ struct English {
   std::vector<std::string> bare_frames = section("[bare]");
   std::vector<std::string> links = section("[links]");
   std::vector<std::string> filler = section("[filler]");
+  std::vector<std::string> asides = section("[asides]");
+  std::vector<std::pair<Aspect, std::vector<std::string>>> patterns = {
+      {Aspect::Inputs, section("[inputs]")},     {Aspect::Dependents, section("[dependents]")},
+      {Aspect::Policies, section("[policies]")}, {Aspect::Governed, section("[governed]")},
+      {Aspect::Places, section("[places]")},     {Aspect::Relationships, section("[relationships]")}};
 };
 
 const English& english() {
@@ -111,6 +116,70 @@ bool narrows(std::string_view phrase, std::vector<Run>& runs) {
   return used;
 }
 
+// Matches a question against one pattern, from both ends towards the X in it.
+class PatternMatch {
+ public:
+  PatternMatch(std::string_view question, const std::vector<ontology::Mention>& mentions)
+      : question_(question), mentions_(mentions), all_(words(question)) {}
+
+  std::optional<MeaningQuestion::Subject> subject(const std::string& pattern) const {
+    const std::vector<Word> parts = words(pattern);
+    const auto x = std::ranges::find(parts, "x", &Word::text);
+    const auto first = consume(all_.begin(), all_.end(), parts.begin(), x);
+    if (!first) return std::nullopt;
+    const auto last =
+        consume(all_.rbegin(), std::reverse_iterator(*first), parts.rbegin(), std::reverse_iterator(x + 1));
+    if (!last) return std::nullopt;
+    const std::size_t begin = (*first)->begin;
+    const std::size_t end = (*last)->end;
+    MeaningQuestion::Subject found{std::string(question_.substr(begin, end - begin))};
+    for (const ontology::Mention& mention : mentions_) {
+      if (mention.begin == begin && mention.end == end) found.nodes = mention.nodes;
+    }
+    return found;
+  }
+
+ private:
+  bool is_skipped(const Word& word) const {
+    const auto covers = [&](const ontology::Mention& one) { return one.begin <= word.begin && word.end <= one.end; };
+    const auto lists = [&](const auto* list) { return std::ranges::contains(*list, word.text); };
+    return std::ranges::none_of(mentions_, covers) &&
+           std::ranges::any_of(std::array{&english().filler, &english().links, &english().asides}, lists);
+  }
+
+  // The first word of the subject, past the wanted words and the filler around them.
+  template <class Words>
+  std::optional<Words> consume(Words at, Words end, Words wanted, Words last_wanted) const {
+    for (; at != end; ++at) {
+      if (wanted != last_wanted && singular(at->text) == singular(wanted->text)) {
+        ++wanted;
+      } else if (!is_skipped(*at)) {
+        break;
+      }
+    }
+    return at != end && wanted == last_wanted ? std::optional(at) : std::nullopt;
+  }
+
+  std::string_view question_;
+  const std::vector<ontology::Mention>& mentions_;
+  std::vector<Word> all_;
+};
+
+// The first pattern that leaves a node as its subject, else the first that fits at all.
+std::optional<MeaningQuestion> read_graph_question(std::string_view question,
+                                                   const std::vector<ontology::Mention>& mentions) {
+  const PatternMatch match(question, mentions);
+  std::optional<MeaningQuestion> unknown;
+  for (const auto& [aspect, patterns] : english().patterns) {
+    for (const std::string& pattern : patterns) {
+      const std::optional<MeaningQuestion::Subject> subject = match.subject(pattern);
+      if (subject && !subject->nodes.empty()) return MeaningQuestion{{*subject}, aspect};
+      if (subject && !unknown) unknown = {{*subject}, aspect};
+    }
+  }
+  return unknown;
+}
+
 }  // namespace
 
 bool MeaningQuestion::all_known() const {
@@ -119,6 +188,8 @@ bool MeaningQuestion::all_known() const {
 
 std::optional<MeaningQuestion> read_meaning_question(std::string_view question,
                                                      const std::vector<ontology::Mention>& mentions, bool assume) {
+  const std::optional<MeaningQuestion> about_links = read_graph_question(question, mentions);
+  if (about_links && about_links->all_known()) return about_links;
   std::vector<std::string> frame;
   std::vector<Run> runs = find_runs(question, mentions, frame);
   const auto text_of = [&](const Run& run) { return question.substr(run.begin, run.end - run.begin); };
@@ -127,7 +198,7 @@ std::optional<MeaningQuestion> read_meaning_question(std::string_view question,
     if (!is_domain && runs[i].linked) runs[i - 1] = {runs[i - 1].begin, runs[i].end, {}, runs[i - 1].linked};
     if (is_domain || runs[i].linked) runs.erase(runs.begin() + static_cast<std::ptrdiff_t>(i));
   }
-  if (runs.empty()) return std::nullopt;
+  if (runs.empty()) return about_links;
 
   MeaningQuestion meaning;
   for (const Run& run : runs) meaning.subjects.push_back({std::string(text_of(run)), run.nodes});
@@ -136,7 +207,9 @@ std::optional<MeaningQuestion> read_meaning_question(std::string_view question,
   const bool certain = std::ranges::any_of(english().explicit_cues, cued);
   const bool possible = assume || std::ranges::any_of(english().possible_cues, cued) ||
                         std::ranges::any_of(english().bare_frames, is_whole_frame);
-  return certain || (possible && meaning.all_known()) ? std::optional(meaning) : std::nullopt;
+  if (std::ranges::any_of(frame, [](const std::string& word) { return word.starts_with("differ"); }))
+    meaning.aspect = Aspect::Difference;
+  return certain || (possible && meaning.all_known()) ? std::optional(meaning) : about_links;
 }
 
 }  // namespace glossa::agent

@@ -6,6 +6,9 @@
 
 namespace glossa::agent {
 
+// What is asked about a node: its definition, how it differs from another, or where its links lead.
+enum class Aspect { Definition, Difference, Inputs, Dependents, Policies, Governed, Places, Relationships };
+
 // A question about what words mean, as opposed to one about data.
 struct MeaningQuestion {
   struct Subject {
@@ -14,6 +17,7 @@ struct MeaningQuestion {
   };
 
   std::vector<Subject> subjects;  // at least one
+  Aspect aspect = Aspect::Definition;
 
   bool all_known() const;
 };

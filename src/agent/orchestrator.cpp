@@ -4,9 +4,12 @@
 
 #include <algorithm>
 
+#include "agent/graph_question.h"
+#include "agent/sense.h"
 #include "agent/wording.h"
 #include "analyst/coverage.h"
 #include "base/text.h"
+#include "session/ontology.h"
 
 namespace glossa::agent {
 namespace {
@@ -20,7 +23,8 @@ class Run {
   Run(session::Context& context, const Specification& specification, analyst::ValueIndexes& indexes,
       const turns::Sink& emit)
       : context_(context), specification_(specification), indexes_(indexes), emit_(emit) {
-    if (!specification.ontology_tool.empty()) glossary_.emplace(context.access(), context.services().ontology);
+    if (!specification.ontology_tool.empty()) glossary_.emplace(session::open_glossary(context));
+    if (!specification.sense_tool.empty()) open_sense();
   }
 
   void answer(const std::vector<turns::Question>& earlier, const std::string& question) {
@@ -41,6 +45,28 @@ class Run {
 
  private:
   Date today() const { return context_.circumstances().now.date(); }
+
+  // A context stands for a search of its domains, and for an Analyst tool over each of its semantic views.
+  void open_sense() {
+    const std::string& name = specification_.sense_tool;
+    try {
+      const Gathered gathered = gather(context_, context_.find(catalog::Kind::Context, specification_.sense));
+      if (!glossary_) {
+        glossary_.emplace(session::open_glossary(context_, gathered.domains));
+        specification_.ontology_tool = name;
+      }
+      for (const catalog::Object* object : gathered.objects) {
+        const Name view = context_.snapshot().name_of(*object);
+        if (object->kind != catalog::Kind::SemanticView ||
+            std::ranges::contains(specification_.analysts, view, &analyst::Tool::view))
+          continue;
+        specification_.analysts.push_back({name, view});
+      }
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::NotFound) throw;
+      context_.warn("tool_not_accessible", fmt::format("The tool {} cannot be used. {}", name, error.message()));
+    }
+  }
 
   void say(std::string paragraph) {
     if (!paragraph.empty()) paragraphs_.push_back(std::move(paragraph));
@@ -75,6 +101,7 @@ class Run {
       try {
         views_->emplace_back(context_, tool, indexes_);
       } catch (const Error& error) {
+        if (tool.name == specification_.sense_tool && error.kind() != ErrorKind::Failed) continue;
         if (error.kind() != ErrorKind::NotFound && error.kind() != ErrorKind::Denied) throw;
         context_.warn("tool_not_accessible", fmt::format("The tool {} cannot be used. {}", tool.name, error.message()));
       }
@@ -108,8 +135,42 @@ class Run {
     return Outcome::Clarify;
   }
 
+  // Cites those that are not cited yet.
+  void cite_also(const Nodes& nodes, Nodes& cited, std::string (*wording)(const Node&)) {
+    for (const Node* node : nodes) {
+      if (std::ranges::contains(cited, node)) continue;
+      cited.push_back(node);
+      cite({node}, wording);
+    }
+  }
+
+  void cite_policies(const Nodes& governed) {
+    Nodes cited = governed;
+    for (const Node* node : governed) {
+      cite_also(policies_of(*glossary_, *node), cited,
+                [](const Node& policy) { return "Policy that applies: " + word_headline(policy); });
+    }
+  }
+
+  void explain(const Nodes& subjects, Aspect aspect) {
+    if (aspect > Aspect::Difference) {
+      cite(subjects, nullptr);
+      Nodes cited = subjects;
+      for (const Node* node : subjects) {
+        const GraphAnswer answer = answer_from_graph(context_, *glossary_, *node, aspect, [this] { return views(); });
+        say(answer.text);
+        cite_also(answer.nodes, cited, nullptr);
+      }
+      return;
+    }
+    cite(subjects, word_definition);
+    if (aspect == Aspect::Difference && subjects.size() == 2)
+      return say(word_difference(*glossary_, *subjects[0], *subjects[1]));
+    for (const Node* node : subjects) say(word_relationships(*glossary_, *node));
+  }
+
   Outcome define(const Understanding& understood) {
-    cite(understood.cited, word_definition);
+    explain(understood.cited, understood.meaning->aspect);
     for (const MeaningQuestion::Subject& subject : understood.meaning->subjects) {
       if (subject.nodes.empty()) say(word_not_found(subject.phrase, glossary_->misspelt_as(subject.phrase)));
     }
@@ -149,7 +210,7 @@ class Run {
              fmt::format("No governed definition was found for {}: the figure is as the semantic view computes it.",
                          semantic::spoken(source.view().members[member].name))});
       } else if (!node->formula.empty()) {
-        const analyst::FormulaCheck check = analyst::check_formula(source, analysis, member, node->formula);
+        const analyst::FormulaCheck check = analyst::check_formula(*glossary_, source, *node, member, &analysis);
         if (check.verdict == analyst::FormulaCheck::Verdict::Drifts) {
           caution({"definition_drift", word_drift(*node, source.view(), member, check)});
         } else if (check.verdict == analyst::FormulaCheck::Verdict::NotChecked) {
@@ -161,6 +222,7 @@ class Run {
     }
     say(word_result(restatement, table.result, !analysis.groups.empty()));
     cite(understood.cited, word_citation);
+    cite_policies(understood.cited);
     notes.append_range(analyst::check_coverage(source, analysis, today()));
     if (const auto rules = understood.data->unapplied_rules()) notes.push_back(*rules);
     for (const Warning& note : notes) caution(note);
@@ -169,7 +231,7 @@ class Run {
   }
 
   session::Context& context_;
-  const Specification& specification_;
+  Specification specification_;
   analyst::ValueIndexes& indexes_;
   const turns::Sink& emit_;
   std::optional<ontology::Glossary> glossary_;

@@ -13,11 +13,11 @@ namespace {
 const std::string kOntologyFlag = "EnableSnowscopeBusinessOntologySearch";
 const std::string kSearchType = "snowscope_search";
 const std::string kAnalystType = "cortex_analyst_text_to_sql";
+const std::string kSenseType = "cortex_sense";
 const std::string kChartType = "data_to_chart";
 const std::string kCorpus = "businessOntology";
-const std::vector<std::string> kRefusedTypes = {"cortex_search",     "generic",        "sql_exec",
-                                                "web_search",        "agent_toolset",  "mcp",
-                                                "ask_user_question", "code_execution", "cortex_sense"};
+const std::vector<std::string> kRefusedTypes = {"cortex_search", "generic", "sql_exec",          "web_search",
+                                                "agent_toolset", "mcp",     "ask_user_question", "code_execution"};
 
 // However far off `typed` is, one of a few fixed spellings is the nearest.
 std::string closest(std::string_view typed, const std::vector<std::string>& known) {
@@ -68,6 +68,14 @@ void check_corpus(const Yaml& resource) {
   throw invalid(fmt::format("unknown corpus '{}'", corpus.text()), corpus.span).hint("did you mean " + kCorpus + "?");
 }
 
+Name object_name(const Yaml& node, const std::string& noun) {
+  try {
+    return {sql::parse_name({node.key, node.text()}).parts, node.span};
+  } catch (const Error&) {
+    throw invalid("this is not the name of a " + noun, node.span).hint("write it as DATABASE.SCHEMA.NAME");
+  }
+}
+
 analyst::Tool read_analyst(const Yaml& resource) {
   resource.allow_only({"semantic_view", "semantic_model_file", "inline_semantic_model", "execution_environment"});
   for (const char* key : {"semantic_model_file", "inline_semantic_model"}) {
@@ -76,13 +84,7 @@ analyst::Tool read_analyst(const Yaml& resource) {
           .hint("apply the YAML as a semantic view, and name it under semantic_view");
     }
   }
-  analyst::Tool tool{.name = resource.key};
-  const Yaml& view = resource.require("semantic_view");
-  try {
-    tool.view = {sql::parse_name({"semantic_view", view.text()}).parts, view.span};
-  } catch (const Error&) {
-    throw invalid("this is not the name of a semantic view", view.span).hint("write it as DATABASE.SCHEMA.VIEW");
-  }
+  analyst::Tool tool{.name = resource.key, .view = object_name(resource.require("semantic_view"), "semantic view")};
   if (const Yaml* environment = resource.find("execution_environment")) {
     environment->allow_only({"type", "warehouse", "query_timeout"});
     if (const Yaml* type = environment->find("type"); type != nullptr && lower(type->text()) != "warehouse") {
@@ -104,7 +106,7 @@ analyst::Tool read_analyst(const Yaml& resource) {
 // The `tool_spec` of each tool.
 std::vector<const Yaml*> read_tools(const Yaml& document) {
   std::vector<std::string> types = kRefusedTypes;
-  types.insert(types.end(), {kSearchType, kAnalystType, kChartType});
+  types.insert(types.end(), {kSearchType, kAnalystType, kSenseType, kChartType});
   std::vector<const Yaml*> tools;
   std::set<std::string> names;
   for (const Yaml& item : document.items("tools")) {
@@ -114,7 +116,7 @@ std::vector<const Yaml*> read_tools(const Yaml& document) {
     const Yaml& type = tool.require("type");
     if (std::ranges::contains(kRefusedTypes, type.text())) {
       throw unsupported("the tool type " + type.text(), type.span)
-          .hint("the types are " + enumerate({kSearchType, kAnalystType, kChartType}));
+          .hint("the types are " + enumerate({kSearchType, kAnalystType, kSenseType, kChartType}));
     }
     if (!std::ranges::contains(types, type.text())) {
       throw invalid(fmt::format("unknown tool type '{}'", type.text()), type.span)
@@ -165,10 +167,20 @@ Specification read_specification(const Yaml& document, Warnings& warnings, std::
     if (resource == nullptr) {
       throw invalid(fmt::format("the tool '{}' has no resource", name.text()), name.span)
           .hint(fmt::format("under tool_resources, add {}: {{{}}}", name.text(),
-                            type == kSearchType ? "corpus: " + kCorpus : "semantic_view: DATABASE.SCHEMA.VIEW"));
+                            type == kSearchType  ? "corpus: " + kCorpus
+                            : type == kSenseType ? "context_name: DATABASE.SCHEMA.CONTEXT"
+                                                 : "semantic_view: DATABASE.SCHEMA.VIEW"));
     }
     if (type == kAnalystType) {
       specification.analysts.push_back(read_analyst(*resource));
+      continue;
+    }
+    if (type == kSenseType) {
+      if (!specification.sense_tool.empty())
+        throw invalid("an agent has at most one context", name.span).hint("gather both in one");
+      resource->allow_only({"context_name"});
+      specification.sense_tool = name.text();
+      specification.sense = object_name(resource->require("context_name"), "context");
       continue;
     }
     check_corpus(*resource);
@@ -181,7 +193,7 @@ Specification read_specification(const Yaml& document, Warnings& warnings, std::
                        kOntologyFlag)});
     }
   }
-  if (enabled && specification.ontology_tool.empty()) {
+  if (enabled && specification.ontology_tool.empty() && specification.sense_tool.empty()) {
     warnings.push_back(
         {"ontology_search_disabled", "The agent will not search the ontology: it has no " + kSearchType + " tool."});
   }

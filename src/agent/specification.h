@@ -11,6 +11,8 @@ inline constexpr std::size_t kMaxSpecificationBytes = 100'000;
 struct Specification {
   std::string ontology_tool;  // its name; "" if the agent does not search the ontology
   std::vector<analyst::Tool> analysts;
+  std::string sense_tool;  // "" if it has no context
+  Name sense;
 };
 
 // Checks the whole document. A misspelt key or value, which Snowflake would store and ignore, is an Error with the

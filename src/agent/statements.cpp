@@ -170,6 +170,9 @@ Specification stored_specification(const catalog::Snapshot& snapshot, const Obje
   for (analyst::Tool& tool : specification.analysts) {
     tool.view = session::qualify(session::namespace_of(snapshot, agent), Kind::SemanticView, tool.view);
   }
+  if (!specification.sense_tool.empty()) {
+    specification.sense = session::qualify(session::namespace_of(snapshot, agent), Kind::Context, specification.sense);
+  }
   return specification;
 }
 

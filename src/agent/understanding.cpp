@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analyst/governance.h"
 #include "base/text.h"
 
 namespace glossa::agent {
@@ -23,17 +24,6 @@ void prefer(Nodes& nodes, const Nodes& preferred) {
   if (!std::ranges::all_of(nodes, other)) std::erase_if(nodes, other);
 }
 
-bool is_quantity(const Node& node) { return node.kind == ontology::NodeKind::Metric; }
-
-// Its name, then the synonyms that are not the name of another node, whose member they would otherwise borrow.
-std::vector<std::string> names_of(const Node& node, const ontology::Glossary& glossary) {
-  std::vector<std::string> names = {node.name};
-  for (const std::string& synonym : node.synonyms) {
-    if (std::ranges::contains(glossary.named(synonym), &node)) names.push_back(synonym);
-  }
-  return names;
-}
-
 // Reads one question.
 class Reading {
  public:
@@ -48,7 +38,11 @@ class Reading {
     }
     // "Formula" and "definition" can be words of the data too, so a subject that is no node gets a second reading.
     if (!result_.meaning || !result_.meaning->all_known()) read_data(today);
-    if (result_.meaning && result_.data && result_.data->reading.outcome == Outcome::Answer) result_.meaning.reset();
+    if (result_.meaning && result_.data) {
+      const Outcome outcome = result_.data->reading.outcome;
+      const bool about_links = result_.meaning->aspect > Aspect::Difference;
+      if (outcome == Outcome::Answer || (about_links && outcome == Outcome::Clarify)) result_.meaning.reset();
+    }
     if (result_.meaning) {
       settle_meaning();
     } else {
@@ -72,10 +66,11 @@ class Reading {
     if (views.empty()) return;
     reader::Situation situation{.today = today, .fiscal_first_month = tools_.fiscal_first_month};
     for (const Mention& mention : mentions_) {
-      const Node* node = mention.nodes.size() == 1 ? mention.nodes[0] : nullptr;
-      situation.terms.push_back({mention.begin, mention.end,
-                                 node != nullptr ? names_of(*node, *tools_.glossary) : std::vector{phrase(mention)},
-                                 node != nullptr && is_quantity(*node)});
+      reader::Term& term = situation.terms.emplace_back(
+          mention.nodes.size() == 1 ? analyst::term_of(*tools_.glossary, *mention.nodes[0], views)
+                                    : reader::Term{.names = {phrase(mention)}});
+      term.begin = mention.begin;
+      term.end = mention.end;
     }
     const Understanding* before = result_.before.get();
     const bool continues = before != nullptr && before->data && before->ambiguous.empty();
@@ -120,12 +115,13 @@ class Reading {
   void govern(const analyst::Interpretation& data) {
     const reader::Vocabulary& vocabulary = data.source->vocabulary();
     const Nodes earlier = data.reading.follows_up && result_.before ? result_.before->cited : Nodes{};
+    const auto bound = analyst::bound_nodes(*tools_.glossary, vocabulary.view());
     std::vector<std::string> tried;
     for (const semantic::MemberId id : semantic::measured_members(data.reading.analysis)) {
       const auto implemented = [&](Nodes nodes) {
         std::erase_if(nodes, [&](const Node* node) {
-          return !std::ranges::contains(vocabulary.members_for(names_of(*node, *tools_.glossary), is_quantity(*node)),
-                                        id);
+          const reader::Term term = analyst::term_of(*tools_.glossary, *node, tools_.views());
+          return !std::ranges::contains(analyst::members_of(term, *data.source), id);
         });
         return nodes;
       };
@@ -135,6 +131,10 @@ class Reading {
       Nodes nodes = implemented(result_.cited);
       const bool mentioned = !nodes.empty();
       if (nodes.empty()) nodes = implemented(earlier);
+      if (nodes.empty()) {
+        for (auto [entry, end] = bound.equal_range(id); entry != end; ++entry) add_once(nodes, entry->second);
+        prefer(nodes, result_.chosen);
+      }
       for (std::size_t i = 0; i < names.size() && nodes.empty(); ++i) {
         tried.push_back(names[i]);
         nodes = implemented(tools_.glossary->named(names[i]));

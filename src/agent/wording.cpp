@@ -11,21 +11,21 @@ namespace {
 
 using ontology::Node;
 
-std::string headline(const Node& node) {
-  return fmt::format("{} ({}{}): {}", node.qualified(), show(node.kind), node.scope.empty() ? "" : ", " + node.scope,
-                     node.definition.empty() ? "no definition is recorded." : node.definition);
-}
-
 std::string figure(const Value& value) { return is_null(value) ? "no data" : to_figure(value); }
 
 }  // namespace
 
+std::string word_headline(const Node& node) {
+  return fmt::format("{} ({}{}): {}", node.qualified(), show(node.kind), node.scope.empty() ? "" : ", " + node.scope,
+                     node.definition.empty() ? "no definition is recorded." : node.definition);
+}
+
 std::string word_citation(const Node& node) {
-  return "Definition: " + headline(node) + (node.formula.empty() ? "" : "\nFormula: " + node.formula);
+  return "Definition: " + word_headline(node) + (node.formula.empty() ? "" : "\nFormula: " + node.formula);
 }
 
 std::string word_definition(const Node& node) {
-  std::string text = headline(node);
+  std::string text = word_headline(node);
   if (!node.formula.empty()) text += "\nFormula: " + node.formula;
   if (node.formula.empty() && node.kind == ontology::NodeKind::Metric) text += "\nNo formula is recorded.";
   if (!node.exclusions.empty()) text += fmt::format("\nExcludes: {}", fmt::join(node.exclusions, "; "));
@@ -35,7 +35,8 @@ std::string word_definition(const Node& node) {
 
 std::string word_choice(const std::string& phrase, const Nodes& candidates) {
   std::string text = fmt::format("\"{}\" has more than one governed definition. Which do you mean?", phrase);
-  for (std::size_t i = 0; i < candidates.size(); ++i) text += fmt::format("\n{}. {}", i + 1, headline(*candidates[i]));
+  for (std::size_t i = 0; i < candidates.size(); ++i)
+    text += fmt::format("\n{}. {}", i + 1, word_headline(*candidates[i]));
   return text;
 }
 

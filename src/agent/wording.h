@@ -7,7 +7,9 @@
 
 namespace glossa::agent {
 
-// Qualified name, kind, definition, and the formula and synonyms that are recorded.
+// Qualified name, kind and definition.
+std::string word_headline(const ontology::Node& node);
+// The same, with the formula and synonyms that are recorded.
 std::string word_definition(const ontology::Node& node);
 // The same in brief, under an answer.
 std::string word_citation(const ontology::Node& node);

@@ -2,7 +2,11 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
+#include "analyst/governance.h"
 #include "base/text.h"
+#include "semantic/groupings.h"
 #include "sql/functions.h"
 #include "sql/parser.h"
 #include "sql/tree.h"
@@ -20,9 +24,14 @@ using Verdict = FormulaCheck::Verdict;
 
 constexpr double kTolerance = 1e-9;
 
+bool is_plain(const Member& member) {
+  return member.expr && member.non_additive_by.empty() && member.using_relationships.empty();
+}
+
 // Stewards write "Net Revenue = Gross Revenue - Total Refunds". The left side goes, and a name of several words
-// becomes the member that it stands for.
-ExprPtr parse_formula(const std::string& formula, const reader::Vocabulary& vocabulary) {
+// becomes one identifier.
+ExprPtr parse_formula(const std::string& formula, const ontology::Glossary& glossary,
+                      const reader::Vocabulary& vocabulary) {
   const Source written("formula", formula);
   sql::Parser tokens(written);
   std::string text;
@@ -31,31 +40,29 @@ ExprPtr parse_formula(const std::string& formula, const reader::Vocabulary& voca
     std::size_t run = 0;
     for (; tokens.peek().kind == sql::Token::Kind::Word; ++run) tokens.next();
     if (run == 0) tokens.next();
-    if (text.empty() && run > 0 && !tokens.text_since(start).contains("CASE") && tokens.accept("=")) continue;
-    const std::string phrase = tokens.text_since(start);
-    const auto members = run > 1 ? vocabulary.members_for({phrase}, true) : std::vector<MemberId>{};
-    text += (members.size() == 1 ? vocabulary.view().show(members[0]) : phrase) + " ";
+    if (text.empty() && run > 0 && !upper(tokens.text_since(start)).starts_with("CASE ") && tokens.accept("="))
+      continue;
+    std::string phrase = tokens.text_since(start);
+    if (run > 1 && !glossary.named(phrase).empty()) {
+      phrase = quote_identifier(phrase);
+    } else if (const auto members = run > 1 ? vocabulary.members_for({phrase}, true) : std::vector<MemberId>{};
+               members.size() == 1) {
+      phrase = vocabulary.view().show(members[0]);
+    }
+    text += phrase + " ";
   }
   return sql::parse_expression({"formula", text});
 }
 
-// With every member replaced by its definition, down to physical columns. Metrics that are more than their expression
-// stay as they are.
-ExprPtr expand(const View& view, const ExprPtr& expr) {
-  return sql::rewrite(expr, [&](const ExprPtr& node) -> ExprPtr {
-    if (node->kind != Expr::Kind::Slot) return nullptr;
-    const Member& member = view.members[node->slot];
-    const bool plain = member.expr && member.non_additive_by.empty() && member.using_relationships.empty();
-    return plain ? expand(view, member.expr) : node;
-  });
-}
-
-// Gives the names in a formula the meaning that they would have in the definition of `subject`.
+// Gives the names in a node's formula the meaning that they would have in the definition of `subject`. Outside an
+// aggregate, the name of another governed metric stands for that one's formula.
 class FormulaNames {
  public:
-  FormulaNames(const View& view, MemberId subject) : view_(view), subject_(subject) {}
+  FormulaNames(const ontology::Glossary& glossary, const ViewSource& source, const ontology::Node& node,
+               MemberId subject)
+      : glossary_(glossary), source_(source), view_(source.view()), subject_(subject), open_{&node} {}
 
-  // The first name that is no public member. Such a one is left as a physical column.
+  // The first name that is no public member, nor a column that may be read. Such a one is left as a physical column.
   const std::string& unknown() const { return unknown_; }
 
   ExprPtr resolve(const ExprPtr& expr, bool aggregated = false) {
@@ -64,7 +71,12 @@ class FormulaNames {
       return sql::map_children(
           expr, [&](const ExprPtr& child) { return resolve(child, aggregated || sql::is_aggregate(*expr)); });
     }
-    if (const MemberId member = find(expr->name, aggregated); member != kNone) return sql::slot(member);
+    const ontology::Node* node = governed(expr->name);
+    const MemberId own = find(expr->name, aggregated);
+    const MemberId implementing = node != nullptr ? member_of(*node, aggregated) : kNone;
+    if (ExprPtr formula = node != nullptr && !aggregated ? formula_of(*node, implementing) : nullptr) return formula;
+    if (own != kNone || implementing != kNone) return sql::slot(own != kNone ? own : implementing);
+    if (ExprPtr column = aggregated ? open_column(expr->name) : nullptr) return column;
     if (unknown_.empty()) unknown_ = lower(expr->name.show());
     const semantic::TableId table = view_.members[subject_].table;
     return expr->name.parts.size() == 1 && table != kNone ? sql::column(view_.tables[table].name, expr->name.last())
@@ -72,13 +84,67 @@ class FormulaNames {
   }
 
  private:
+  // The one metric of that name: in the domain written before it, else in the node's own, else in any.
+  const ontology::Node* governed(const Name& name) const {
+    std::vector<const ontology::Node*> nodes = glossary_.named(name.last());
+    const std::string domain = fold(name.parts.size() > 1 ? name.parts[0] : open_.back()->domain);
+    const auto elsewhere = [&](const ontology::Node* node) { return fold(node->domain) != domain; };
+    if (name.parts.size() > 1 || !std::ranges::all_of(nodes, elsewhere)) std::erase_if(nodes, elsewhere);
+    return nodes.size() == 1 && nodes[0]->kind == ontology::NodeKind::Metric ? nodes[0] : nullptr;
+  }
+
+  MemberId member_of(const ontology::Node& node, bool aggregated) const {
+    const std::vector<MemberId> members = members_of(term_of(glossary_, node, {&source_, 1}), source_);
+    return members.size() == 1 && view_.members[members[0]].is_row_level() == aggregated ? members[0] : kNone;
+  }
+
+  // Null if it has none that the view can compute, or if its member says more than a formula can.
+  ExprPtr formula_of(const ontology::Node& node, MemberId member) {
+    constexpr int kMaxFormulas = 50;
+    if (node.formula.empty() || std::ranges::contains(open_, &node) || ++formulas_ > kMaxFormulas) return nullptr;
+    if (member != kNone && !is_plain(view_.members[member])) return nullptr;
+    FormulaNames inner = *this;
+    inner.open_.push_back(&node);
+    inner.unknown_.clear();
+    if (member != kNone) inner.subject_ = member;
+    try {
+      const ExprPtr formula = inner.resolve(parse_formula(node.formula, glossary_, source_.vocabulary()));
+      formulas_ = inner.formulas_;
+      if (!inner.unknown_.empty()) return nullptr;
+      const bool same =
+          member != kNone && sql::same(*written_out(view_, formula), *written_out(view_, sql::slot(member)));
+      return same ? sql::slot(member) : formula;
+    } catch (const Error&) {
+      formulas_ = inner.formulas_;
+      return nullptr;
+    }
+  }
+
+  // A column of the subject's table, else of just one table, that no private member reads.
+  ExprPtr open_column(const Name& name) const {
+    std::vector<ExprPtr> found;
+    for (semantic::TableId id = 0; id < std::ssize(view_.tables); ++id) {
+      const semantic::Table& table = view_.tables[id];
+      if (!std::ranges::contains(table.columns, name.last(), &Column::name)) continue;
+      if (name.parts.size() > 1 && !is_called(id, name.parts[name.parts.size() - 2])) continue;
+      if (id == view_.members[subject_].table) found.clear();
+      found.push_back(sql::column(table.name, name.last()));
+      if (id == view_.members[subject_].table) break;
+    }
+    const auto hides = [&](const Member& member) {
+      return member.is_private &&
+             sql::contains(*member.expr, [&](const Expr& part) { return sql::same(part, *found[0]); });
+    };
+    return found.size() == 1 && std::ranges::none_of(view_.members, hides) ? found[0] : nullptr;
+  }
+
   // A member of that name, else one that merely names such a column; on the subject's table before any other.
   MemberId find(const Name& name, bool aggregated) const {
     std::multimap<int, MemberId> ranked;
     for (MemberId id = 0; id < std::ssize(view_.members); ++id) {
       const Member& member = view_.members[id];
       if (member.is_private || (aggregated ? !member.is_row_level() : member.kind != Member::Kind::Metric)) continue;
-      if (name.parts.size() > 1 && !is_on(member, name.parts[name.parts.size() - 2])) continue;
+      if (name.parts.size() > 1 && !is_called(member.table, name.parts[name.parts.size() - 2])) continue;
       const bool names_column = member.expr->kind == Expr::Kind::Column && member.expr->name.last() == name.last();
       if (member.name != name.last() && !names_column) continue;
       ranked.emplace((member.table == view_.members[subject_].table ? 0 : 2) + (member.name == name.last() ? 0 : 1),
@@ -94,14 +160,18 @@ class FormulaNames {
     return best;
   }
 
-  bool is_on(const Member& member, const std::string& table) const {
-    if (member.table == kNone) return false;
-    const semantic::Table& own = view_.tables[member.table];
-    return own.name == table || (!own.base.parts.empty() && own.base.last() == table);
+  bool is_called(semantic::TableId id, const std::string& name) const {
+    if (id == kNone) return false;
+    const semantic::Table& table = view_.tables[id];
+    return table.name == name || (!table.base.parts.empty() && table.base.last() == name);
   }
 
+  const ontology::Glossary& glossary_;
+  const ViewSource& source_;
   const View& view_;
   MemberId subject_;
+  std::vector<const ontology::Node*> open_;  // the nodes whose formulas are being written out
+  int formulas_ = 0;
   std::string unknown_;
 };
 
@@ -130,32 +200,70 @@ FormulaCheck compare(const ViewSource& source, const semantic::Analysis& analysi
       continue;
     return {.verdict = Verdict::Drifts, .group = group, .by_view = by_view, .by_formula = by_formula};
   }
-  return {};
+  return {.verdict = Verdict::AgreesOnData};
 }
 
-FormulaCheck check_tree(const ViewSource& source, const semantic::Analysis& analysis, MemberId member,
-                        const ExprPtr& parsed) {
+// The member in total, and then by each dimension. A window metric keeps the dimensions that it needs.
+std::vector<semantic::Analysis> every_breakdown(const View& view, MemberId id) {
+  const Member& member = view.members[id];
+  semantic::Analysis total{.measures = {{.member = id}}};
+  if (member.kind != Member::Kind::Metric) {
+    total.measures[0].kind = semantic::Measure::Kind::Aggregate;
+    total.measures[0].aggregation = member.default_aggregation.value_or(semantic::Aggregation::Sum);
+  }
+  const std::map<MemberId, bool> dimensions = semantic::groupings(view, id);
+  for (const auto& [dimension, required] : dimensions) {
+    if (required) total.groups.push_back({.member = dimension});
+  }
+  std::vector<semantic::Analysis> all = {total};
+  for (const auto& [dimension, required] : dimensions) {
+    if (!required) all.emplace_back(total).groups.push_back({.member = dimension});
+  }
+  return all;
+}
+
+FormulaCheck check_tree(const ViewSource& source, FormulaNames names, MemberId member, const ExprPtr& parsed,
+                        const semantic::Analysis* question) {
   const View& view = source.view();
-  FormulaNames names(view, member);
   const ExprPtr formula = names.resolve(parsed);
-  if (sql::same(*expand(view, formula), *expand(view, view.members[member].expr))) return {};
+  if (sql::same(*written_out(view, formula), *written_out(view, view.members[member].expr))) return {};
   if (!names.unknown().empty()) throw invalid(fmt::format("the view has no public member for {}", names.unknown()));
 
-  FormulaCheck total = compare(source, semantic::isolate(analysis, member, false), member, formula);
-  if (total.verdict == Verdict::Drifts || analysis.groups.empty()) return total;
-  return compare(source, semantic::isolate(analysis, member, true), member, formula);
+  std::vector<semantic::Analysis> analyses =
+      question == nullptr ? every_breakdown(view, member) : std::vector{semantic::isolate(*question, member, false)};
+  if (question != nullptr && !question->groups.empty()) analyses.push_back(semantic::isolate(*question, member, true));
+  for (const semantic::Analysis& analysis : analyses) {
+    try {
+      if (FormulaCheck check = compare(source, analysis, member, formula); check.verdict == Verdict::Drifts)
+        return check;
+    } catch (const Error&) {
+      // A dimension may be too large to compare by, or out of the formula's reach.
+      if (question != nullptr || &analysis == analyses.data()) throw;
+    }
+  }
+  return {.verdict = Verdict::AgreesOnData};
 }
 
 }  // namespace
 
-FormulaCheck check_formula(const ViewSource& source, const semantic::Analysis& analysis, MemberId member,
-                           const std::string& formula) {
+ExprPtr written_out(const View& view, const ExprPtr& expr) {
+  return sql::rewrite(expr, [&](const ExprPtr& node) -> ExprPtr {
+    if (node->kind != Expr::Kind::Slot) return nullptr;
+    const Member& member = view.members[node->slot];
+    return is_plain(member) ? written_out(view, member.expr) : node;
+  });
+}
+
+FormulaCheck check_formula(const ontology::Glossary& glossary, const ViewSource& source, const ontology::Node& node,
+                           MemberId member, const semantic::Analysis* question) {
   ExprPtr parsed;
   try {
-    parsed = parse_formula(formula, source.vocabulary());
-    return check_tree(source, analysis, member, parsed);
+    parsed = parse_formula(node.formula, glossary, source.vocabulary());
+    return check_tree(source, {glossary, source, node, member}, member, parsed, question);
   } catch (const Error& error) {
-    return {.verdict = Verdict::NotChecked, .reason = parsed ? error.message() : "it is prose, not a SQL expression"};
+    return {.verdict = Verdict::NotChecked,
+            .reason = parsed ? error.message() : "it is prose, not a SQL expression",
+            .aggregates = parsed && sql::contains(*parsed, sql::is_aggregate)};
   }
 }
 

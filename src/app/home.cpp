@@ -6,10 +6,12 @@
 #include <filesystem>
 
 #include "agent/orchestrator.h"
+#include "agent/sense.h"
 #include "agent/statements.h"
 #include "base/text.h"
-#include "ontology/glossary.h"
+#include "project/drift.h"
 #include "project/import.h"
+#include "session/ontology.h"
 
 namespace glossa::app {
 namespace {
@@ -92,6 +94,8 @@ agent::Specification specification_of(const Context& context, const Object& targ
 
 Home::Home(const std::string& folder) : folder_(prepare(folder)), services_(folder_), log_(folder_) {
   agent::add_statements(services_.registry);
+  agent::add_sense_statements(services_.registry, log_);
+  project::add_drift_function(services_.registry);
   project::add_import_function(services_.registry);
 }
 
@@ -121,7 +125,7 @@ std::vector<ontology::Node> Home::search(const session::Caller& caller, const st
     throw Error(ErrorKind::Limit, fmt::format("the search is longer than {} bytes", reader::kMaxQuestionBytes));
   }
   const Context context(services_, caller, Context::Mode::Read);
-  const ontology::Glossary glossary(context.access(), services_.ontology);
+  const ontology::Glossary glossary = session::open_glossary(context);
   std::vector<ontology::Node> hits;
   for (const ontology::Node* node : glossary.search(words, limit)) hits.push_back(glossary.with_links(*node));
   return hits;

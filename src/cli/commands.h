@@ -46,6 +46,7 @@ int apply_command(const Options& options);
 int ask_command(const Options& options);
 int check_command(const Options& options);
 int demo_command(const Options& options);
+int drift_command(const Options& options);
 int eval_command(const Options& options);
 int export_command(const Options& options);
 int import_command(const Options& options);

@@ -7,11 +7,33 @@
 #include "cli/commands.h"
 #include "ontology/file.h"
 #include "project/candidates.h"
+#include "project/drift.h"
 #include "project/import.h"
 
 namespace glossa::cli {
 
 using session::Context;
+
+int drift_command(const Options& options) {
+  app::Home home(options.home_folder());
+  Context context(home.services(), options.caller(), Context::Mode::Read);
+  const std::vector<project::Finding> findings = project::find_drift(context, options.domain);
+  ResultSet table = session::text_columns({"severity", "type", "node", "view", "message"});
+  std::map<project::Finding::Severity, int> counts;
+  for (const project::Finding& one : findings) {
+    table.rows.push_back({std::string(show(one.severity)), one.type, one.node, one.view, one.message});
+    ++counts[one.severity];
+  }
+  if (options.format == Format::Json) {
+    print(dump(to_json(findings)) + "\n");
+  } else if (!findings.empty() || options.format == Format::Csv) {
+    print_result(table, options.format);
+  }
+  print_warnings(context.warnings());
+  using enum project::Finding::Severity;
+  print_note(fmt::format("Blockers: {}. Warnings: {}. Notes: {}.", counts[Blocker], counts[Warn], counts[Info]));
+  return counts[Blocker] > 0 ? 1 : 0;
+}
 
 int import_command(const Options& options) {
   app::Home home(options.home_folder());

@@ -43,6 +43,10 @@ class Program {
     add_ask();
     add_search();
     add_ontology();
+    add("drift", "Compare the ontology with the semantic views; fail if a bound formula disagrees", drift_command,
+        "glossa drift")
+        ->add_option("--domain", options_.domain, "Only the findings about this domain")
+        ->type_name("NAME");
     add_eval();
   }
 

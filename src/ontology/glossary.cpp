@@ -166,6 +166,14 @@ Glossary::Glossary(const catalog::Access& access, Library& library, const std::o
   }
 }
 
+std::vector<const Node*> Glossary::all() const {
+  std::vector<const Node*> nodes;
+  for (std::size_t number = 0; number < shown_.size(); ++number) {
+    if (shown_[number] != 0) nodes.push_back(&edition_->node(number));
+  }
+  return nodes;
+}
+
 const Node* Glossary::find(catalog::Id id) const {
   for (const Segment* segment : edition_->segments()) {
     if (const auto number = segment->number_of(id); number && shown_[*number] != 0) return &edition_->node(*number);

@@ -38,6 +38,7 @@ class Glossary {
   // `access` must outlive it. With `domains`, only those of them that the role can read.
   Glossary(const catalog::Access& access, Library& library, const std::optional<std::set<catalog::Id>>& domains = {});
 
+  std::vector<const Node*> all() const;
   // Null unless it is one of them.
   const Node* find(catalog::Id id) const;
   // The approved links from and to a node, as far as the role sees them and their other ends are in this glossary.

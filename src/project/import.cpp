@@ -184,10 +184,10 @@ class Importer {
       return std::ranges::count(nodes, nodes[0].domain_id, &Node::domain_id) == std::ssize(nodes) ? nodes[0].id : 0;
     if (const auto keyed = by_key_.find(std::string(reference)); keyed != by_key_.end() && !qualifier.empty())
       return keyed->second;
-    if (const std::size_t at = reference.rfind('@'); at != reference.npos)
-      return resolve(reference.substr(0, at), domain);
     const std::size_t dot = reference.find_first_of(".:");
-    return dot == reference.npos ? 0 : resolve(reference.substr(dot + 1), domain, reference.substr(0, dot));
+    if (dot != reference.npos) return resolve(reference.substr(dot + 1), domain, reference.substr(0, dot));
+    const std::size_t at = reference.rfind('@');
+    return at == reference.npos ? 0 : resolve(reference.substr(0, at), domain);
   }
 
   // A link that exists is left as it is, and so is one that a steward deleted.

@@ -2,6 +2,7 @@
 
 // Question + vocabulary -> Analysis, or the choices, or the words that could not be placed.
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -47,6 +48,9 @@ struct Term {
   // A quantity stands only for a metric or fact, and nothing stands in for it. Another term that the view lacks leaves
   // its words to be read as if it had not been mentioned, so long as they have that meaning as one phrase.
   bool quantity = false;
+  // In a view listed here it stands for these members, or for the rows of this table, whatever the names.
+  std::map<const semantic::View*, std::vector<semantic::MemberId>> represented;
+  std::map<const semantic::View*, semantic::TableId> entities;
 };
 
 struct Reading;

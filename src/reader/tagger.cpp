@@ -367,6 +367,15 @@ std::vector<Phrase> tag_member(const Context& context, MemberId id, std::size_t 
   return {tag};
 }
 
+Phrase tag_table(const Context& context, TableId table, std::size_t begin, std::size_t end) {
+  return {.category = "Entity",
+          .begin = begin,
+          .end = end,
+          .cost = kWord,
+          .table = table,
+          .plural = context.tokens[end - 1].plural};
+}
+
 std::vector<Phrase> tag(const Context& context) { return Tagger(context).run(); }
 
 }  // namespace glossa::reader

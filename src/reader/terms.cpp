@@ -61,7 +61,9 @@ std::vector<Reading::TermUse> apply_terms(const Context& context, std::vector<Ph
       if (tokens[token].text == ".") name = token + 1;
     }
     const auto of_view = [](const Phrase& tag) { return (tag.member != kNone || tag.table != kNone) && !tag.doubtful; };
-    const std::vector<MemberId> members = members_for(context.lexicon, term.names, term.quantity);
+    const auto bound = term.represented.find(&context.view());
+    const std::vector<MemberId> members =
+        bound != term.represented.end() ? bound->second : members_for(context.lexicon, term.names, term.quantity);
     const auto covers = [&](const Phrase& tag) {
       return of_view(tag) && tag.begin <= name && tag.end >= end && tag.end - tag.begin > end - name && name == begin &&
              !std::ranges::contains(members, tag.member);
@@ -70,9 +72,17 @@ std::vector<Reading::TermUse> apply_terms(const Context& context, std::vector<Ph
     std::vector<Phrase> meanings;
     for (const MemberId member : members)
       std::ranges::move(tag_member(context, member, begin, end), std::back_inserter(meanings));
+    // A term that is a test of rows, such as "active customer", is hardly ever meant as a column of true and false.
+    for (Phrase& meaning : meanings) {
+      if (meaning.is("Dim") && context.view().members[meaning.member].type.kind == Type::Kind::Boolean)
+        meaning.cost += 4;
+    }
     for (const Phrase& tag : tags) {
       const bool stands_in = !term.quantity && of_view(tag) && (members.empty() || tag.is("Entity"));
       if (stands_in && tag.begin == name && tag.end == end) meanings.emplace_back(tag).begin = begin;
+    }
+    if (const auto entity = term.entities.find(&context.view()); entity != term.entities.end() && meanings.empty()) {
+      meanings.push_back(tag_table(context, entity->second, begin, end));
     }
     std::erase_if(tags, [&](const Phrase& tag) { return tag.begin < end && tag.end > begin && !covers(tag); });
     if (covered) continue;

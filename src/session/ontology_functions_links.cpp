@@ -3,11 +3,8 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "session/ontology.h"
 #include "session/ontology_functions.h"
-#include "session/representations.h"
-#include "session/scope.h"
-#include "session/semantic_views.h"
-#include "session/tables.h"
 
 namespace glossa::session {
 namespace {
@@ -180,47 +177,7 @@ std::vector<OntologyFunction> functions_of(const Sort& sort, const std::string& 
   };
 }
 
-bool has_column(Context& context, const catalog::Object& table, const std::string& column) {
-  if (table.kind == catalog::Kind::Table)
-    return std::ranges::contains(table_file(table).columns, column, &Column::name);
-  try {
-    Scope owner(context, table.owner, namespace_of(context.snapshot(), table));
-    return std::ranges::contains(*owner.bind(view_query(table)).query->bound_columns, column, &Column::name);
-  } catch (const Error& error) {
-    if (error.kind() == ErrorKind::Failed) throw;
-    return false;
-  }
-}
-
 }  // namespace
-
-semantic::MemberId represented_member(const semantic::View& view, const Representation& representation) {
-  std::vector<semantic::MemberId> found = view.find_members(representation.field);
-  std::erase_if(found, [&](semantic::MemberId id) {
-    const semantic::Member& member = view.members[id];
-    const bool on_table = member.table != semantic::kNone && view.tables[member.table].name == representation.table;
-    return member.is_private || member.kind == semantic::Member::Kind::Variable ||
-           (!representation.table.empty() && !on_table);
-  });
-  return found.size() == 1 ? found[0] : semantic::kNone;
-}
-
-std::string_view validity(Context& context, const Representation& representation) {
-  if (representation.kind == Representation::Kind::Dashboard) return "VALID";
-  const catalog::Object* object = ontology::represented_object(context.access(), representation);
-  if (object == nullptr) return "TARGET_MISSING";
-  if (representation.kind != Representation::Kind::SemanticView) {
-    return representation.field.empty() || has_column(context, *object, representation.field) ? "VALID" : "STALE";
-  }
-  try {
-    const auto view = Scope(context).load(*object);
-    return representation.field.empty() || represented_member(*view, representation) != semantic::kNone ? "VALID"
-                                                                                                        : "STALE";
-  } catch (const Error& error) {
-    if (error.kind() == ErrorKind::Failed) throw;
-    return "STALE";
-  }
-}
 
 Json to_json(Context& context, const Link& link) {
   const std::string id = std::to_string(link.id);

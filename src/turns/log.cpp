@@ -53,6 +53,18 @@ std::vector<Question> Log::context(std::int64_t thread, Parties parties) {
   return questions;
 }
 
+std::vector<Answered> Log::answered(catalog::Id role, std::size_t limit) {
+  const std::scoped_lock guard(mutex_);
+  auto row = database().select(
+      "SELECT question, sql, max(id) FROM (SELECT * FROM turns WHERE role = ? AND outcome = 'answer' AND NOT "
+      "follows_up "
+      "ORDER BY id DESC LIMIT ?) GROUP BY question ORDER BY 3 DESC",
+      {role, static_cast<std::int64_t>(limit)});
+  std::vector<Answered> found;
+  while (row.next()) found.push_back({row.text(0), row.text(1)});
+  return found;
+}
+
 void Log::record(Turn& turn, Parties parties) {
   const std::scoped_lock guard(mutex_);
   turn.id = database().integer(

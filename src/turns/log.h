@@ -14,6 +14,11 @@ struct Question {
   Timestamp now;
 };
 
+struct Answered {
+  std::string question;
+  std::string sql;
+};
+
 // Who talks to what. A thread is only ever continued by the same two.
 struct Parties {
   catalog::Id role = 0;
@@ -28,6 +33,8 @@ class Log {
   // The questions that the next one may build on, oldest first: those since the last that stood alone, definitions
   // and declines aside. A thread of other parties is not found.
   std::vector<Question> context(std::int64_t thread, Parties parties);
+  // The latest questions of a role that stood alone and were answered, each once.
+  std::vector<Answered> answered(catalog::Id role, std::size_t limit);
   // Gives the turn its id, and a new thread if it has none.
   void record(Turn& turn, Parties parties);
 

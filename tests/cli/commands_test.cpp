@@ -46,6 +46,30 @@ TEST(Commands, APlanChangesNothing) {
   EXPECT_TRUE(fs::is_empty(glossa.home + "/tables"));
 }
 
+TEST(Commands, CheckAndDriftFailForCi) {
+  const Program glossa;
+  EXPECT_EQ(glossa.run({"check", "examples"}).status, 0);
+  EXPECT_EQ(glossa.run({"check", glossa.folder.write("v.sql", "CREATE SEMANTIC VIEW v TABLES (t)")}).status, 1);
+  glossa.run({"demo", "--home", glossa.home});
+  EXPECT_EQ(glossa.json({"drift"})["blockers"], 0);
+  glossa.run({"sql", R"sql(CALL SYSTEM$UPDATE_ONTOLOGY_TERM('Gross Revenue', '{"formula": "SUM(order_cost)"}'))sql"});
+  EXPECT_EQ(glossa.run({"drift"}).status, 1);
+}
+
+TEST(Commands, AnExportedTableIsSafeInASpreadsheetAndImportsAsItself) {
+  const Program glossa;
+  const std::string terms =
+      glossa.folder.write("t.csv", "name,description,synonyms,see also\nA,=1+1,\"x, y; z\",@B\n@B,b,,\n");
+  glossa.json({"ontology", "import", terms, "--plan"});
+  EXPECT_EQ(glossa.run({"ontology", "export"}).out, "domains: []\n");
+  glossa.json({"ontology", "import", terms, "--approve"});
+  const std::string csv = glossa.run({"ontology", "export", "--format", "csv"}).out;
+  EXPECT_TRUE(csv.contains(",'=1+1,") && csv.contains(",'@B,")) << csv;
+  const Json again = glossa.json({"ontology", "import", glossa.folder.write("again.csv", csv)})["rows"];
+  ASSERT_EQ(again.size(), 3U);
+  for (const Json& row : again) EXPECT_EQ(row[0], "reuse") << row;
+}
+
 TEST(Demo, ShowsEachKindOfReplyAndSuggestsCommandsThatWork) {
   const Program glossa;
   const Finished demo = glossa.run({"demo", "--home", glossa.home});

@@ -30,8 +30,14 @@ std::map<MemberId, bool> groupings(const View& view, const Name& metric) {
   if (measure->kind != sql::Expr::Kind::Slot || view.members[measure->slot].kind != Member::Kind::Metric) {
     throw invalid(metric.show() + " is not a metric", metric.span).hint("SHOW SEMANTIC METRICS lists them");
   }
+  return groupings(view, measure->slot);
+}
+
+std::map<MemberId, bool> groupings(const View& view, MemberId member) {
+  const bool is_metric = view.members[member].kind == Member::Kind::Metric;
+  const sql::ExprPtr measure = is_metric ? sql::slot(member) : sql::call("COUNT", {sql::slot(member)});
   std::map<MemberId, bool> dimensions;
-  add_required(view, *view.members[measure->slot].expr, dimensions);
+  if (is_metric) add_required(view, *view.members[member].expr, dimensions);
 
   Request request{.outputs = {{.role = Role::Measure, .name = "MEASURE", .expr = measure}}};
   for (const auto& [dimension, required] : dimensions) request.outputs.push_back(group(dimension));

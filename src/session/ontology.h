@@ -1,9 +1,14 @@
 #pragma once
 
+// The ontology as one request sees it.
+
 #include "ontology/link.h"
 #include "session/context.h"
 
 namespace glossa::session {
+
+// What the caller can read of the ontology. Changes that are not committed yet are kept out of the shared index.
+ontology::Glossary open_glossary(const Context& context, const std::optional<std::set<catalog::Id>>& domains = {});
 
 // The public fact, dimension, metric or filter that a representation names; kNone unless there is exactly one.
 semantic::MemberId represented_member(const semantic::View& view, const ontology::Representation& representation);
