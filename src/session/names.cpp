@@ -13,6 +13,7 @@ using catalog::Object;
 // The kinds along a full name, outermost first.
 std::vector<Kind> path_of(Kind kind) {
   std::vector<Kind> path;
+  path.reserve(3);
   for (; kind != Kind::Account; kind = info(kind).parent) path.insert(path.begin(), kind);
   return path;
 }

@@ -44,7 +44,7 @@ class Scope final : public sql::Resolver {
   // The same for a query of stored tables, which `subject` tells from every other. It is made only if it must be run.
   std::int64_t count(const std::string& subject, const std::function<sql::QueryPtr()>& query);
   // The name of the table's data in the engine; none if it is a view or a query, whose rows may depend on the clock.
-  std::vector<std::string> stored_as(const semantic::Table& table);
+  const std::vector<std::string>& stored_as(const semantic::Table& table);
   std::int64_t count_repeated(const semantic::View& view, const semantic::KeyRef& key);
   bool always_matches(const semantic::View& view, semantic::RelationshipId id);
 
@@ -54,6 +54,7 @@ class Scope final : public sql::Resolver {
   int depth_ = 0;
   std::shared_ptr<int> expansions_ = std::make_shared<int>(0);
   std::set<std::string> files_;
+  std::map<std::vector<std::string>, std::vector<std::string>> stored_names_;  // of stored_as(), by base table
 };
 
 }  // namespace glossa::session

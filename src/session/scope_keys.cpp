@@ -21,6 +21,7 @@ std::string show_key(const semantic::View& view, const semantic::KeyRef& key) {
 
 // Each name with its length, so that no two lists make the same text.
 std::string spell_out(std::string subject, std::initializer_list<std::span<const std::string>> lists) {
+  subject.reserve(128);
   for (const auto& names : lists) {
     for (const std::string& name : names) subject.append(std::to_string(name.size())).append(":").append(name);
     subject += ';';
@@ -38,21 +39,23 @@ std::int64_t Scope::count(const std::string& subject, const std::function<sql::Q
                                              [&] { return std::make_shared<const std::int64_t>(count(query())); });
 }
 
-std::vector<std::string> Scope::stored_as(const semantic::Table& table) {
-  return table.definition ? std::vector<std::string>() : relation(table.base).stored.parts;
+const std::vector<std::string>& Scope::stored_as(const semantic::Table& table) {
+  if (const auto known = stored_names_.find(table.base.parts); known != stored_names_.end()) return known->second;
+  Name stored = table.definition ? Name() : relation(table.base).stored;
+  return stored_names_[table.base.parts] = std::move(stored.parts);
 }
 
 std::int64_t Scope::count_repeated(const semantic::View& view, const semantic::KeyRef& key) {
   const auto query = [&] { return semantic::count_repeated(view, key); };
-  const std::vector<std::string> stored = stored_as(view.tables[key.table]);
+  const std::vector<std::string>& stored = stored_as(view.tables[key.table]);
   if (stored.empty()) return count(query());
   return count(spell_out("repeated", {stored, key.columns, {&key.range_end, 1}}), query);
 }
 
 bool Scope::always_matches(const semantic::View& view, semantic::RelationshipId id) {
   const semantic::Relationship& relationship = view.relationships[id];
-  const std::vector<std::string> from = stored_as(view.tables[relationship.from]);
-  const std::vector<std::string> to = stored_as(view.tables[relationship.to]);
+  const std::vector<std::string>& from = stored_as(view.tables[relationship.from]);
+  const std::vector<std::string>& to = stored_as(view.tables[relationship.to]);
   if (from.empty() || to.empty()) return false;
   std::vector<std::string> columns;
   for (const auto& pair : relationship.columns) columns.insert(columns.end(), {pair.from, pair.to});
