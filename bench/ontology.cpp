@@ -78,7 +78,9 @@ void measure(int nodes) {
       "edit",
       R"(SELECT SYSTEM$DRAFT_ONTOLOGY_TERM('{"name": "Novelty", "domainName": "D1"}'), SYSTEM$APPROVE_ONTOLOGY_TERM('D1.Novelty'))");
   const double write = seconds_of([&] { session::Session(home.services(), {}).execute(sql::Parser(edit)); });
-  const double next = seconds_of([&] { home.search({}, "novelty", kHits).at(0); });
+  const double next = seconds_of([&] {
+    if (home.search({}, "novelty", kHits).empty()) throw invalid("the edit was not found");
+  });
   fmt::println("| {} | {:.2f} s | {:.2f} s | {:.2f}, {:.2f} ms | {:.2f}, {:.2f} ms | {:.0f} ms | {:.1f} ms |", nodes,
                import, start, ours.median() * 1e3, ours.percentile(99) * 1e3, theirs.median() * 1e3,
                theirs.percentile(99) * 1e3, write * 1e3, next * 1e3);

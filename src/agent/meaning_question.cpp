@@ -149,7 +149,7 @@ class PatternMatch {
 
   // The first word of the subject, past the wanted words and the filler around them.
   template <class Words>
-  std::optional<Words> consume(Words at, Words end, Words wanted, Words last_wanted) const {
+  std::optional<Words> consume(Words at, const Words& end, Words wanted, const Words& last_wanted) const {
     for (; at != end; ++at) {
       if (wanted != last_wanted && singular(at->text) == singular(wanted->text)) {
         ++wanted;
@@ -188,7 +188,7 @@ bool MeaningQuestion::all_known() const {
 
 std::optional<MeaningQuestion> read_meaning_question(std::string_view question,
                                                      const std::vector<ontology::Mention>& mentions, bool assume) {
-  const std::optional<MeaningQuestion> about_links = read_graph_question(question, mentions);
+  std::optional<MeaningQuestion> about_links = read_graph_question(question, mentions);
   if (about_links && about_links->all_known()) return about_links;
   std::vector<std::string> frame;
   std::vector<Run> runs = find_runs(question, mentions, frame);

@@ -45,7 +45,22 @@ void emit(const Yaml& node, YAML::Emitter& out) {
   }
 }
 
+Yaml to_yaml(const Json& json) {
+  if (json.is_string()) return {.kind = Yaml::Kind::Scalar, .scalar = json, .quoted = true};
+  if (!json.is_structured()) return {.kind = Yaml::Kind::Scalar, .scalar = dump(json)};
+  Yaml node{.kind = json.is_object() ? Yaml::Kind::Map : Yaml::Kind::List};
+  for (const auto& [key, value] : json.items()) {
+    const bool blank = value.is_string() ? value.get_ref<const std::string&>().empty() : value.empty();
+    if (json.is_object() && blank) continue;
+    node.children.push_back(to_yaml(value));
+    if (json.is_object()) node.children.back().key = key;
+  }
+  return node;
+}
+
 }  // namespace
+
+std::string write_as_yaml(const Json& json) { return write_yaml(to_yaml(json)); }
 
 std::string write_yaml(const Yaml& node) {
   YAML::Emitter out;

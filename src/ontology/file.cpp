@@ -146,19 +146,6 @@ Json print_node(const catalog::Access& access, const Node& node) {
   return printed;
 }
 
-// Leaves out entries that are empty or false.
-Yaml to_yaml(const Json& json) {
-  if (json.is_string()) return {.kind = Yaml::Kind::Scalar, .scalar = json, .quoted = true};
-  if (!json.is_structured()) return {.kind = Yaml::Kind::Scalar, .scalar = dump(json)};
-  Yaml node{.kind = json.is_object() ? Yaml::Kind::Map : Yaml::Kind::List};
-  for (const auto& [key, value] : json.items()) {
-    if (json.is_object() && (value.empty() || value == "" || value == false)) continue;
-    node.children.push_back(to_yaml(value));
-    if (json.is_object()) node.children.back().key = key;
-  }
-  return node;
-}
-
 }  // namespace
 
 void set_fields(Domain& domain, const Yaml& fields) {
@@ -212,7 +199,7 @@ std::string print_file(const catalog::Access& access, std::vector<const catalog:
     printed.push_back({{"name", domain.name},
                        {"description", domain.description},
                        {"parent", path.size() > 1 ? path[path.size() - 2]->name : ""},
-                       {"separate_approver", domain.separate_approver},
+                       {"separate_approver", domain.separate_approver ? Json(true) : Json()},
                        {"locations", domain.locations}});
     std::vector<Node> nodes = readable_nodes(access, *object);
     std::ranges::stable_sort(nodes, {}, [](const Node& node) { return node.status == Status::Draft; });
@@ -222,7 +209,7 @@ std::string print_file(const catalog::Access& access, std::vector<const catalog:
         printed.back()["nodes"].push_back(print_node(access, node));
     }
   }
-  return printed.empty() ? "domains: []\n" : write_yaml(to_yaml({{"domains", printed}}));
+  return printed.empty() ? "domains: []\n" : write_as_yaml({{"domains", printed}});
 }
 
 }  // namespace glossa::ontology

@@ -356,10 +356,11 @@ const std::vector<OntologyFunction> kFunctions = {
 };
 
 // `apply` is all or nothing, so there a refusal fails the statement.
-std::string refusal(const Context& context, const Error& error) {
-  if (error.kind() == ErrorKind::Failed || context.mode() == Context::Mode::Apply) throw error;
-  return error.message() + (error.hint().empty() ? "" : "; " + error.hint());
+bool fails_statement(const Context& context, const Error& error) {
+  return error.kind() == ErrorKind::Failed || context.mode() == Context::Mode::Apply;
 }
+
+std::string refusal(const Error& error) { return error.message() + (error.hint().empty() ? "" : "; " + error.hint()); }
 
 }  // namespace
 
@@ -390,7 +391,8 @@ Json OntologyCall::batch(const std::string& done, const std::vector<Yaml>& items
       result.update(outcome.is_string() ? Json{{"reason", outcome}} : outcome);
       result["status"] = outcome.is_string() ? "SKIPPED" : upper(done);
     } catch (const Error& error) {
-      result.update({{"status", "FAILED"}, {"error", refusal(context, error)}});
+      if (fails_statement(context, error)) throw;
+      result.update({{"status", "FAILED"}, {"error", refusal(error)}});
     }
     ++counts[result["status"]];
     results.push_back(std::move(result));
@@ -409,8 +411,8 @@ void add_ontology_function(Registry& registry, const OntologyFunction& function)
       result["error"] = false;
       return dump(result);
     } catch (const Error& error) {
-      const Error placed = Error(error.kind(), error.message()).at(call.span).hint(error.hint());
-      return dump({{"error", true}, {"errorMessage", refusal(context, placed)}});
+      if (fails_statement(context, error)) throw Error(error.kind(), error.message()).at(call.span).hint(error.hint());
+      return dump({{"error", true}, {"errorMessage", refusal(error)}});
     }
   };
   for (const char* spelling : {"ONTOLOGY", "GLOSSARY"}) {

@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "semantic/ossie.h"
 #include "semantic/print.h"
 #include "session/definitions.h"
 #include "session/scope.h"
@@ -194,18 +195,18 @@ Value get_ddl(Context& context, const std::vector<Value>& values, const sql::Exp
   return semantic::print_ddl(*view, arguments.flag(2) ? view->name : Name{{object.name}});
 }
 
-Value read_yaml(Context& context, const std::vector<Value>& values, const sql::Expr& call) {
-  return semantic::print_yaml(*inspect(context, context.find(Kind::SemanticView, Arguments{values, call}.name(0))));
+Function printing(std::string (*print)(const semantic::View&)) {
+  return {1, 1, false, [print](Context& context, const std::vector<Value>& values, const sql::Expr& call) {
+            return print(*inspect(context, context.find(Kind::SemanticView, Arguments{values, call}.name(0))));
+          }};
 }
 
-Value create_from_yaml(Context& context, const std::vector<Value>& values, const sql::Expr& call) {
-  const Arguments arguments{values, call};
+Value create_from(Context& context, const Arguments& arguments, const Source& source) {
   Name name = arguments.name(0);
   if (name.parts.size() != 2)
     throw invalid(name.show() + " is not a schema's full name", name.span).hint("write 'database.schema'");
   const bool verify_only = arguments.flag(2);
   const Creation::Mode mode = arguments.flag(3) ? Creation::Mode::Alter : Creation::Mode::Replace;
-  const Source source("<yaml>", arguments.text(1));
   try {
     Written written{semantic::read_yaml(parse_yaml(source), source), "yaml", source.text()};
     name.parts.push_back(written.definition.view.name.last());
@@ -221,6 +222,18 @@ Value create_from_yaml(Context& context, const std::vector<Value>& values, const
     if (error.kind() == ErrorKind::Invalid && error.code().empty()) throw std::move(error).code("392400");
     throw;
   }
+}
+
+Value create_from_yaml(Context& context, const std::vector<Value>& values, const sql::Expr& call) {
+  const Arguments arguments{values, call};
+  return create_from(context, arguments, {"<yaml>", arguments.text(1)});
+}
+
+Value create_from_ossie(Context& context, const std::vector<Value>& values, const sql::Expr& call) {
+  const Arguments arguments{values, call};
+  const Source ossie("<yaml>", arguments.text(1));
+  return create_from(context, arguments,
+                     {"<converted yaml>", within(ossie, [&] { return semantic::yaml_from_ossie(parse_yaml(ossie)); })});
 }
 
 }  // namespace
@@ -281,8 +294,12 @@ void add_semantic_views(Registry& registry) {
   registry.statements.push_back({"DEFINE SEMANTIC VIEW", Statement::Effect::Defines, define_semantic_view});
   registry.statements.push_back({"ALTER SEMANTIC VIEW", Statement::Effect::Defines, alter_semantic_view});
   registry.functions["GET_DDL"] = {2, 3, false, get_ddl};
-  registry.functions["SYSTEM$READ_YAML_FROM_SEMANTIC_VIEW"] = {1, 1, false, read_yaml};
+  registry.functions["SYSTEM$READ_YAML_FROM_SEMANTIC_VIEW"] = printing(semantic::print_yaml);
   registry.functions["SYSTEM$CREATE_SEMANTIC_VIEW_FROM_YAML"] = {2, 4, true, create_from_yaml};
+  for (const std::string format : {"OSSIE", "OSI"}) {
+    registry.functions["SYSTEM$READ_" + format + "_YAML_FROM_SEMANTIC_VIEW"] = printing(semantic::print_ossie);
+    registry.functions["SYSTEM$CREATE_SEMANTIC_VIEW_FROM_" + format + "_YAML"] = {2, 2, true, create_from_ossie};
+  }
 }
 
 }  // namespace glossa::session

@@ -1,6 +1,7 @@
 // Printing loses nothing, for a view with every feature and for the public corpus.
 
 #include "semantic/definitions.h"
+#include "semantic/ossie.h"
 #include "semantic/print.h"
 
 namespace glossa::semantic::definitions {
@@ -60,6 +61,7 @@ View without_types(View view) {
 void check_round_trips(const View& view) {
   const std::string yaml = print_yaml(view);
   EXPECT_EQ(print_yaml(load(yaml)), yaml);
+  EXPECT_EQ(print_yaml(load(yaml_from_ossie(parse_yaml({"ossie", print_ossie(view)})))), yaml);
   const View untyped = without_types(view);
   EXPECT_EQ(print_yaml(without_types(load(print_ddl(untyped, view.name)))), print_yaml(untyped));
 }
