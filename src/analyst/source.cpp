@@ -109,10 +109,10 @@ const semantic::VerifiedQuery* ViewSource::verified_for(std::string_view questio
   for (const semantic::VerifiedQuery& verified : view_->verified_queries) {
     if (!reader::same_meaning(question, verified.question, vocabulary, situation)) continue;
     // A name that only looks like a table's errs on the safe side.
-    const std::string text = sql::render(*semantic::verified_sql(*view_, verified), sql::Dialect::Snowflake);
+    const std::string text = upper(sql::render(*semantic::verified_sql(*view_, verified), sql::Dialect::Snowflake));
     const auto inflates = [&](const semantic::KeyRef& key) {
       const semantic::Table& table = view_->tables[key.table];
-      return (table.definition || text.contains(table.base.last())) && scope().repeats(*view_, key);
+      return (table.definition || text.contains(upper(table.base.last()))) && scope().repeats(*view_, key);
     };
     if (std::ranges::none_of(semantic::declared_keys(*view_), inflates)) return &verified;
     context_->warn(

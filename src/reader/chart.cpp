@@ -16,7 +16,8 @@ constexpr int kLeftOver = 100000;
 
 // What a phrase adds to a cover, if it can stand in one.
 std::optional<int> cost_in_cover(const Phrase& phrase) {
-  if (phrase.is("Skip") || phrase.is("Soft")) return kSkipped;
+  if (phrase.is("Skip")) return kSkipped;
+  if (phrase.is("Soft")) return kSkipped + phrase.cost;
   return has_role(phrase.category) ? std::optional(phrase.cost + kPhrase) : std::nullopt;
 }
 

@@ -72,6 +72,8 @@ English::English() {
 void English::add_form(std::string_view kind, std::string_view name, const Group& words) {
   if (kind == "kin" || kind == "alike" || kind == "same") {
     (kind == "kin" ? kin_ : kind == "alike" ? alike_ : same_).push_back(words);
+  } else if (kind == "code") {
+    codes_.emplace_back(name, words);
   } else if (kind == "list") {
     // Real words are told apart letter by letter.
     for (const std::string_view word : words) lists_[name].insert(name == "real" ? singular(word) : stem(word));

@@ -58,6 +58,8 @@ class English {
   bool listed(std::string_view list, const std::string& stem) const { return lists_.at(list).contains(stem); }
   const std::vector<Group>& kin() const { return kin_; }
   const std::vector<Group>& alike() const { return alike_; }
+  // By the name of a dimension: "texas tx".
+  const std::vector<std::pair<std::string_view, Group>>& codes() const { return codes_; }
   const std::vector<Group>& same() const { return same_; }
 
   const std::vector<Rule>& rules() const { return rules_; }
@@ -77,6 +79,7 @@ class English {
   std::unordered_map<std::string_view, std::unordered_set<std::string>> lists_;
   std::vector<Group> kin_;
   std::vector<Group> alike_;
+  std::vector<std::pair<std::string_view, Group>> codes_;
   std::vector<Group> same_;
   std::vector<Rule> rules_;
   std::unordered_map<std::string_view, std::vector<std::size_t>> starts_;

@@ -157,6 +157,7 @@ struct MemberNamer {
     }
     if (core.size() <= Lexicon::kLongestName && !lexicon.profile.members[id].counts_all) {
       add_parts(core);
+      if (core.size() > 3 && listed("lapse", core.back())) add_parts(core.first(core.size() - 1));
       add_compound(core);
     }
     if (core.size() == 2 && listed("suffix", core[0]) && core[1].past) add(core.subspan(1), Fit::Whole, 2);
@@ -257,6 +258,19 @@ void add_value(Lexicon& lexicon, MemberId dimension, const std::string& text) {
 }
 
 void add_other_names_of_values(Lexicon& lexicon) {
+  for (const auto& [dimension, pairs] : English::get().codes()) {
+    for (const std::string_view pair : pairs) {
+      const std::size_t space = pair.rfind(' ');
+      std::vector<Lexicon::Datum> coded;
+      std::ranges::copy_if(
+          look_up(lexicon.values, std::string(English::get().spelling(pair.substr(space + 1)))),
+          std::back_inserter(coded), [&](const Lexicon::Datum& datum) {
+            return lexicon.profile.members[datum.dimension].names.contains(English::get().stem(dimension));
+          });
+      if (!coded.empty())
+        lexicon.values[joined(name_tokens(pair.substr(0, space)), &Token::singular)].append_range(coded);
+    }
+  }
   for (const English::Group& group : English::get().same()) {
     std::vector<std::string> keys;
     std::vector<Lexicon::Datum> found;

@@ -161,7 +161,9 @@ Reading read_question(std::string_view question, const Lexicon& lexicon, const S
     Search edit(context, Chart(context, std::move(tags)), &situation.previous->analysis);
     candidates = edit.run();
     reading.follows_up = !candidates.empty();
-    reading.confirmed = reading.follows_up && situation.previous->confirmed;
+    reading.confirmed =
+        reading.follows_up && situation.previous->confirmed &&
+        semantic::measured_members(candidates[0].analysis) == semantic::measured_members(situation.previous->analysis);
     if (misfit.kind == Misfit::Kind::Fragment) misfit = edit.misfit();
   }
   if (candidates.empty()) {

@@ -136,7 +136,9 @@ bool same_meaning(std::string_view a, std::string_view b, const Vocabulary& voca
   const auto gist = [](std::string_view text) {
     const auto idle = [](const English::Sense& sense) { return is_courtesy(sense) || sense.sense == "verb"; };
     std::vector<std::string> kept;
-    for (const Token& word : words_without(text, idle)) kept.push_back(word.text);
+    for (const Token& word : words_without(text, idle)) {
+      if (word.text != ",") kept.push_back(word.text);
+    }
     return kept;
   };
   if (!gist(a).empty() && gist(a) == gist(b)) return true;

@@ -95,13 +95,14 @@ class Tagger {
       };
       extend(text, last.text);
       if (end - begin <= English::kLongestPhrase) tag_english(text, begin, end);
-      if (last.kind == Token::Kind::Mark) {
+      const bool percent = last.text == "%" && end > begin + 1 && tokens_[end - 2].kind == Token::Kind::Word;
+      if (last.kind == Token::Kind::Mark && !percent) {
         broken = broken || (last.text != "'s" && last.text != "-" && last.text != "/");
         continue;
       }
       if (tokens_[begin].kind == Token::Kind::Mark) continue;
-      extend(singulars, last.singular);
-      extend(stems, last.stem);
+      extend(singulars, percent ? "percent" : last.singular);
+      extend(stems, percent ? "percent" : last.stem);
       if (!broken) tag_names(look_up(lexicon_.names, stems), singulars, begin, end);
       tag_values(look_up(lexicon_.values, singulars), begin, end, 0);
     }
@@ -228,8 +229,8 @@ class Tagger {
           tag.end < tokens_.size() &&
           ((tokens_[tag.end].kind == Token::Kind::Number && !tokens_[tag.end].year) ||
            english_.can_be(tokens_[tag.end].text, "Money") || english_.can_be(tokens_[tag.end].text, "Number"));
-      const bool phrase =
-          tag.end - tag.begin > 1 && (tag.is("Not") || tag.is("Running") || tag.is("Lag") || tag.is("Direction"));
+      const bool phrase = tag.end - tag.begin > 1 && (tag.is("AsOf") || tag.is("Not") || tag.is("Running") ||
+                                                      tag.is("Lag") || tag.is("Direction"));
       if (phrase || (tag.is("Compare") && amount && tag.sense != "=")) operators.emplace_back(tag.begin, tag.end);
     }
     std::erase_if(tags_, [&](const Phrase& tag) {
@@ -272,6 +273,29 @@ class Tagger {
     }
   }
 
+  // A verb may speak of rows that the question does not name: "guests who arrived", "carriers we used". And a verb
+  // that is otherwise skipped may be the one that a date is described by: "bookings made in May".
+  void tag_implied_rows(std::size_t at, bool light) {
+    const std::string& stem = tokens_[at].stem;
+    const Profile& profile = lexicon_.profile;
+    const bool cue = lexicon_.date_cues.contains(stem);
+    for (TableId table = 0; (cue || english_.listed("engage", stem)) && table < std::ssize(profile.tables); ++table) {
+      const auto cued = [&](MemberId date) { return cues_of(profile, date).contains(stem); };
+      if (profile.tables[table].lasting || profile.tables[table].snapshots ||
+          (cue && (light || std::ranges::none_of(profile.tables[table].dates, cued))))
+        continue;
+      Phrase& tag = add("Entity", at, at + 1, kEcho);
+      tag.table = table;
+      tag.verb = tag.weak = true;
+    }
+    if (!light || !cue) return;
+    for (Phrase& tag : tags_) {
+      if (tag.is("Soft") && tag.begin == at && tag.end == at + 1) tag.cost = kEcho + 4;
+    }
+    Phrase& tag = add("Verb", at, at + 1, kWord + kOtherForm);
+    tag.verb = tag.weak = true;
+  }
+
   // After a value, any noun for such rows will do: "gold members", "retired people".
   void tag_kind(std::size_t at) {
     std::set<TableId> tables;
@@ -309,7 +333,9 @@ class Tagger {
     if (!noun) tag_kind(at);
     const bool tests = has([](const Phrase& tag) { return tag.is("Value") || tag.is("Cond"); });
     const bool light = has([](const Phrase& tag) { return tag.is("Skip") || tag.is("Soft"); });
-    if (!light && (lexicon_.date_cues.contains(token.stem) || english_.listed("origin", token.stem))) {
+    if (verb && !noun) tag_implied_rows(at, light);
+    if (!light && !(noun && token.plural) &&
+        (lexicon_.date_cues.contains(token.stem) || english_.listed("origin", token.stem))) {
       add("Verb", at, at + 1, kWord + (token.text == "new" ? 0 : tests ? 7 : kOtherForm)).verb = verb;
     }
     const bool named = has(

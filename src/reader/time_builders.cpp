@@ -209,7 +209,17 @@ bool open(const Match& match, Phrase& made) {
   return true;
 }
 
-bool at_end(const Match&, Phrase& made) { return made.stretch.at_end = true; }
+bool at_end(const Match& match, Phrase& made) {
+  made.stretch = match.parts.back()->stretch;
+  return made.stretch.at_end = true;
+}
+
+bool week_of(const Match&, Phrase& made) {
+  if (made.stretch.grain != Grain::Day || made.stretch.count != 1) return false;
+  made.stretch = {.period = lasting(made.stretch.period.first->start_of(Grain::Week), 1, Grain::Week),
+                  .grain = Grain::Week};
+  return true;
+}
 
 bool dated(const Match& match, Phrase& made) {
   made.stretch = match[1].stretch;
@@ -289,6 +299,7 @@ void share_year(Stretch& a, Stretch& b) {
 
 const Builders& time_builders() {
   static const Builders kBuilders{{"step", step},
+                                  {"week_of", week_of},
                                   {"to_date", to_date},
                                   {"day", day},
                                   {"previous", previous},

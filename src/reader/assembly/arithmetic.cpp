@@ -13,6 +13,8 @@ namespace {
 using Kind = Measure::Kind;
 using semantic::Period;
 
+constexpr std::size_t kReadableRows = 60;
+
 void narrow(Measure& measure, const Condition& condition) {
   for (Measure* leaf : semantic::leaves(measure)) leaf->conditions.push_back(condition);
 }
@@ -64,6 +66,24 @@ void divide_conditions(Sketch& sketch) {
   for (std::size_t at = 0; at < starts.size(); ++at) {
     const int end = !trailing ? sketch.figures[at].at : at + 1 < starts.size() ? starts[at + 1] - 1 : sketch.size();
     move_conditions(sketch, sketch.figures[at].measure, [&](int place) { return starts[at] <= place && place <= end; });
+  }
+}
+
+// "Revenue by region, sorted by revenue" names one figure twice.
+void merge_repeats(Sketch& sketch) {
+  for (auto later = sketch.figures.begin(); later != sketch.figures.end();) {
+    const auto first = std::ranges::find(sketch.figures.begin(), later, later->measure, &Figure::measure);
+    const bool repeats = first != later && later->at != kNone && first->over == later->over &&
+                         !sketch.item(later->from - 1).is_any({"Operator", "Share"}) &&
+                         (sketch.items[later->from].after({"by", "with"}) || sketch.item(later->from - 1).is("Sort")) &&
+                         !(sketch.item(later->at - 1).is("Cond") && sketch.items[later->at].links.empty());
+    if (!repeats) {
+      ++later;
+      continue;
+    }
+    first->tests.append_range(later->tests);
+    if (later->sorting) first->sorting = later->sorting;
+    later = sketch.figures.erase(later);
   }
 }
 
@@ -230,6 +250,7 @@ std::pair<Period, Period> periods_of_change(Sketch& sketch, const Item* change, 
 
 void combine_figures(Sketch& sketch) {
   std::ranges::stable_sort(sketch.figures, {}, &Figure::at);
+  merge_repeats(sketch);
   if (sketch.figures.size() > 1) divide_conditions(sketch);
   for (std::size_t at = 0; at + 1 < sketch.figures.size(); ++at) {
     const Figure& next = sketch.figures[at + 1];
@@ -271,8 +292,11 @@ void summarize(Sketch& sketch) {
     const Item& item = sketch.item(each.at);
     if (figure != sketch.figures.end())
       return item.after({"per", "a"}) || (item.sense == "every" && each.at > figure->from);
-    return item.after({"per"}) && item.is_noun() && !sketch.profile.tables[item.table].lasting &&
-           !sketch.figures.empty();
+    if (!item.after({"per"}) || !item.is_noun() || sketch.figures.empty()) return false;
+    // "Spend per guest" may be a row for each guest, if there are few enough to read.
+    const bool many = sketch.context.lexicon.value_counts[each.group.member] > kReadableRows &&
+                      !sketch.has({"Rank", "Comparison", "Sort", "Direction"});
+    return !sketch.profile.tables[item.table].lasting || (many && sketch.forks.choose(2) == 1);
   };
   const auto unit = std::ranges::find_if(sketch.groups, is_unit);
   if (unit == sketch.groups.end()) {
@@ -294,6 +318,17 @@ void summarize(Sketch& sketch) {
     const bool unlike =
         each.over.value_or(Aggregation::Average) != aggregation || (figure != sketch.figures.end() && !each.over);
     if (unlike || !each.tests.empty() || (figure == sketch.figures.end() && averaged(each))) sketch.stray(each.at);
+  }
+  const auto sums_fact = [&](const Figure& each) {
+    const MemberId metric = each.measure.kind == Kind::Metric ? each.measure.member : kNone;
+    return metric != kNone && each.measure.conditions.empty() && sketch.profile.members[metric].fact != kNone &&
+           sketch.profile.members[metric].aggregation == Aggregation::Sum;
+  };
+  if (own_rows && !sketch.profile.tables[sketch.table_of(over.group)].snapshots &&
+      std::ranges::all_of(sketch.figures, sums_fact)) {
+    for (Figure& each : sketch.figures)
+      each.measure = sketch.profile.aggregate(aggregation, sketch.profile.members[each.measure.member].fact);
+    return;
   }
   if (sketch.limit_within > 0) --sketch.limit_within;
   sketch.summary = {aggregation, sketch.groups.size()};
@@ -323,6 +358,10 @@ void take_shares(Sketch& sketch) {
     figure.measure = combined(Kind::Ratio, {part, figure.measure});
     return;
   }
+  // "Margin %" is a margin, not a share of all margin.
+  if (figure.at == share - 1 && sketch.items[share].links.empty() &&
+      (sketch.word(share).text == "%" || sketch.word(share).text == "percent") && !sketch.item(share + 1).after({"of"}))
+    sketch.doubtful = true;
   if (sketch.groups.empty()) ask("A share of what whole, or by which groups?");
   // The whole would be only the values that were picked, or each of two groups might be the one that adds up to all.
   const auto picked = [&](const Restriction& each) {

@@ -66,7 +66,9 @@ void refuse_commands(const Sketch& sketch) {
   const Token& word = sketch.context.tokens[first.begin];
   const bool opens = first.links.empty() ||
                      (first.links.size() == 1 && first.after({"plain"}) && sketch.context.tokens[0].text != "what");
-  if (!opens || word.plural || word.past || word.text.ends_with("ing") || first.end != first.begin + 1) return;
+  if (!opens || first.is("Again") || word.plural || word.past || word.text.ends_with("ing") ||
+      first.end != first.begin + 1)
+    return;
   if (!English::get().listed("command", word.stem) || word.text.ends_with("ion") || word.text.ends_with("ment")) return;
   const Item& next = sketch.item(1);
   const bool takes_object =

@@ -35,7 +35,9 @@ int tested_noun(const Sketch& sketch, int at) {
   const int noun = next.links.empty() || in ? sketch.noun_from(start) : kNone;
   const Item& head = sketch.item(noun);
   if (head.is_any({"Measure", "Fact"}) && !head.verb) return noun;
-  const bool things = head.is_noun() || head.is("Dim") || (head.is("Cond") && (head.table != kNone || head.plural));
+  const bool things = head.is_noun() ||
+                      (head.is("Dim") && !sketch.profile.view.members[head.member].type.is_number()) ||
+                      (head.is("Cond") && (head.table != kNone || head.plural));
   const bool agrees = head.plural || sketch.items[at].quantity.numbers[0] == 1;
   return things && agrees && !in && sketch.items[at].quantity.kind.empty() ? noun : kNone;
 }
@@ -95,8 +97,7 @@ Clause& add_clause(Sketch& sketch, int holder, int from, int at, Measure measure
 // "No owner", "without a discount", "with no campaign".
 bool negate_field(Sketch& sketch, int at) {
   Item& field = sketch.items[at];
-  if (field.is("Fact") &&
-      (sketch.profile.members[field.member].summable || sketch.profile.members[field.member].money)) {
+  if (field.is("Fact") && (sketch.profile.members[field.member].money || !sketch.profile.named(field.member, "mean"))) {
     make_condition(field, {.kind = Condition::Kind::Compare,
                            .negated = true,
                            .member = field.member,
@@ -132,6 +133,8 @@ bool negate_relation(Sketch& sketch, int at) {
   if (holder == kNone || (except && holder < at) || head.used) return false;
   if (sketch.items[holder].is("Dim") && head.is("Cond") && sketch.items[at].sense != "none") return false;
   add_clause(sketch, holder, at, noun, count_of(table)).condition.negated = true;
+  if (head.is("Entity") && head.weak)
+    sketch.cost += 2 * semantic::distance(sketch.profile.view, table, sketch.table_at(holder)).value_or(3);
   if (head.is("Entity")) sketch.use(noun);
   return true;
 }
@@ -241,10 +244,10 @@ bool tests_a_total(const Sketch& sketch, const Item& test) {
 // "From Chicago" is not about the destination.
 bool points_the_other_way(const Sketch& sketch, const Item& item) {
   const Tokens& tokens = sketch.context.tokens;
-  const std::string& word =
-      item.is("Cond")
-          ? tokens[item.begin - (item.begin > 0 ? 1 : 0)].text
-          : tokens[tokens.size() - (tokens.back().kind == Token::Kind::Mark && tokens.size() > 1 ? 2 : 1)].text;
+  // A value follows its preposition; "which city do we ship to?" ends with it.
+  std::size_t after = item.is("Cond") ? item.begin : tokens.size();
+  while (after > 1 && (tokens[after - 1].text == "the" || tokens[after - 1].kind == Token::Kind::Mark)) --after;
+  const std::string word = after == 0 ? "" : tokens[after - 1].text;
   const bool from = word == "from" || (word == "of" && item.after({"source"})) ||
                     (item.is("Cond") && item.end < tokens.size() && tokens[item.end].text == "to");
   const bool to = word == "to" || word == "into";
@@ -296,11 +299,17 @@ void attach_comparisons(Sketch& sketch) {
   }
   // "With a discount", "that have an owner".
   for (Item& item : sketch.items) {
-    const bool field = item.is_any({"Fact", "Dim", "DateField"}) && !item.links.empty() && item.links.back() == "a";
     const int at = static_cast<int>(&item - sketch.items.data());
+    // "With children" tests the rows too, unless it is a column of a list.
+    const bool mass = item.is("Fact") && item.links.size() == 1 && item.after({"with", "have"}) &&
+                      sketch.item(at - 1).is_noun() && !sketch.says({"list"}) &&
+                      !sketch.has({"Rank", "Comparison", "Sort"});
+    const bool field =
+        mass || (item.is_any({"Fact", "Dim", "DateField"}) && !item.links.empty() && item.links.back() == "a");
     if (!field || !item.after({"with", "have"}) || sketch.item(at - 1).is("Not") ||
         sketch.item(at + 1).is("Comparison"))
       continue;
+    if (mass && !sketch.has({"HowMany", "Share", "Measure"}) && sketch.forks.choose(2) == 1) continue;
     negate_field(sketch, at);
     item.condition.negated = !item.condition.negated;
   }

@@ -190,7 +190,10 @@ void add_words(const Profile& profile, MemberId member, Stems& words) {
 
 void inherit(Sketch& sketch) {
   const std::string& opener = sketch.context.tokens[0].text;
-  const bool continues = opener == "and" || opener == "but" || points_back(sketch) || sketch.has({"Again"});
+  const bool continues = opener == "and" || opener == "but" ||
+                         (sketch.item(0).after({"only"}) && sketch.figures.empty()) ||
+                         (sketch.context.tokens.back().text == "only" && sketch.figures.empty()) ||
+                         points_back(sketch) || sketch.has({"Again"});
   const bool unfinished = sketch.figures.empty() && sketch.subject() == nullptr && !sketch.has({"When", "Rank"});
   if (sketch.previous == nullptr) {
     // With nothing before it, "and what was revenue in May" is a whole question all the same.

@@ -80,10 +80,46 @@ int period_of(const Sketch& sketch, int at, MemberId date) {
   return kNone;
 }
 
+// "Shipped" is the verb of shipments, and names their ship date too.
+void read_verb_of_rows(Sketch& sketch, int at) {
+  const Item& item = sketch.items[at];
+  const std::string& stem = sketch.word(at).stem;
+  std::vector<MemberId> dates = sketch.profile.tables[item.table].dates;
+  const bool several = dates.size() > 1;
+  std::erase_if(dates, [&](MemberId id) {
+    return !sketch.profile.members[id].names.contains(stem) && !sketch.profile.members[id].verbs.contains(stem);
+  });
+  prefer(dates, [&](MemberId id) { return sketch.profile.members[id].names.contains(stem); });
+  if (dates.empty() || !several) return;
+  const MemberId date = sketch.one_of(dates);
+  if (const int period = period_of(sketch, at, date); period != kNone) {
+    sketch.items[period].member = date;
+  } else if (is_timed(sketch) && sketch.axis == kNone) {
+    sketch.axis = date;
+  } else if (item.weak && !sketch.profile.members[date].origin) {
+    sketch.stray(at);
+  }
+}
+
+// "Settled this year" names no date, but may well mean another than the usual one.
+void doubt_usual_date(Sketch& sketch, int at) {
+  if (!sketch.items[at].is("Cond") || !sketch.word(at).past || sketch.described_by(at) != kNone ||
+      !sketch.item(at + 1).is("Period"))
+    return;
+  std::vector<MemberId> dates = sketch.profile.tables[sketch.table_at(at)].dates;
+  std::erase_if(dates, [&](MemberId id) { return !sketch.profile.named(id, "outcome"); });
+  dates.insert(dates.begin(), kNone);
+  if (sketch.items[at + 1].member == kNone) sketch.items[at + 1].member = sketch.one_of(dates);
+}
+
 void read_cue(Sketch& sketch, int at) {
   const Item& item = sketch.items[at];
   const MemberId date = date_cued_by(sketch, at);
-  if (date == kNone) return;
+  if (date == kNone) return doubt_usual_date(sketch, at);
+  // Revenue is not made on the day that a booking is.
+  const bool of_rows = sketch.item(at - 1).is("Entity") || sketch.item(at - 1).is("Cond") ||
+                       sketch.item(sketch.noun_from(at + 1)).is_noun();
+  if (item.is("Verb") && item.weak && !of_rows) sketch.stray(at);
   const MemberProfile& known = sketch.profile.members[date];
   const bool own = std::ranges::contains(sketch.bases(), sketch.profile.table_of(date));
   const int period = period_of(sketch, at, date);
@@ -93,6 +129,7 @@ void read_cue(Sketch& sketch, int at) {
     if (period == kNone && !dates_groups) return;
     const bool counted = sketch.figures.empty() || (own && sketch.figures[0].measure.kind == Measure::Kind::Count);
     const bool adjective = sketch.described_by(at) != kNone;
+    if (adjective && known.is_default) return;
     if (adjective && (!counted || sketch.find({"Verb"}) != kNone || sketch.forks.choose(2) == 0)) return;
     std::erase_if(sketch.restrictions, [&](const Restriction& each) { return each.at == at; });
   } else if (sketch.word(at).text == "new" && (!own || (period == kNone && !dates_groups))) {
@@ -344,6 +381,7 @@ void name_dates(Sketch& sketch) {
     const bool truth =
         item.is("Cond") && item.condition.kind == Condition::Kind::Holds && !item.condition.negated && item.verb;
     if ((item.is("Verb") && !item.used) || value || truth) read_cue(sketch, at);
+    if (item.is("Entity") && item.verb) read_verb_of_rows(sketch, at);
   }
   settle_named_dates(sketch);
 }

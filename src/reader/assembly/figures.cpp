@@ -82,6 +82,7 @@ std::optional<Measure> units_moved(Sketch& sketch, int noun) {
 Measure counted(Sketch& sketch, int noun, bool distinct) {
   const Item& head = sketch.items[noun];
   if (head.is("Dim")) {
+    if (!head.plural && sketch.described_by(noun) != kNone) sketch.stray(noun);
     const TableId table = sketch.profile.table_of(head.member);
     const bool names_rows = sketch.profile.tables[table].shown_by() == head.member;
     if (!names_rows) return sketch.profile.aggregate(Aggregation::CountDistinct, head.member);
@@ -268,7 +269,10 @@ std::map<int, Opening> find_openings(Sketch& sketch) {
     if (noun == kNone) {
       if (opening.how_much && measure_verb(sketch, opening.from)) continue;
       // "And how many?" and "by how much?" are about a figure that is found later.
-      const bool later = opening.aggregations.empty() && (sketch.previous != nullptr || sketch.has({"Change", "Rank"}));
+      const bool later =
+          (opening.aggregations.empty() && (sketch.previous != nullptr || sketch.has({"Change", "Rank"}))) ||
+          (opening.aggregations == std::vector{Aggregation::Average} &&
+           std::ranges::any_of(sketch.items, [](const Item& item) { return item.sense.ends_with("good"); }));
       if (!only_total && !later) sketch.stray(opening.from);
       continue;
     }
@@ -298,7 +302,9 @@ void count_plain_nouns(Sketch& sketch, std::map<int, Opening>& openings) {
       continue;
     const Item& head = sketch.items[noun];
     const bool most = before.is("Rank") && before.sense.ends_with("most") && item.adjoins();
-    const bool ranked = (item.after({"by"}) && sketch.has({"Rank", "Ranked"})) || before.is("Sort");
+    const bool ranked = (item.after({"by"}) &&
+                         (sketch.has({"Rank", "Ranked"}) || (sketch.previous != nullptr && sketch.previous->limit))) ||
+                        before.is("Sort");
     const bool unique = item.is("Distinct") &&
                         !item.after({"which", "list", "by", "each", "place", "source", "show"}) && head.plural &&
                         (head.is_noun() || sketch.has({"Period", "Grain"}));
@@ -411,6 +417,8 @@ void settle_facts(Sketch& sketch) {
       figure.measure = aggregate(sketch, Aggregation::Maximum, fact);
     } else if (over_it.size() == 1) {
       figure.measure = {.member = over_it[0]};
+    } else if (sketch.profile.named(fact, "mean") && !sketch.profile.members[fact].money) {
+      figure.measure = aggregate(sketch, Aggregation::Average, fact);
     } else if (!sketch.item(figure.from).is("HowMany")) {
       figure.measure = aggregate(sketch, sketch.one_of(std::vector{Aggregation::Average, Aggregation::Sum}), fact);
     }

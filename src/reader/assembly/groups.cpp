@@ -69,6 +69,7 @@ void read_group(Sketch& sketch, int at) {
   const bool follows_group =
       sketch.item(from - 1).grouped && start.after({"link"}) && !start.after({"place", "source", "which"});
   const bool things = names_things(item);
+  if (things && is_ranked(sketch, from) && sketch.profile.tables[item.table].shown_by() == kNone) return;
   // "Placed by customers in Europe" says who did it.
   const bool agent =
       things && start.after({"by"}) &&
@@ -210,7 +211,11 @@ void find_groups(Sketch& sketch) {
   for (int at = 0; at < sketch.size() && sketch.figures.empty(); ++at) {
     const Item& item = sketch.items[at];
     const bool events = item.plural && item.is_any({"Cond", "Verb"}) && item.table == kNone &&
-                        !sketch.has({"Entity"}) && sketch.previous == nullptr;
+                        std::ranges::none_of(sketch.items,
+                                             [](const Item& each) {
+                                               return each.is("Entity") && !each.after({"by", "each", "per", "place"});
+                                             }) &&
+                        sketch.previous == nullptr;
     if (item.used || !(names_things(item) || events) ||
         (!item.plural && sketch.described_by(at) != kNone && !sketch.item(at + 1).plural))
       continue;

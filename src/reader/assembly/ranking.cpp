@@ -61,7 +61,7 @@ Figure& add_key(Sketch& sketch, Measure measure, int at, MemberId bare_fact = kN
 MemberId implied_fact(Sketch& sketch, int at, TableId table) {
   const Item& word = sketch.items[at];
   const TableProfile& known = sketch.profile.tables[table];
-  for (const std::string_view list : {"price", "lapse", "age"}) {
+  for (const std::string_view list : {"price", "lapse", "age", "weight"}) {
     if (is_about(word, list)) return only_fact(sketch, table, list, at);
   }
   return !known.lasting && (is_about(word, "size") || is_about(word, "top")) ? known.principal : kNone;
@@ -83,11 +83,25 @@ MemberId implied_average(Sketch& sketch, int at, TableId subject) {
   return means.empty() ? kNone : sketch.one_of(means);
 }
 
+// "The best reviews" are those with the best average.
+MemberId only_average(Sketch& sketch, int at, int noun) {
+  const auto means = metrics_of(sketch.profile, sketch.items[noun].table, [&](MemberId id) {
+    return sketch.profile.members[id].aggregation == Aggregation::Average && sketch.profile.named(id, "mean") &&
+           !sketch.profile.members[id].money;
+  });
+  if (means.empty()) ask(fmt::format("{} by which measure?", sketch.quoted(at)));
+  sketch.use(noun);
+  return sketch.one_of(means);
+}
+
 // The figure that goes without saying: the price for "cheapest", the count for "most common".
 Figure& implied_figure(Sketch& sketch, int at, const Grouping& subject, bool highest) {
   const Item& word = sketch.items[at];
   const TableId table = sketch.table_of(subject.group);
-  const int noun = sketch.find({"Entity"});
+  int noun = sketch.find({"Entity"});
+  // "The numbers of the largest orders".
+  if (noun != kNone && sketch.items[noun].table == table && sketch.profile.tables[table].key == subject.group.member)
+    sketch.use(std::exchange(noun, kNone));
   if (is_about(word, "common") || (is_about(word, "most") && noun != kNone) ||
       (is_about(word, "busy") && noun != kNone)) {
     const bool names_rows = table == kNone || sketch.profile.tables[table].shown_by() == subject.group.member;
@@ -101,6 +115,7 @@ Figure& implied_figure(Sketch& sketch, int at, const Grouping& subject, bool hig
   if (const MemberId mean = implied_average(sketch, at, table); mean != kNone)
     return add_key(sketch, {.member = mean}, at);
   if (noun == at + 1 && !sketch.items[noun].verb) {
+    if (is_about(word, "good")) return add_key(sketch, {.member = only_average(sketch, at, noun)}, noun);
     // "Which customer placed the largest order", "which region has the highest orders".
     sketch.use(noun);
     if (sketch.items[noun].plural && is_about(word, "size"))
@@ -158,8 +173,16 @@ bool rank_by_date(Sketch& sketch, int at, bool latest) {
 
 // With nothing to rank, a superlative of a fact is its extreme: "the highest price".
 bool take_extreme(Sketch& sketch, int at, bool highest) {
-  Figure* figure = key_figure(sketch, at);
   const Item& word = sketch.items[at];
+  // Rows with no name or key can only be told by their size: "the biggest charge".
+  if (const int noun = sketch.noun_from(at + 1);
+      sketch.item(noun).is_noun() && !sketch.items[noun].used && !sketch.items[noun].plural && sketch.figures.empty()) {
+    const MemberId fact = implied_fact(sketch, at, sketch.items[noun].table);
+    if (fact != kNone) add_key(sketch, sketch.profile.aggregate(extreme(highest), fact), noun);
+    if (fact != kNone) sketch.use(noun);
+    return fact != kNone;
+  }
+  Figure* figure = key_figure(sketch, at);
   if (figure == nullptr || figure->at < at || !word.quantity.numbers.empty() || is_about(word, "top")) return false;
   if (figure->bare_fact == kNone || sketch.profile.members[figure->bare_fact].in_snapshot) return false;
   if (sketch.item(at + 1).is("Grain") || (is_about(word, "good") && sketch.profile.named(figure->bare_fact, "burden")))

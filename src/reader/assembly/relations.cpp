@@ -174,13 +174,15 @@ void relate(Sketch& sketch) {
         !item.verb && sketch.item(at + 1).links.empty() && sketch.item(at + 1).is_any({"Measure", "Fact"});
     if (qualifies && !sketch.bases_reach(item.table)) sketch.stray(at);
     if (sketch.bases_reach(item.table) && clause_for(sketch, at, item.table) == nullptr) {
+      if (item.weak) sketch.stray(at);
       reached.push_back(at);
     } else {
       // "Applications for personal loans" need not have led to a loan.
       const bool borrowed = item.links.empty() && sketch.item(at - 1).is("Cond") &&
                             sketch.item(at - 1).after({"place"}) && sketch.bases_reach(sketch.table_at(at - 1));
       sketch.doubtful = sketch.doubtful || (borrowed && !item.verb);
-      clause_about(sketch, at, item.table);
+      const TableId holder = sketch.table_of(clause_about(sketch, at, item.table).condition);
+      if (item.weak) sketch.cost += 2 * semantic::distance(sketch.profile.view, item.table, holder).value_or(kRelated);
     }
     sketch.use(at);
   }
