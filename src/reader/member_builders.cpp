@@ -197,6 +197,15 @@ bool test(const Match& match, Phrase& made) {
   return test_member(match, field.member, made);
 }
 
+// "Rated 9 or 10".
+bool either_number(const Match& match, Phrase& made) {
+  const auto last = values_for(match.parts.back()->quantity, made.member, match.context.profile());
+  if (!last || !test(match, made)) return false;
+  made.condition.kind = Condition::Kind::OneOf;
+  made.condition.values.append_range(*last);
+  return true;
+}
+
 bool keyed(const Match& match, Phrase& made) {
   const TableId table = made.table;
   if (made.plural || made.verb || match.context.tokens[match[1].begin].year) return false;
@@ -319,14 +328,34 @@ const Phrase* Match::find(std::initializer_list<std::string_view> categories) co
 }
 
 const Builders& member_builders() {
-  static const Builders kBuilders{
-      {"first", first},         {"times", times},   {"things", things},     {"aside", aside},
-      {"direction", direction}, {"scale", scale},   {"quantity", quantity}, {"between", between},
-      {"owned", owned},         {"named", named},   {"count", count},       {"amount", amount},
-      {"values", values},       {"quoted", quoted}, {"unnamed", unnamed},   {"named_values", named_values},
-      {"negate", negate},       {"blank", blank},   {"truth", truth},       {"pattern", pattern},
-      {"test", test},           {"keyed", keyed},   {"aged", aged},         {"versus", versus},
-      {"either", either},       {"top", top},       {"refine", refine}};
+  static const Builders kBuilders{{"first", first},
+                                  {"either_number", either_number},
+                                  {"times", times},
+                                  {"things", things},
+                                  {"aside", aside},
+                                  {"direction", direction},
+                                  {"scale", scale},
+                                  {"quantity", quantity},
+                                  {"between", between},
+                                  {"owned", owned},
+                                  {"named", named},
+                                  {"count", count},
+                                  {"amount", amount},
+                                  {"values", values},
+                                  {"quoted", quoted},
+                                  {"unnamed", unnamed},
+                                  {"named_values", named_values},
+                                  {"negate", negate},
+                                  {"blank", blank},
+                                  {"truth", truth},
+                                  {"pattern", pattern},
+                                  {"test", test},
+                                  {"keyed", keyed},
+                                  {"aged", aged},
+                                  {"versus", versus},
+                                  {"either", either},
+                                  {"top", top},
+                                  {"refine", refine}};
   return kBuilders;
 }
 

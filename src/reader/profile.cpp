@@ -150,6 +150,21 @@ MemberId named_only(const Profile& profile, const TableProfile& table, Member::K
   return found.size() == 1 ? found[0] : kNone;
 }
 
+// The fact that a synonym calls the table's size, or else its only amount.
+MemberId sized_by(const Profile& profile, const TableProfile& table) {
+  std::vector<MemberId> amounts;
+  for (const MemberId id : table.members) {
+    const Member& member = profile.view.members[id];
+    if (member.kind != Member::Kind::Fact) continue;
+    for (const std::string& synonym : member.synonyms) {
+      const Tokens name = name_tokens(synonym);
+      if (name.size() == 2 && table.nouns.contains(name[0].stem) && listed("principal", name[1].stem)) return id;
+    }
+    if (profile.members[id].money) amounts.push_back(id);
+  }
+  return amounts.size() == 1 && profile.named(amounts[0], "principal") ? amounts[0] : kNone;
+}
+
 void find_dates(const View& view, TableProfile& table) {
   for (const MemberId id : table.members) {
     const Member& member = view.members[id];
@@ -173,6 +188,7 @@ void read_table(Profile& profile, TableId id) {
   find_dates(view, table);
   table.label = named_only(profile, table, Member::Kind::Dimension, "label");
   table.principal = named_only(profile, table, Member::Kind::Fact, "principal");
+  if (table.principal == kNone) table.principal = sized_by(profile, table);
   if (table.principal == kNone) table.principal = named_only(profile, table, Member::Kind::Fact, "price");
   for (const MemberId at : table.members) {
     const Member& member = view.members[at];

@@ -118,6 +118,20 @@ class Tagger {
     }
   }
 
+  bool names_table(const Token& word) const {
+    return std::ranges::contains(look_up(lexicon_.names, word.stem), kNone, &Lexicon::Naming::member);
+  }
+
+  // "Value" is the order value only where the question speaks of orders.
+  bool is_adrift(const Lexicon::Naming& naming, std::size_t begin, std::size_t end) const {
+    if (naming.member == kNone || naming.cost == 0 || end > begin + 1 ||
+        !english_.listed("generic", tokens_[begin].stem))
+      return false;
+    if (lexicon_.view->members[naming.member].kind != Member::Kind::Fact) return false;
+    const Stems& nouns = lexicon_.profile.tables[lexicon_.profile.table_of(naming.member)].nouns;
+    return std::ranges::none_of(tokens_, [&](const Token& token) { return nouns.contains(token.stem); });
+  }
+
   void tag_names(std::span<const Lexicon::Naming> namings, const std::string& singulars, std::size_t begin,
                  std::size_t end) {
     const auto cost_of = [&](const Lexicon::Naming* naming) {
@@ -140,6 +154,13 @@ class Tagger {
     };
     if (whole)
       std::erase_if(ranked, [&](const Lexicon::Naming* each) { return each->fit >= Fit::Loose && !is_part(each); });
+    // "Average orders" is no average order value, and "10 visits" are no visit minutes.
+    const Token& last = tokens_[end - 1];
+    std::erase_if(ranked, [&](const Lexicon::Naming* each) {
+      const bool figure = each->member != kNone && lexicon_.view->members[each->member].kind != Member::Kind::Dimension;
+      return figure && last.plural && each->fit == Fit::Short && (whole || (end - begin > 1 && names_table(last))) &&
+             lexicon_.view->members[each->member].kind != Member::Kind::Filter;
+    });
     if (whole && !verb) named_.emplace_back(begin, end);
     std::set<std::pair<MemberId, TableId>> seen;
     for (const Lexicon::Naming* naming : ranked) {
@@ -158,7 +179,7 @@ class Tagger {
       for (Phrase& tag : std::span(tags_).subspan(first)) {
         tag.cost += cost_of(naming);
         tag.verb = verb && naming->member != kNone;
-        tag.doubtful = naming->fit == Fit::Partial ||
+        tag.doubtful = naming->fit == Fit::Partial || is_adrift(*naming, begin, end) ||
                        (ranked.size() > kMaxNamings && cost_of(naming) >= cost_of(ranked[kMaxNamings]));
         if (naming->fit <= Fit::Described && naming->singular == singulars) whole_.emplace_back(begin, end);
       }
@@ -288,12 +309,46 @@ class Tagger {
       tag.table = table;
       tag.verb = tag.weak = true;
     }
-    if (!light || !cue) return;
     for (Phrase& tag : tags_) {
-      if (tag.is("Soft") && tag.begin == at && tag.end == at + 1) tag.cost = kEcho + 4;
+      if (tag.is("Soft") && tag.begin == at && tag.end == at + 1 && (cue || stem == "see"))
+        tag.cost = kEcho + (cue ? 4 : 12);
     }
+    if (!light || !cue) return;
     Phrase& tag = add("Verb", at, at + 1, kWord + kOtherForm);
     tag.verb = tag.weak = true;
+  }
+
+  // What a firm makes, and what its customers spend, is its revenue.
+  void tag_revenue(std::size_t at) {
+    const auto ends_before = [&](const Phrase& tag) {
+      return (tag.is("Entity") || tag.is("Value")) && tag.end <= at && tag.end + 2 >= at;
+    };
+    const bool spent = tokens_[at].stem == "spend" && at > 0 && tokens_[at - 1].text != "we" &&
+                       tokens_[at - 1].text != "was" && std::ranges::any_of(tags_, ends_before);
+    if (!spent && !english_.listed("earning", tokens_[at].stem)) return;
+    for (const Lexicon::Naming& naming : look_up(lexicon_.names, english_.stem("revenue"))) {
+      if (naming.member == kNone || naming.fit != Fit::Whole ||
+          lexicon_.view->members[naming.member].kind != Member::Kind::Metric)
+        continue;
+      Phrase& tag = tags_.emplace_back(tag_member(context_, naming.member, at, at + 1)[0]);
+      tag.cost = kEcho;
+      tag.verb = tag.weak = true;
+    }
+  }
+
+  // "Uninsured", where the view has a test for insured.
+  void tag_opposite(std::size_t at) {
+    const std::string& text = tokens_[at].text;
+    const std::size_t prefix = text.starts_with("non") ? 3 : text.starts_with("un") ? 2 : 0;
+    if (prefix == 0 || lexicon_.stems.contains(tokens_[at].stem) || lexicon_.values.contains(tokens_[at].singular))
+      return;
+    for (const Lexicon::Naming& naming : look_up(lexicon_.names, english_.stem(text.substr(prefix)))) {
+      if (naming.member == kNone || naming.fit > Fit::Short) continue;
+      Phrase tag = tag_member(context_, naming.member, at, at + 1)[0];
+      tag.condition.negated = true;
+      tag.table = kNone;
+      if (tag.is("Cond")) tags_.push_back(std::move(tag));
+    }
   }
 
   // After a value, any noun for such rows will do: "gold members", "retired people".
@@ -331,6 +386,8 @@ class Tagger {
       tag_values(look_up(lexicon_.value_stems, token.stem), at, at + 1, kOtherForm + 1);
     }
     if (!noun) tag_kind(at);
+    tag_revenue(at);
+    tag_opposite(at);
     const bool tests = has([](const Phrase& tag) { return tag.is("Value") || tag.is("Cond"); });
     const bool light = has([](const Phrase& tag) { return tag.is("Skip") || tag.is("Soft"); });
     if (verb && !noun) tag_implied_rows(at, light);

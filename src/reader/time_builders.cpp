@@ -158,6 +158,14 @@ bool opening(const Match& match, Phrase& made) {
   return count > 0 && grain != Grain::Week;
 }
 
+bool closing(const Match& match, Phrase& made) {
+  if (!opening(match, made)) return false;
+  const Date after = match[2].stretch.period.last->plus(1, Grain::Day);
+  made.stretch.period =
+      lasting(after.plus(-made.stretch.count, *made.stretch.grain), made.stretch.count, *made.stretch.grain);
+  return true;
+}
+
 bool date(const Match& match, Phrase& made) {
   const Phrase* typed = match.find({"Year"});
   const int month = whole(*match.find({"Month"}), 12);
@@ -299,6 +307,7 @@ void share_year(Stretch& a, Stretch& b) {
 
 const Builders& time_builders() {
   static const Builders kBuilders{{"step", step},
+                                  {"closing", closing},
                                   {"week_of", week_of},
                                   {"to_date", to_date},
                                   {"day", day},

@@ -1,27 +1,20 @@
-// Figures made of figures: ratios, averages over groups, shares, running totals and changes.
+// Figures made of figures: ratios, averages over groups and shares.
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "reader/assembly/sketch.h"
-#include "reader/builders.h"
 
 namespace glossa::reader {
 namespace {
 
 using Kind = Measure::Kind;
-using semantic::Period;
 
 constexpr std::size_t kReadableRows = 60;
 
 void narrow(Measure& measure, const Condition& condition) {
   for (Measure* leaf : semantic::leaves(measure)) leaf->conditions.push_back(condition);
-}
-
-Measure during(Measure measure, const Period& period) {
-  for (Measure* leaf : semantic::leaves(measure)) leaf->period = period;
-  return measure;
 }
 
 // Moves the conditions whose place passes `test` from the whole question to `measure`. False if there are none.
@@ -133,12 +126,6 @@ bool split_figure(Sketch& sketch) {
   return true;
 }
 
-Grouping* time_group(Sketch& sketch) {
-  const auto found =
-      std::ranges::find(sketch.groups, Group::Kind::Time, [](const Grouping& each) { return each.group.kind; });
-  return found == sketch.groups.end() ? nullptr : &*found;
-}
-
 // The words that say which part a share is of the whole: those before "as a share", or from the verb on.
 std::function<bool(int)> part_of_whole(Sketch& sketch, int share, const Figure& figure) {
   const auto any = [&](const std::function<bool(int)>& test) {
@@ -176,74 +163,6 @@ std::function<bool(int)> part_of_whole(Sketch& sketch, int share, const Figure& 
   const bool prefix = any([&](int at) { return own(at) && at <= figure.at; }) == 1;
   return prefix && figure.measure.kind != Kind::Count && sketch.forks.choose(2) == 1 ? std::function<bool(int)>(none)
                                                                                      : own;
-}
-
-Kind kind_of_change(const Item* change) {
-  return change == nullptr || change->sense == "growth" || change->sense == "grow" ? Kind::Growth : Kind::Difference;
-}
-
-// Shows both figures, their difference and the growth; the one that was asked for is what is tested and ranked.
-void set_change(Sketch& sketch, Figure& figure, const Item* change, const Measure& now, const Measure& then) {
-  const std::string_view sense = change == nullptr ? "" : change->sense;
-  const Measure difference =
-      combined(Kind::Difference, sense == "fewer" ? std::vector{then, now} : std::vector{now, then});
-  const Measure growth = combined(Kind::Growth, {now, then});
-  const bool in_percent = std::ranges::contains(figure.tests, "Percent", &Quantity::kind) || sketch.has({"Share"});
-  bool relative = kind_of_change(change) == Kind::Growth || in_percent;
-  if (sense == "grow" && !in_percent && figure.sorting)
-    relative = std::ranges::any_of(sketch.items, [](const Item& item) { return item.sense.ends_with("lapse"); }) ||
-               sketch.forks.choose(2) == 0;
-  figure.beside = {now, then, relative ? difference : growth};
-  figure.measure = relative ? growth : difference;
-  if (sense == "fall") {
-    if (!figure.tests.empty()) sketch.stray(figure.at);
-    if (figure.sorting) figure.sorting->descending = !figure.sorting->descending;
-  }
-  // "Which regions grew" keeps those that did.
-  if (sketch.subject() != nullptr && !figure.sorting && figure.tests.empty() && sense != "growth" &&
-      sense != "amount" && change != nullptr) {
-    figure.tests.push_back({sense == "fall" ? sql::Op::Less : sql::Op::Greater, {0}});
-  }
-}
-
-void compare_periods(Sketch& sketch) {
-  std::vector<Period> periods;
-  for (const Stretch& stretch : sketch.periods) periods.push_back(stretch.period);
-  std::ranges::sort(periods);
-  for (std::size_t at = 0; at < periods.size(); ++at) {
-    if (!periods[at].first || (at > 0 && periods[at - 1].last.value_or(*periods[at].first) >= *periods[at].first))
-      refuse("The periods overlap, so I can't show them side by side.");
-  }
-  const bool compared = sketch.says({"versus", "compare", "each"});
-  if (sketch.figures.size() == periods.size() && sketch.figures[0].measure != sketch.figures[1].measure &&
-      !sketch.says({"versus"}))
-    sketch.stray(sketch.figures[1].at);
-  const bool pooled = !compared && (sketch.totalled || sketch.limit || sketch.says({"or"}));
-  const bool adjoin = periods.size() == 2 && periods[0].last->plus(1, Grain::Day) == periods[1].first;
-  if (adjoin && (time_group(sketch) != nullptr ||
-                 (pooled && (sketch.limit || sketch.says({"or"}) || sketch.forks.choose(2) == 0)))) {
-    sketch.periods = {{.period = {periods[0].first, periods[1].last}}};
-    return;
-  }
-  if (sketch.limit || sketch.summary || (pooled && !adjoin)) refuse("Ask about one period at a time.");
-  sketch.groups.insert(sketch.groups.begin(), {{.kind = Group::Kind::Periods, .periods = std::move(periods)}});
-  sketch.periods.clear();
-}
-
-// The two periods of a change, the later first, unless "more than" gives them an order.
-std::pair<Period, Period> periods_of_change(Sketch& sketch, const Item* change, const Item* lag) {
-  const Stretch& first = sketch.periods[0];
-  if (sketch.periods.size() == 2) {
-    const bool ordered = change != nullptr && (change->sense == "more" || change->sense == "fewer");
-    const Period& second = sketch.periods[1].period;
-    return ordered || first.period > second ? std::pair(first.period, second) : std::pair(second, first.period);
-  }
-  if (first.ends.size() == 2 && lag == nullptr) return {first.ends[1], first.ends[0]};
-  if (lag != nullptr) return {first.period, first.period.shifted(-1, grain_named(lag->sense))};
-  if (sketch.periods.size() > 2 || !first.grain || first.count != 1 || !first.period.first || change->sense == "more" ||
-      change->sense == "fewer")
-    ask("Compared with which period?");
-  return {first.period, first.period.shifted(-1, *first.grain)};
 }
 
 }  // namespace
@@ -375,45 +294,6 @@ void take_shares(Sketch& sketch) {
     sketch.doubtful = true;
   figure.beside = {figure.measure};
   figure.measure = combined(Kind::Share, {figure.measure});
-}
-
-void compare(Sketch& sketch) {
-  if (sketch.take("Running") != nullptr) {
-    if (time_group(sketch) == nullptr) ask("A running total by day, week, month, quarter or year?");
-    for (Figure& figure : sketch.figures) {
-      figure.beside = {figure.measure};
-      figure.measure = combined(Kind::Running, {figure.measure});
-    }
-  }
-  const Item* change = sketch.take("Change");
-  const Item* lag = sketch.take("Lag");
-  if (change == nullptr && lag == nullptr) {
-    if (sketch.periods.size() > 1) compare_periods(sketch);
-    return;
-  }
-  if (sketch.figures.empty() || sketch.summary) ask("A change in which figure?");
-  sketch.take("Share");
-  const Stretch* only = sketch.periods.size() == 1 ? sketch.periods.data() : nullptr;
-  const bool longer =
-      lag != nullptr &&
-      (sketch.periods.empty() || (only != nullptr && (only->grain > grain_named(lag->sense) ||
-                                                      (only->grain == grain_named(lag->sense) && only->count != 1))));
-  if (longer && time_group(sketch) == nullptr)
-    sketch.groups.push_back({{.kind = Group::Kind::Time, .grain = grain_named(lag->sense)}});
-  // "How did revenue change by month" asks for the series, which the changes then stand beside.
-  if (const Grouping* time = time_group(sketch); time != nullptr && sketch.periods.size() < 2) {
-    for (Figure& figure : sketch.figures) {
-      Measure earlier = combined(Kind::Earlier, {figure.measure});
-      earlier.grain = lag == nullptr ? time->group.grain : grain_named(lag->sense);
-      set_change(sketch, figure, change, Measure(figure.measure), earlier);
-    }
-    return;
-  }
-  if (sketch.periods.empty() || time_group(sketch) != nullptr) ask("Between which two periods?");
-  const auto [now, then] = periods_of_change(sketch, change, lag);
-  for (Figure& figure : sketch.figures)
-    set_change(sketch, figure, change, during(figure.measure, now), during(figure.measure, then));
-  sketch.periods.clear();
 }
 
 }  // namespace glossa::reader

@@ -10,6 +10,7 @@ namespace {
 using semantic::Member;
 using sql::Op;
 
+constexpr int kGreatestAge = 120;
 constexpr int kOthersTrait = 4;  // the cost of "wholesale customers" meaning the channel of their orders
 
 void make_condition(Item& item, Condition condition) {
@@ -59,6 +60,13 @@ std::vector<MemberId> facts_fitting(Sketch& sketch, const Quantity& quantity, Ta
       if (loose && known.names.contains(sketch.word(at).stem) && !std::ranges::contains(echoed, id))
         echoed.push_back(id);
     }
+  }
+  // People who are "under 18" are that old.
+  for (const MemberId id : profile.tables[table].members) {
+    const bool age = profile.members[id].name.contains("age") && profile.view.members[id].type.is_number();
+    if (age && profile.tables[table].lasting && fitting.empty() && quantity.kind.empty() &&
+        quantity.numbers.back() <= kGreatestAge)
+      fitting.push_back(id);
   }
   if (echoed.empty() && quantity.kind == "Lapse" && !sketch.says({"lasted"})) sketch.doubtful = true;
   return echoed.empty() ? fitting : echoed;
@@ -218,6 +226,9 @@ void add_test(Sketch& sketch, int at) {
     std::erase_if(sketch.figures, [&](const Figure& each) { return each.at == noun; });
     return;
   }
+  // Beside another figure, "where age is over 60" tests rows, not an average.
+  if (figure.bare_fact != kNone && !sketch.profile.members[figure.bare_fact].summable && sketch.figures.size() > 1)
+    sketch.stray(at);
   figure.tests.push_back(quantity);
   figure.asked = false;
 }
@@ -352,7 +363,8 @@ void find_conditions(Sketch& sketch) {
         item.after({"by", "per"}) && item.condition.kind == Condition::Kind::Holds && item.table == kNone;
     if (by_truth) sketch.cost += 4;
     const int noun = sketch.described_by(at);
-    if (sketch.item(noun).is_noun() && sketch.table_of(item.condition) != sketch.items[noun].table)
+    if (sketch.item(noun).is_noun() && sketch.table_of(item.condition) != kNone &&
+        !sketch.profile.reaches(sketch.items[noun].table, sketch.table_of(item.condition)))
       sketch.cost += kOthersTrait;
     sketch.use(at);
     const auto same = std::ranges::find_if(sketch.restrictions, [&](const Restriction& earlier) {

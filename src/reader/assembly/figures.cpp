@@ -102,6 +102,11 @@ Measure counted(Sketch& sketch, int noun, bool distinct) {
   }
   if (by_value && (head.member == sketch.profile.tables[table].label || (!head.plural && !head.after({"verb"}))))
     sketch.stray(noun);
+  // "New patients" may be a kind of visit, or patients.
+  const auto names_lasting = [&](const TableProfile& other) {
+    return other.lasting && other.nouns.contains(sketch.word(noun).stem);
+  };
+  if (by_value && std::ranges::any_of(sketch.profile.tables, names_lasting)) sketch.doubtful = true;
   return count_of(table);
 }
 
@@ -368,6 +373,9 @@ void find_figures(Sketch& sketch) {
   }
   for (Figure& figure : sketch.figures) {
     if (!sketch.items[figure.at].verb || !sketch.items[figure.at].is_any({"Measure", "Fact"})) continue;
+    const bool asked = sketch.has({"HowMuch", "Rank", "Comparison"}) || sketch.context.tokens[0].text == "what";
+    if (sketch.items[figure.at].weak && (!asked || sketch.figures.size() > 1 || sketch.has({"HowMany"})))
+      sketch.stray(figure.at);
     // Beside another figure, "sold" only says what happened. Alone, "sold the most" may be money or units.
     const auto other = [&](const Figure& each) { return each.measure != figure.measure; };
     if (std::ranges::any_of(sketch.figures, other) && !sketch.items[figure.from].after({"link"}) &&
@@ -415,7 +423,7 @@ void settle_facts(Sketch& sketch) {
       continue;
     } else if (is_column(figure)) {
       figure.measure = aggregate(sketch, Aggregation::Maximum, fact);
-    } else if (over_it.size() == 1) {
+    } else if (over_it.size() == 1 && (!sketch.profile.members[fact].money || sketch.profile.named(fact, "price"))) {
       figure.measure = {.member = over_it[0]};
     } else if (sketch.profile.named(fact, "mean") && !sketch.profile.members[fact].money) {
       figure.measure = aggregate(sketch, Aggregation::Average, fact);

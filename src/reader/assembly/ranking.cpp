@@ -112,6 +112,14 @@ Figure& implied_figure(Sketch& sketch, int at, const Grouping& subject, bool hig
       sketch.doubtful = true;
     return add_key(sketch, count_of(noun == kNone ? table : sketch.items[noun].table), at);
   }
+  if (is_about(word, "busy") && table != kNone) {
+    std::vector<TableId> events;
+    for (const semantic::Relationship& link : sketch.profile.view.relationships) {
+      if (link.to == table && !sketch.profile.tables[link.from].lasting && !sketch.profile.tables[link.from].snapshots)
+        events.push_back(link.from);
+    }
+    if (!events.empty()) return add_key(sketch, count_of(sketch.one_of(events)), at);
+  }
   if (const MemberId mean = implied_average(sketch, at, table); mean != kNone)
     return add_key(sketch, {.member = mean}, at);
   if (noun == at + 1 && !sketch.items[noun].verb) {

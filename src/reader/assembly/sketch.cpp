@@ -23,6 +23,12 @@ int Sketch::find(Names categories, int from) const {
   return kNone;
 }
 
+std::vector<int> Sketch::find_all(std::string_view category) const {
+  std::vector<int> found;
+  for (int at = find({category}); at != kNone; at = find({category}, at + 1)) found.push_back(at);
+  return found;
+}
+
 bool Sketch::has(Names categories) const {
   return std::ranges::any_of(items, [&](const Item& each) { return each.is_any(categories); });
 }
@@ -147,6 +153,22 @@ std::vector<MemberId> metrics_of(const Profile& profile, TableId table, const st
     if (profile.view.members[id].kind == semantic::Member::Kind::Metric && test(id)) found.push_back(id);
   }
   return found;
+}
+
+bool is_timed(const Sketch& sketch) {
+  return std::ranges::any_of(
+      sketch.groups, [](const Grouping& each) { return each.group.is_temporal() && each.group.member == kNone; });
+}
+
+bool is_snapshot(const Sketch& sketch) {
+  return std::ranges::any_of(
+      sketch.figures, [&](const Figure& each) { return semantic::is_snapshot(sketch.profile.view, each.measure); });
+}
+
+Grouping* time_group(Sketch& sketch) {
+  const auto found =
+      std::ranges::find(sketch.groups, Group::Kind::Time, [](const Grouping& each) { return each.group.kind; });
+  return found == sketch.groups.end() ? nullptr : &*found;
 }
 
 }  // namespace glossa::reader

@@ -103,6 +103,7 @@ struct Sketch {
   const Item& item(int at) const;
   // The first unused item of these categories, or kNone.
   int find(Names categories, int from = 0) const;
+  std::vector<int> find_all(std::string_view category) const;
   // Whether any item has one of these categories, used or not.
   bool has(Names categories) const;
   bool says(Names of) const { return std::ranges::find_first_of(senses, of) != senses.end(); }
@@ -140,6 +141,12 @@ struct Sketch {
 
 [[noreturn]] void refuse(std::string reason);
 [[noreturn]] void ask(std::string question);
+
+// Whether a group goes by the dates of the figures.
+bool is_timed(const Sketch& sketch);
+bool is_snapshot(const Sketch& sketch);
+// The first group that is a time grain, or null.
+Grouping* time_group(Sketch& sketch);
 
 Measure count_of(TableId table);
 Measure combined(Measure::Kind kind, std::vector<Measure> operands);

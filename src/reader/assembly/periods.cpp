@@ -1,0 +1,200 @@
+// What each period narrows: the figures, the rows of a list, or related rows.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "reader/assembly/sketch.h"
+#include "reader/builders.h"
+
+namespace glossa::reader {
+namespace {
+
+void date_leaf(Sketch& sketch, Measure& leaf, MemberId axis) {
+  for (const TableId table : semantic::anchors(sketch.profile.view, leaf)) {
+    if (axis != kNone && sketch.profile.reaches(table, sketch.profile.table_of(axis))) {
+      leaf.dates[table] = axis;
+    } else if (!leaf.dates.contains(table)) {
+      leaf.dates[table] = usual_date(sketch, table, leaf.kind == Measure::Kind::Metric ? leaf.member : kNone);
+    }
+  }
+}
+
+void require_times(const Sketch& sketch, const Measure& leaf) {
+  const bool hourly =
+      std::ranges::contains(sketch.groups, Group::Kind::Hour, [](const Grouping& each) { return each.group.kind; });
+  for (const auto& [table, date] : leaf.dates) {
+    const semantic::Member& member = sketch.profile.view.members[date];
+    if (hourly && member.type.kind == Type::Kind::Date)
+      refuse(fmt::format("The {} has no time of day.", semantic::spoken(member.name)));
+  }
+}
+
+// The clause that a period belongs to: the one before it, or any if the question is otherwise about lasting things.
+Clause* clause_for(Sketch& sketch, int at) {
+  const std::vector<TableId> bases = sketch.bases();
+  const bool timeless = std::ranges::all_of(bases, [&](TableId table) { return sketch.profile.tables[table].lasting; });
+  Clause* found = nullptr;
+  for (Clause& clause : sketch.clauses) {
+    if (clause.from < at && (clause.from != kNone || timeless) && (found == nullptr || clause.from > found->from))
+      found = &clause;
+  }
+  if (sketch.items[at].member != kNone) return nullptr;
+  if (found == nullptr && timeless && sketch.clauses.size() == 1) return sketch.clauses.data();
+  // In "Apparel orders last month" the clause is over before the noun.
+  const bool only_describes = found != nullptr && found->at != kNone && sketch.described_by(found->at) != kNone &&
+                              !found->condition.negated && sketch.item(found->from).is_any({"Cond", "Entity"});
+  return only_describes && !timeless ? nullptr : found;
+}
+
+void date_clause(Sketch& sketch, Clause clause, Clause& place, int at) {
+  const bool negated = sketch.item(at - 1).is("Not") && !sketch.item(at - 1).used;
+  const bool again = clause.measure().period.has_value() && clause.from != kNone;
+  if (negated) sketch.use(at - 1);
+  if ((negated && !again) || (again && !negated && !sketch.items[at].after({"link"})) ||
+      sketch.items[at].stretch.only_relative)
+    sketch.stray(at);
+  clause.measure().period = sketch.items[at].stretch.period;
+  clause.condition.negated = clause.condition.negated != negated;
+  date_leaf(sketch, clause.measure(), kNone);
+  if (again) {
+    sketch.clauses.push_back(std::move(clause));
+  } else {
+    place = std::move(clause);
+  }
+}
+
+// A snapshot is read at the last date in its period. A day on which none was taken means the last one before it.
+void read_at_end(const Sketch& sketch, Stretch& stretch) {
+  const bool snapshot = is_snapshot(sketch);
+  if (stretch.at_end && !snapshot && !sketch.has({"Running"}))
+    refuse("That figure adds up over a period, so I can't give it as of a date. Name the period.");
+  if (!snapshot || !stretch.at_end || stretch.grain != Grain::Day || !stretch.ends.empty()) return;
+  if (stretch.period.last->plus(1, Grain::Day).parts().day != 1) stretch.period.first.reset();
+}
+
+void place_weekdays(Sketch& sketch) {
+  for (int at = sketch.find({"Days"}); at != kNone; at = sketch.find({"Days"}, at + 1)) {
+    const Item& item = sketch.items[at];
+    if (sketch.bases().empty() || item.after({"versus", "link"})) sketch.stray(at);
+    Condition days{.kind = Condition::Kind::Weekdays,
+                   .negated = item.condition.negated,
+                   .member = sketch.axis != kNone ? sketch.axis : usual_date(sketch, sketch.bases()[0])};
+    for (const char digit : item.sense) days.values.emplace_back(std::int64_t{digit - '0'});
+    sketch.restrictions.push_back({std::move(days), at});
+    sketch.use(at);
+  }
+}
+
+// "Current" and "all time" say what holds anyway, unless they contradict a period or stand for one.
+void place_present(Sketch& sketch) {
+  for (int at = sketch.find({"Current", "AllTime"}); at != kNone; at = sketch.find({"Current", "AllTime"}, at + 1)) {
+    const Item& item = sketch.items[at];
+    const bool reaches_today = std::ranges::all_of(sketch.periods, [&](const Stretch& each) {
+      return each.period.last.value_or(sketch.context.situation.today) >= sketch.context.situation.today;
+    });
+    const bool of_state = sketch.item(at + 1).is_any({"Cond", "Dim"}) || sketch.item(at - 1).is("Cond");
+    if (item.after({"versus"}) || sketch.item(at + 1).after({"versus"}) || (!reaches_today && !of_state))
+      sketch.stray(at);
+    if (item.is("Current") && !is_snapshot(sketch)) {
+      const auto flows = [&](const Figure& figure) {
+        const Measure& measure = figure.measure;
+        const bool state = measure.member != kNone && (sketch.profile.members[measure.member].conditional ||
+                                                       sketch.profile.named(measure.member, "level"));
+        return !state && std::ranges::any_of(sketch.bases(),
+                                             [&](TableId table) { return !sketch.profile.tables[table].lasting; });
+      };
+      // "Current customers" are not all who ever were.
+      const bool qualifies = sketch.item(at + 1).is_noun() && sketch.item(at + 1).links.empty();
+      if (item.sense == "latest" || qualifies ||
+          (sketch.restrictions.empty() && std::ranges::any_of(sketch.figures, flows)))
+        sketch.stray(at);
+    }
+    sketch.use(at);
+  }
+}
+
+}  // namespace
+
+void place_periods(Sketch& sketch) {
+  std::vector<Stretch> own;
+  for (const int at : sketch.find_all("Period")) {
+    sketch.use(at);
+    Stretch stretch = sketch.items[at].stretch;
+    if (Clause* clause = clause_for(sketch, at)) {
+      date_clause(sketch, *clause, *clause, at);
+    } else if (sketch.item(at - 1).is("Not") && !sketch.item(at - 1).used && !stretch.only_relative &&
+               !sketch.bases().empty()) {
+      sketch.use(at - 1);
+      if (!own.empty()) share_year(own[0], stretch);
+      sketch.restrictions.push_back({{.kind = Condition::Kind::Within,
+                                      .negated = true,
+                                      .member = usual_date(sketch, sketch.bases()[0]),
+                                      .period = stretch.period},
+                                     at});
+    } else {
+      read_at_end(sketch, stretch);
+      own.push_back(std::move(stretch));
+    }
+  }
+  for (Stretch& stretch : own) share_year(stretch, own.back());
+  const bool compared = own.size() == 1 && sketch.periods.size() == 1 && sketch.says({"versus", "compare"});
+  if (compared) {
+    sketch.periods.push_back(own[0]);
+  } else if (own.size() == 1 && own[0].relative && sketch.periods.size() == 1) {
+    sketch.periods = {before(sketch.periods[0], own[0])};
+  } else if (!own.empty()) {
+    // "And in March?" stays in the year that was asked about.
+    if (sketch.periods.size() == 1 && own[0].yearless && sketch.periods[0].period.first) {
+      Stretch kept = own[0];
+      share_year(kept, sketch.periods[0]);
+      if (kept.period.first <= sketch.context.situation.today) own[0] = kept;
+    }
+    sketch.periods = std::move(own);
+  }
+  if (sketch.periods.size() == 2 && sketch.periods[1].relative)
+    sketch.periods[1] = before(sketch.periods[0], sketch.periods[1]);
+  if (std::ranges::any_of(sketch.periods, &Stretch::only_relative)) throw Misfit{Misfit::Kind::Fragment, ""};
+  place_weekdays(sketch);
+  place_present(sketch);
+  if (!sketch.figures.empty() || sketch.periods.empty()) return;
+  if (sketch.periods.size() > 1 || sketch.bases().empty()) sketch.stray(kNone);
+  const MemberId date = sketch.axis != kNone ? sketch.axis : usual_date(sketch, sketch.bases()[0]);
+  sketch.restrictions.push_back(
+      {{.kind = Condition::Kind::Within, .member = date, .period = sketch.periods[0].period}});
+  sketch.periods.clear();
+}
+
+void assign_dates(Sketch& sketch) {
+  const std::vector<TableId> bases = sketch.bases();
+  for (Grouping& grouping : sketch.groups) {
+    Group& group = grouping.group;
+    if (!group.is_temporal() || group.member == kNone || sketch.figures.empty()) continue;
+    const bool own =
+        std::ranges::contains(bases, sketch.table_of(group)) || !sketch.profile.tables[sketch.table_of(group)].lasting;
+    if (sketch.axis == group.member || (sketch.axis == kNone && own)) sketch.axis = std::exchange(group.member, kNone);
+  }
+  const bool timed = is_timed(sketch);
+  if (timed && sketch.figures.empty()) ask("Which figure do you want over time?");
+  for (Figure& figure : sketch.figures) {
+    std::vector<Measure*> all = semantic::leaves(figure.measure);
+    for (Measure& measure : figure.beside) all.append_range(semantic::leaves(measure));
+    std::vector<const Measure*> dated;
+    for (Measure* leaf : all) {
+      if (!leaf->period && sketch.periods.size() == 1) leaf->period = sketch.periods[0].period;
+      const auto same = std::ranges::find_if(
+          dated, [&](const Measure* other) { return other->member == leaf->member && other->table == leaf->table; });
+      if (!leaf->period && !timed) {
+        leaf->dates.clear();
+      } else if (same != dated.end()) {
+        leaf->dates = (*same)->dates;
+      } else {
+        date_leaf(sketch, *leaf, sketch.axis);
+        dated.push_back(leaf);
+        require_times(sketch, *leaf);
+      }
+    }
+  }
+}
+
+}  // namespace glossa::reader
