@@ -49,7 +49,7 @@ std::int64_t Scope::count_repeated(const semantic::View& view, const semantic::K
   const auto query = [&] { return semantic::count_repeated(view, key); };
   const std::vector<std::string>& stored = stored_as(view.tables[key.table]);
   if (stored.empty()) return count(query());
-  return count(spell_out("repeated", {stored, key.columns, {&key.range_end, 1}}), query);
+  return count(spell_out("repeated", {view.name.parts, stored, key.columns, {&key.range_end, 1}}), query);
 }
 
 bool Scope::always_matches(const semantic::View& view, semantic::RelationshipId id) {
