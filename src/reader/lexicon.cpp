@@ -57,9 +57,10 @@ struct MemberNamer {
   }
 
   // How far a figure can be trusted to be meant when `dropped` is left unsaid.
-  static Fit fit_without(Words dropped) {
-    const auto alters = [](const Token& word) {
-      return word.past || word.text.ends_with("ing") || listed("altering", word);
+  Fit fit_without(Words dropped) const {
+    const auto alters = [&](const Token& word) {
+      if (word.text == "average") return lexicon.profile.members[id].money;
+      return word.past || word.text.ends_with("ing") || word.text.ends_with("able") || listed("altering", word);
     };
     return std::ranges::any_of(dropped, alters) ? Fit::Partial : Fit::Loose;
   }

@@ -41,6 +41,11 @@ bool quantity(const Match& match, Phrase& made) {
   return true;
 }
 
+bool one_unit(const Match& match, Phrase& made) {
+  made.quantity = {.numbers = {1}, .kind = "Lapse", .unit = match[0].sense};
+  return true;
+}
+
 bool times(const Match& match, Phrase& made) {
   quantity(match, made);
   made.sense = "times";
@@ -329,6 +334,7 @@ const Phrase* Match::find(std::initializer_list<std::string_view> categories) co
 
 const Builders& member_builders() {
   static const Builders kBuilders{{"first", first},
+                                  {"one_unit", one_unit},
                                   {"either_number", either_number},
                                   {"times", times},
                                   {"things", things},

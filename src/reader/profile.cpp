@@ -69,7 +69,10 @@ void read_description(const Member& member, MemberProfile& profile) {
   const auto has = [&](std::string_view word) { return std::ranges::contains(tokens, word, &Token::singular); };
   for (const Token& token : opening_of(tokens)) {
     if (token.past) profile.verbs.insert(token.stem);
-    if (token.kind == Token::Kind::Word) profile.said.insert(token.stem);
+    // Rooms "fit to sell" were not sold.
+    const bool infinitive =
+        &token != tokens.data() && (&token - 1)->text == "to" && !has("day") && !has("hour") && !has("minute");
+    if (token.kind == Token::Kind::Word && !infinitive) profile.said.insert(token.stem);
   }
   profile.nullable = has("null") || has("empty") || has("blank");
   profile.is_default = std::ranges::any_of(tokens, [](const Token& token) { return listed("usual", token.stem); }) ||

@@ -126,6 +126,52 @@ bool split_figure(Sketch& sketch) {
   return true;
 }
 
+bool is_own_row(const Sketch& sketch, const Grouping& unit) {
+  return sketch.item(unit.at).is_noun() &&
+         std::ranges::all_of(sketch.bases(), [&](TableId base) { return base == sketch.table_of(unit.group); });
+}
+
+// Whether a group is what an average is taken over, not what it is shown for.
+bool is_unit(Sketch& sketch, const Grouping& grouping, const Figure* told) {
+  const Item& item = sketch.item(grouping.at);
+  if (told != nullptr) return item.after({"per", "a"}) || (item.sense == "every" && grouping.at > told->from);
+  if (!item.after({"per"}) || !item.is_noun() || sketch.figures.empty()) return false;
+  if (!sketch.profile.tables[item.table].lasting ||
+      (is_own_row(sketch, grouping) && sketch.item(sketch.figures[0].from).sense == "average"))
+    return true;
+  // "Spend per guest" is a row for each guest if there are few enough to read.
+  const bool many = sketch.context.lexicon.value_counts[grouping.group.member] > kReadableRows;
+  return many && !sketch.has({"Rank", "Comparison", "Sort", "Direction"}) && sketch.forks.choose(2) == 1;
+}
+
+// The average revenue per order is the average of the orders' own amounts.
+bool aggregate_rows(Sketch& sketch, const Grouping& unit, Aggregation aggregation) {
+  const auto sums_fact = [&](const Figure& each) {
+    if (each.measure.kind != Kind::Metric || !each.measure.conditions.empty()) return false;
+    const MemberProfile& known = sketch.profile.members[each.measure.member];
+    return known.fact != kNone && known.aggregation == Aggregation::Sum;
+  };
+  if (!is_own_row(sketch, unit) || is_snapshot(sketch) || !std::ranges::all_of(sketch.figures, sums_fact)) return false;
+  for (Figure& each : sketch.figures)
+    each.measure = sketch.profile.aggregate(aggregation, sketch.profile.members[each.measure.member].fact);
+  return true;
+}
+
+// "Claims per load" counts the loads that have no claim too. Whether customers who never ordered count is left open.
+bool divide_by_count(Sketch& sketch, const Grouping& unit) {
+  const TableId table = sketch.table_of(unit.group);
+  if (!sketch.item(unit.at).is_noun() || is_snapshot(sketch) || !sketch.clauses.empty()) return false;
+  const auto reached = [&](TableId other) { return other == kNone || sketch.profile.reaches(table, other); };
+  const bool fits =
+      std::ranges::all_of(sketch.restrictions,
+                          [&](const Restriction& each) { return reached(sketch.table_of(each.condition)); }) &&
+      std::ranges::all_of(sketch.groups, [&](const Grouping& each) { return reached(sketch.table_of(each.group)); });
+  const bool dated = !sketch.periods.empty() || is_timed(sketch);
+  if (!fits || (sketch.profile.tables[table].lasting && (dated || sketch.forks.choose(2) == 1))) return false;
+  for (Figure& each : sketch.figures) each.measure = combined(Kind::Ratio, {each.measure, count_of(table)});
+  return true;
+}
+
 // The words that say which part a share is of the whole: those before "as a share", or from the verb on.
 std::function<bool(int)> part_of_whole(Sketch& sketch, int share, const Figure& figure) {
   const auto any = [&](const std::function<bool(int)>& test) {
@@ -134,7 +180,10 @@ std::function<bool(int)> part_of_whole(Sketch& sketch, int share, const Figure& 
   };
   const auto before = [=](int at) { return at < share; };
   const Item& word = sketch.items[share];
-  if (any(before) > 0 && (word.after({"source"}) || (word.adjoins() && sketch.groups.empty()))) return before;
+  if (any(before) > 0 &&
+      (word.after({"source"}) ||
+       (word.adjoins() && (sketch.groups.empty() || time_group(sketch) != nullptr || sketch.forks.choose(2) == 0))))
+    return before;
   for (int verb = std::max(share, figure.at) + 1; verb < sketch.size(); ++verb) {
     const Item& item = sketch.items[verb];
     if (!item.after({"verb", "have", "done", "lasted"}) && !item.verb && !item.is("Not")) continue;
@@ -207,49 +256,32 @@ void combine_figures(Sketch& sketch) {
 // "Average revenue per customer" averages over the customers; so does "units per order", with no word for it.
 void summarize(Sketch& sketch) {
   const auto figure = std::ranges::find_if(sketch.figures, [](const Figure& each) { return each.over.has_value(); });
-  const auto is_unit = [&](const Grouping& each) {
-    const Item& item = sketch.item(each.at);
-    if (figure != sketch.figures.end())
-      return item.after({"per", "a"}) || (item.sense == "every" && each.at > figure->from);
-    if (!item.after({"per"}) || !item.is_noun() || sketch.figures.empty()) return false;
-    // "Spend per guest" may be a row for each guest, if there are few enough to read.
-    const bool many = sketch.context.lexicon.value_counts[each.group.member] > kReadableRows &&
-                      !sketch.has({"Rank", "Comparison", "Sort", "Direction"});
-    return !sketch.profile.tables[item.table].lasting || (many && sketch.forks.choose(2) == 1);
-  };
-  const auto unit = std::ranges::find_if(sketch.groups, is_unit);
+  const Figure* told = figure == sketch.figures.end() ? nullptr : &*figure;
+  const auto unit =
+      std::ranges::find_if(sketch.groups, [&](const Grouping& each) { return is_unit(sketch, each, told); });
   if (unit == sketch.groups.end()) {
-    if (figure != sketch.figures.end())
-      refuse(fmt::format("Say what to take {} over, such as \"per month\".", sketch.quoted(figure->from)));
+    if (told != nullptr)
+      refuse(fmt::format("Say what to take {} over, such as \"per month\".", sketch.quoted(told->from)));
     return;
   }
   const Grouping over = *unit;
   sketch.groups.erase(unit);
-  const bool own_rows = sketch.item(over.at).is_noun() && std::ranges::all_of(sketch.bases(), [&](TableId base) {
-                          return base == sketch.table_of(over.group);
-                        });
+  if (sketch.limit_within > 0) --sketch.limit_within;
   const auto averaged = [&](const Figure& each) {
     return !each.over && !semantic::is_additive(sketch.profile.view, each.measure);
   };
-  if (own_rows && std::ranges::all_of(sketch.figures, averaged)) return;
-  const Aggregation aggregation = figure == sketch.figures.end() ? Aggregation::Average : *figure->over;
+  if (is_own_row(sketch, over) && std::ranges::all_of(sketch.figures, averaged)) return;
+  const Aggregation aggregation = told == nullptr ? Aggregation::Average : *told->over;
   for (const Figure& each : sketch.figures) {
-    const bool unlike =
-        each.over.value_or(Aggregation::Average) != aggregation || (figure != sketch.figures.end() && !each.over);
-    if (unlike || !each.tests.empty() || (figure == sketch.figures.end() && averaged(each))) sketch.stray(each.at);
+    const bool unlike = told == nullptr ? averaged(each) : each.over != aggregation;
+    if (unlike) sketch.stray(each.at);
   }
-  const auto sums_fact = [&](const Figure& each) {
-    const MemberId metric = each.measure.kind == Kind::Metric ? each.measure.member : kNone;
-    return metric != kNone && each.measure.conditions.empty() && sketch.profile.members[metric].fact != kNone &&
-           sketch.profile.members[metric].aggregation == Aggregation::Sum;
-  };
-  if (own_rows && !sketch.profile.tables[sketch.table_of(over.group)].snapshots &&
-      std::ranges::all_of(sketch.figures, sums_fact)) {
-    for (Figure& each : sketch.figures)
-      each.measure = sketch.profile.aggregate(aggregation, sketch.profile.members[each.measure.member].fact);
+  if (aggregate_rows(sketch, over, aggregation) ||
+      (aggregation == Aggregation::Average && divide_by_count(sketch, over)))
     return;
+  for (const Figure& each : sketch.figures) {
+    if (!each.tests.empty()) sketch.stray(each.at);
   }
-  if (sketch.limit_within > 0) --sketch.limit_within;
   sketch.summary = {aggregation, sketch.groups.size()};
   sketch.groups.push_back(over);
 }

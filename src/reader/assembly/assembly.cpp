@@ -24,6 +24,8 @@ void read_items(Sketch& sketch, const Cover& cover) {
       links.push_back(phrase->sense);
       if (phrase->sense == "relates" || phrase->sense == "stands") links.emplace_back("done");
       sketch.senses.push_back(phrase->sense);
+      if (phrase->sense == "done" || phrase->sense == "relates")
+        sketch.light_verbs.insert(sketch.context.tokens[phrase->begin].stem);
       continue;
     }
     // "All regions but Europe" leaves Europe out; "but only Europe" and "same but Europe" do not.

@@ -257,11 +257,17 @@ bool points_the_other_way(const Sketch& sketch, const Item& item) {
   const Tokens& tokens = sketch.context.tokens;
   // A value follows its preposition; "which city do we ship to?" ends with it.
   std::size_t after = item.is("Cond") ? item.begin : tokens.size();
-  while (after > 1 && (tokens[after - 1].text == "the" || tokens[after - 1].kind == Token::Kind::Mark)) --after;
-  const std::string word = after == 0 ? "" : tokens[after - 1].text;
-  const bool from = word == "from" || (word == "of" && item.after({"source"})) ||
-                    (item.is("Cond") && item.end < tokens.size() && tokens[item.end].text == "to");
-  const bool to = word == "to" || word == "into";
+  while (after > 1 && (tokens[after - 1].text == "the" || tokens[after - 1].text == "in" ||
+                       tokens[after - 1].text == "at" || tokens[after - 1].kind == Token::Kind::Mark))
+    --after;
+  const auto says = [&](std::size_t token, std::string_view list) {
+    return token < tokens.size() && English::get().listed(list, tokens[token].stem);
+  };
+  const bool leads = item.is("Cond") && item.end < tokens.size();
+  const bool from = says(after - 1, "source") ||
+                    (item.after({"source"}) && says(after - 2, "source") && tokens[after - 1].text == "of") ||
+                    (leads && (tokens[item.end].text == "to" || tokens[item.end].text == "outbound"));
+  const bool to = says(after - 1, "target") || (leads && tokens[item.end].text == "inbound");
   return item.member != kNone && (from || to) && sketch.profile.named(item.member, to ? "source" : "target");
 }
 
@@ -274,9 +280,9 @@ void split_by_values(Sketch& sketch, int at) {
   if (item.condition.values.size() < 2 || item.sense.empty() || sketch.has({"Change", "Ratio"})) return;
   const bool each = item.after({"each", "per"}) && sketch.context.tokens[item.begin - 1].text != "across";
   const bool told = item.sense == "versus" || each || sketch.says({"compare"});
-  const bool one = item.sense == "or" || sketch.totalled || !sketch.groups.empty() || sketch.figures.empty() ||
+  const bool one = item.sense == "or" || sketch.totalled || sketch.figures.empty() ||
                    sketch.has({"HowMany", "HowMuch", "Share", "Rank"}) || sketch.says({"only"}) ||
-                   sketch.described_by(at) != kNone;
+                   sketch.item(sketch.described_by(at)).is_noun() || sketch.previous != nullptr;
   if (told || (!one && sketch.forks.choose(2) == 1)) sketch.groups.push_back({group, at});
 }
 

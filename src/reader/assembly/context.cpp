@@ -186,6 +186,16 @@ void add_words(const Profile& profile, MemberId member, Stems& words) {
   if (known.fact != kNone) words.insert_range(profile.members[known.fact].names);
 }
 
+// What we "paid out" on claims is not the amount claimed, if claims have a figure with that verb in its name.
+void doubt_light_verbs(Sketch& sketch, const Stems& used) {
+  for (const std::string& verb : sketch.light_verbs) {
+    const auto has_verb = [&](MemberId id) { return sketch.profile.members[id].name.contains(verb); };
+    for (const TableId table : used.contains(verb) ? std::vector<TableId>() : sketch.bases()) {
+      sketch.doubtful = sketch.doubtful || !metrics_of(sketch.profile, table, has_verb).empty();
+    }
+  }
+}
+
 }  // namespace
 
 void inherit(Sketch& sketch) {
@@ -227,7 +237,7 @@ void inherit(Sketch& sketch) {
 
 // "Orders paid by card": the word is in the name or the description of something that the question uses.
 void excuse_echoes(Sketch& sketch) {
-  if (sketch.find({"Echo", "Verb"}) == kNone) return;
+  if (sketch.find({"Echo", "Verb"}) == kNone && sketch.light_verbs.empty()) return;
   const Profile& profile = sketch.profile;
   Analysis used;
   for (const Figure& figure : sketch.figures) used.measures.push_back(figure.measure);
@@ -236,16 +246,19 @@ void excuse_echoes(Sketch& sketch) {
   Stems words;
   for (const MemberId member : semantic::measured_members(used)) add_words(profile, member, words);
   for (const MemberId member : semantic::other_members(used)) add_words(profile, member, words);
+  Stems described;
   for (const TableId table : sketch.bases()) {
     words.insert_range(profile.tables[table].words);
-    words.insert_range(profile.tables[table].said);
+    described.insert_range(profile.tables[table].said);
   }
+  doubt_light_verbs(sketch, words);
   Stems grouped = sketch.context.lexicon.topic;
   for (const Grouping& each : sketch.groups) add_words(profile, each.group.member, grouped);
   for (int at = sketch.find({"Echo", "Verb"}); at != kNone; at = sketch.find({"Echo", "Verb"}, at + 1)) {
     const std::string& stem = sketch.word(at).stem;
     // "Paid orders by payment method" is not all orders.
-    if (words.contains(stem) || (grouped.contains(stem) && !sketch.item(sketch.described_by(at)).is_noun()))
+    if (words.contains(stem) || (described.contains(stem) && !sketch.word(at).plural) ||
+        (grouped.contains(stem) && !sketch.item(sketch.described_by(at)).is_noun()))
       sketch.use(at);
   }
 }

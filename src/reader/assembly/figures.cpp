@@ -24,19 +24,6 @@ Aggregation aggregation_named(std::string_view sense) {
   return kNamed.at(sense);
 }
 
-std::string name_of(const Sketch& sketch, MemberId member) {
-  return semantic::spoken(sketch.profile.view.members[member].name);
-}
-
-Measure aggregate(const Sketch& sketch, Aggregation aggregation, MemberId fact) {
-  const Measure measure = sketch.profile.aggregate(aggregation, fact);
-  if (measure.kind == Measure::Kind::Aggregate && sketch.profile.members[fact].in_snapshot) {
-    refuse(fmt::format("The view reads {} at one date, and has no metric for that aggregate of it.",
-                       name_of(sketch, fact)));
-  }
-  return measure;
-}
-
 // The additive metrics of `table` whose names have the word at `at`: "units sold" and "sales" for "sell".
 std::vector<MemberId> metrics_named_by(const Sketch& sketch, int at, TableId table, bool money) {
   return metrics_of(sketch.profile, table, [&](MemberId id) {
@@ -197,6 +184,9 @@ int distant_noun(const Sketch& sketch, const Opening& opening) {
     const Item& item = sketch.items[at];
     const bool things =
         item.is_noun() || (item.is("Cond") && (item.table != kNone || item.plural)) || (item.is("Verb") && item.plural);
+    const bool each = things && item.plural && opening.aggregations == std::vector{Aggregation::Average} &&
+                      is_per_something(sketch, at);
+    if (each) return at;
     if (opening.how_many ? things && at < opening.from : opening.how_much && item.is("Entity") && item.verb) return at;
   }
   // "How much did the spa take": the amount of the rows that are picked out.
@@ -340,6 +330,15 @@ void count_plain_nouns(Sketch& sketch, std::map<int, Opening>& openings) {
 
 }  // namespace
 
+Measure aggregate(const Sketch& sketch, Aggregation aggregation, MemberId fact) {
+  const Measure measure = sketch.profile.aggregate(aggregation, fact);
+  if (measure.kind == Measure::Kind::Aggregate && sketch.profile.members[fact].in_snapshot) {
+    refuse(fmt::format("The view reads {} at one date, and has no metric for that aggregate of it.",
+                       semantic::spoken(sketch.profile.view.members[fact].name)));
+  }
+  return measure;
+}
+
 Measure figure_of_things(Sketch& sketch, int at) {
   const TableId table = sketch.table_at(at);
   if (sketch.items[at].is("Entity") && !sketch.items[at].plural) sketch.cost += 3;
@@ -388,50 +387,6 @@ void find_figures(Sketch& sketch) {
     const auto units = metrics_named_by(sketch, figure.at, sketch.table_at(figure.at), false);
     if (!units.empty() && sketch.forks.choose(2) == 1) figure.measure = {.member = units[0]};
   }
-}
-
-// A fact of the things that are listed is a column of the list. Any other needs an aggregation.
-void settle_facts(Sketch& sketch) {
-  const auto is_column = [&](const Figure& figure) {
-    if (figure.bare_fact == kNone || !figure.tests.empty()) return false;
-    const TableId table = sketch.profile.table_of(figure.bare_fact);
-    return std::ranges::any_of(sketch.groups, [&](const Grouping& grouping) {
-      const TableId listed = sketch.table_of(grouping.group);
-      if (listed == kNone || !sketch.profile.reaches(listed, table)) return false;
-      if (sketch.item(grouping.at).after({"per"}) && !sketch.profile.tables[listed].lasting) return false;
-      return grouping.group.member == sketch.profile.tables[listed].label ||
-             grouping.group.member == sketch.profile.tables[listed].key;
-    });
-  };
-  const bool all = std::ranges::all_of(sketch.figures, is_column) &&
-                   !sketch.has({"Share", "Change", "Running", "Lag", "Operator", "Ratio", "Grain"});
-  for (Figure& figure : sketch.figures) {
-    if (figure.bare_fact == kNone) continue;
-    const MemberId fact = figure.bare_fact;
-    const auto over_it = metrics_of(sketch.profile, sketch.profile.table_of(fact),
-                                    [&](MemberId id) { return sketch.profile.members[id].fact == fact; });
-    if (all) {
-      const auto same = std::ranges::find(sketch.groups, Group{.member = fact}, &Grouping::group);
-      if (same == sketch.groups.end()) {
-        sketch.groups.push_back({.group = {.member = fact}, .at = figure.at, .sorting = figure.sorting});
-      } else if (figure.sorting) {
-        same->sorting = figure.sorting;
-      }
-    } else if (const auto declared = sketch.profile.view.members[fact].default_aggregation) {
-      figure.measure = aggregate(sketch, *declared, fact);
-    } else if (sketch.profile.members[fact].summable) {
-      continue;
-    } else if (is_column(figure)) {
-      figure.measure = aggregate(sketch, Aggregation::Maximum, fact);
-    } else if (over_it.size() == 1 && (!sketch.profile.members[fact].money || sketch.profile.named(fact, "price"))) {
-      figure.measure = {.member = over_it[0]};
-    } else if (sketch.profile.named(fact, "mean") && !sketch.profile.members[fact].money) {
-      figure.measure = aggregate(sketch, Aggregation::Average, fact);
-    } else if (!sketch.item(figure.from).is("HowMany")) {
-      figure.measure = aggregate(sketch, sketch.one_of(std::vector{Aggregation::Average, Aggregation::Sum}), fact);
-    }
-  }
-  if (all) sketch.figures.clear();
 }
 
 }  // namespace glossa::reader

@@ -121,6 +121,8 @@ void read_group(Sketch& sketch, int at) {
 bool asks_for_count(Sketch& sketch, int noun) {
   const Item& start = sketch.items[phrase_start(sketch, noun)];
   const bool listed = start.after({"list", "who"}) || start.is_pointed_at();
+  // "What did we pay on claims" is about money.
+  if (start.after({"we"}) && start.after({"place", "source"})) return false;
   if (listed || is_ranked(sketch, phrase_start(sketch, noun)) || start.after({"by", "each", "per"})) return false;
   const auto groups = [&](const Item& item) {
     return (item.is_any({"Dim", "Grain", "Entity", "DateField", "Period"}) && item.after({"by", "each", "per"}) &&
@@ -288,6 +290,50 @@ void settle_subject(Sketch& sketch) {
                        sketch.items[phrase_start(sketch, at)].after({"of", "place"});
     if (owner && sketch.items[at].table != sketch.table_of(subject->group)) sketch.cost += kOtherTable;
   }
+}
+
+// A fact of the things that are listed is a column of the list. Any other needs an aggregation.
+void settle_facts(Sketch& sketch) {
+  const auto is_column = [&](const Figure& figure) {
+    if (figure.bare_fact == kNone || !figure.tests.empty()) return false;
+    const TableId table = sketch.profile.table_of(figure.bare_fact);
+    return std::ranges::any_of(sketch.groups, [&](const Grouping& grouping) {
+      const TableId listed = sketch.table_of(grouping.group);
+      if (listed == kNone || !sketch.profile.reaches(listed, table)) return false;
+      if (sketch.item(grouping.at).after({"per"}) && !sketch.profile.tables[listed].lasting) return false;
+      return grouping.group.member == sketch.profile.tables[listed].label ||
+             grouping.group.member == sketch.profile.tables[listed].key;
+    });
+  };
+  const bool all = std::ranges::all_of(sketch.figures, is_column) &&
+                   !sketch.has({"Share", "Change", "Running", "Lag", "Operator", "Ratio", "Grain"});
+  for (Figure& figure : sketch.figures) {
+    if (figure.bare_fact == kNone) continue;
+    const MemberId fact = figure.bare_fact;
+    const auto over_it = metrics_of(sketch.profile, sketch.profile.table_of(fact),
+                                    [&](MemberId id) { return sketch.profile.members[id].fact == fact; });
+    if (all) {
+      const auto same = std::ranges::find(sketch.groups, Group{.member = fact}, &Grouping::group);
+      if (same == sketch.groups.end()) {
+        sketch.groups.push_back({.group = {.member = fact}, .at = figure.at, .sorting = figure.sorting});
+      } else if (figure.sorting) {
+        same->sorting = figure.sorting;
+      }
+    } else if (const auto declared = sketch.profile.view.members[fact].default_aggregation) {
+      figure.measure = aggregate(sketch, *declared, fact);
+    } else if (sketch.profile.members[fact].summable) {
+      continue;
+    } else if (is_column(figure)) {
+      figure.measure = aggregate(sketch, Aggregation::Maximum, fact);
+    } else if (over_it.size() == 1 && (!sketch.profile.members[fact].money || sketch.profile.named(fact, "price"))) {
+      figure.measure = {.member = over_it[0]};
+    } else if (sketch.profile.named(fact, "mean") && !sketch.profile.members[fact].money) {
+      figure.measure = aggregate(sketch, Aggregation::Average, fact);
+    } else if (!sketch.item(figure.from).is("HowMany")) {
+      figure.measure = aggregate(sketch, sketch.one_of(std::vector{Aggregation::Average, Aggregation::Sum}), fact);
+    }
+  }
+  if (all) sketch.figures.clear();
 }
 
 }  // namespace glossa::reader

@@ -16,6 +16,14 @@ bool is_about(const Item& rank, std::string_view what) { return rank.sense.subst
 
 Aggregation extreme(bool highest) { return highest ? Aggregation::Maximum : Aggregation::Minimum; }
 
+// A rate whose name does not tell may be good or bad.
+bool less_is_better(Sketch& sketch, MemberId member) {
+  if (member == kNone || sketch.profile.named(member, "boon")) return false;
+  if (sketch.profile.named(member, "burden")) return true;
+  return sketch.profile.members[member].percent_scale > 0 && !sketch.profile.named(member, "merit") &&
+         sketch.forks.choose(2) == 1;
+}
+
 // The figure that a superlative ranks by: the one it stands before, the one after "by", or the only one.
 Figure* key_figure(Sketch& sketch, int at) {
   for (Figure& figure : sketch.figures) {
@@ -83,6 +91,22 @@ MemberId implied_average(Sketch& sketch, int at, TableId subject) {
   return means.empty() ? kNone : sketch.one_of(means);
 }
 
+// What happens to the things of `table`, and makes them busy.
+TableId events_of(Sketch& sketch, int at, TableId table) {
+  std::vector<TableId> events;
+  for (const semantic::Relationship& link : sketch.profile.view.relationships) {
+    const TableProfile& from = sketch.profile.tables[link.from];
+    if (link.to == table && !from.lasting && !from.snapshots) events.push_back(link.from);
+  }
+  if (events.empty()) ask(fmt::format("{} by which measure?", sketch.quoted(at)));
+  // The most popular product may be the one in most orders or the one with most units.
+  const TableId chosen = sketch.one_of(events);
+  sketch.doubtful = sketch.doubtful || std::ranges::any_of(sketch.profile.tables[chosen].members, [&](MemberId id) {
+                      return sketch.profile.members[id].name.contains("quantity");
+                    });
+  return chosen;
+}
+
 // "The best reviews" are those with the best average.
 MemberId only_average(Sketch& sketch, int at, int noun) {
   const auto means = metrics_of(sketch.profile, sketch.items[noun].table, [&](MemberId id) {
@@ -105,21 +129,14 @@ Figure& implied_figure(Sketch& sketch, int at, const Grouping& subject, bool hig
   if (is_about(word, "common") || (is_about(word, "most") && noun != kNone) ||
       (is_about(word, "busy") && noun != kNone)) {
     const bool names_rows = table == kNone || sketch.profile.tables[table].shown_by() == subject.group.member;
-    if (noun == kNone && names_rows) ask(fmt::format("{} by which measure?", sketch.quoted(at)));
+    if (noun == kNone && names_rows) return add_key(sketch, count_of(events_of(sketch, at, table)), at);
     if (noun != kNone) sketch.use(noun);
     // The most bought product may be the one in most orders or the one with most units.
     if (noun != kNone && table != kNone && !sketch.profile.reaches(sketch.items[noun].table, table))
       sketch.doubtful = true;
     return add_key(sketch, count_of(noun == kNone ? table : sketch.items[noun].table), at);
   }
-  if (is_about(word, "busy") && table != kNone) {
-    std::vector<TableId> events;
-    for (const semantic::Relationship& link : sketch.profile.view.relationships) {
-      if (link.to == table && !sketch.profile.tables[link.from].lasting && !sketch.profile.tables[link.from].snapshots)
-        events.push_back(link.from);
-    }
-    if (!events.empty()) return add_key(sketch, count_of(sketch.one_of(events)), at);
-  }
+  if (is_about(word, "busy")) return add_key(sketch, count_of(events_of(sketch, at, table)), at);
   if (const MemberId mean = implied_average(sketch, at, table); mean != kNone)
     return add_key(sketch, {.member = mean}, at);
   if (noun == at + 1 && !sketch.items[noun].verb) {
@@ -266,9 +283,7 @@ void rank_by(Sketch& sketch, int at) {
   const bool lasts =
       member != kNone && !sketch.profile.members[member].money && sketch.profile.members[member].counts == kNone;
   if (is_about(word, "lapse") && !lasts && !sketch.has({"Change"})) sketch.stray(at);
-  if (is_about(word, "good") && member != kNone && sketch.profile.named(member, "burden") &&
-      !sketch.profile.named(member, "boon"))
-    highest = !highest;
+  if (is_about(word, "good") && less_is_better(sketch, member)) highest = !highest;
   if (is_about(word, "lapse") && sketch.has({"Change"})) highest = !highest;
   for (Figure& figure : sketch.figures) figure.sorting.reset();
   for (Grouping& grouping : sketch.groups) grouping.sorting.reset();
@@ -315,8 +330,9 @@ std::optional<Sorting>* implied_key(Sketch& sketch, std::string_view direction) 
   return nullptr;
 }
 
-bool is_figure_key(const Sketch& sketch, const std::optional<Sorting>* key) {
-  return std::ranges::any_of(sketch.figures, [&](const Figure& figure) { return &figure.sorting == key; });
+const Figure* figure_of_key(const Sketch& sketch, const std::optional<Sorting>* key) {
+  const auto found = std::ranges::find(sketch.figures, key, [](const Figure& figure) { return &figure.sorting; });
+  return found == sketch.figures.end() ? nullptr : &*found;
 }
 
 }  // namespace
@@ -343,7 +359,10 @@ void sort(Sketch& sketch) {
   const auto apply = [&](std::optional<Sorting>* key, int word, int direction) {
     if (key == nullptr) sketch.stray(word);
     const std::string_view way = sketch.item(direction).sense;
-    const bool descending = direction == kNone ? is_figure_key(sketch, key) : way == "down" || way == "recent";
+    const Figure* figure = figure_of_key(sketch, key);
+    bool descending = direction == kNone ? figure != nullptr : way == "down" || way == "recent" || way == "best";
+    if (way == "best" || way == "worst")
+      descending = descending != less_is_better(sketch, figure == nullptr ? kNone : figure->measure.member);
     // Another order than the ranking's would change which rows are kept.
     if (ranked && (!*key || (direction != kNone && (*key)->descending != descending))) sketch.stray(word);
     if (!ranked) *key = Sorting{place++, descending};

@@ -84,6 +84,7 @@ struct Sketch {
   Forks& forks;
   std::vector<Item> items;
   std::vector<std::string_view> senses;  // of all skipped words
+  Stems light_verbs;                     // those that were skipped
   int cost = 0;
   bool doubtful = false;
 
@@ -152,6 +153,8 @@ Measure count_of(TableId table);
 Measure combined(Measure::Kind kind, std::vector<Measure> operands);
 // The public metrics of a table that pass `test`.
 std::vector<MemberId> metrics_of(const Profile& profile, TableId table, const std::function<bool(MemberId)>& test);
+// Refuses to add up a fact that the view reads at one date.
+Measure aggregate(const Sketch& sketch, Aggregation aggregation, MemberId fact);
 // The count of the things named at `at`, or their amount where that is what the noun means: "refunds".
 Measure figure_of_things(Sketch& sketch, int at);
 // The date that a period is about for rows of `table`, when the question names none.
