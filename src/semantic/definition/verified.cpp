@@ -130,6 +130,7 @@ class Translation {
     Walk(mentions_, [this](sql::TableRef& table) { redirect(table); }).enter(query);
     sql::Query whole = *query;
     std::vector<sql::Cte> added;
+    added.reserve(names_.size());
     for (const auto& [table, name] : names_) added.push_back({name, rows_of(table)});
     whole.with.insert(whole.with.begin(), added.begin(), added.end());
     return sql::share(std::move(whole));
