@@ -1,9 +1,6 @@
 # glossa_embed(LAYER FOLDER FUNCTION) builds the files under FOLDER into a layer, as
 # `std::span<const EmbeddedFile> glossa::LAYER::FUNCTION()`.
 function(glossa_embed layer folder function)
-  if(NOT TARGET glossa_${layer})
-    return()
-  endif()
   set(root ${PROJECT_SOURCE_DIR}/${folder})
   file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${root} ${root}/*)
   foreach(file IN LISTS files)
