@@ -21,8 +21,9 @@ const std::vector<std::string> kRefusedTypes = {"cortex_search", "generic", "sql
 
 // However far off `typed` is, one of a few fixed spellings is the nearest.
 std::string closest(std::string_view typed, const std::vector<std::string>& known) {
-  return std::ranges::min(known, {},
-                          [&](const std::string& one) { return edit_distance(lower(typed), lower(one), 100); });
+  return std::ranges::min(known, {}, [&](const std::string& one) {
+    return std::pair(!lower(one).contains(lower(typed)), edit_distance(lower(typed), lower(one), 100));
+  });
 }
 
 bool ontology_enabled(const Yaml& document, Warnings& warnings) {

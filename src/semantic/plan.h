@@ -81,6 +81,9 @@ std::optional<int> distance(const View& view, TableId from, TableId to);
 sql::QueryPtr count_repeated(const View& view, const KeyRef& key);
 // The same for repeated values whose rows disagree on the columns used, so that they cannot be counted as one.
 sql::QueryPtr count_conflicting(const View& view, const Plan::KeyUse& use);
+// The same for values that differ as text, like '1' and '01', but not as the numbers or dates that a relationship
+// compares them with. Null if no relationship does.
+sql::QueryPtr count_confused(const View& view, const KeyRef& key);
 // One row with one count: the rows that refer to no row, through a relationship without ASOF or a range.
 sql::QueryPtr count_unmatched(const View& view, RelationshipId id);
 // Every key of the view.

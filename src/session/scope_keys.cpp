@@ -19,6 +19,10 @@ std::string show_key(const semantic::View& view, const semantic::KeyRef& key) {
   return fmt::format("{} ({})", show_identifier(view.tables[key.table].name), show_columns(key.columns));
 }
 
+Error broken_key(const semantic::View& view, const semantic::KeyRef& key, const std::string& fault) {
+  return invalid(fmt::format("the key {} {}, so any result would count some rows twice", show_key(view, key), fault));
+}
+
 // Each name with its length, so that no two lists make the same text.
 std::string spell_out(std::string subject, std::initializer_list<std::span<const std::string>> lists) {
   subject.reserve(128);
@@ -49,7 +53,7 @@ std::int64_t Scope::count_repeated(const semantic::View& view, const semantic::K
   const auto query = [&] { return semantic::count_repeated(view, key); };
   const std::vector<std::string>& stored = stored_as(view.tables[key.table]);
   if (stored.empty()) return count(query());
-  return count(spell_out("repeated", {view.name.parts, stored, key.columns, {&key.range_end, 1}}), query);
+  return count(spell_out("repeated", {stored, key.columns, {&key.range_end, 1}}), query);
 }
 
 bool Scope::always_matches(const semantic::View& view, semantic::RelationshipId id) {
@@ -81,13 +85,17 @@ sql::QueryPtr Scope::checked_plan(const semantic::View& view, const Planner& pla
   };
   const semantic::Plan plan = planner(options);
   for (const semantic::Plan::KeyUse& use : plan.keys) {
-    if (!repeated.contains(use.key)) continue;
-    if (count(semantic::count_conflicting(view, use)) > 0) {
-      throw invalid(fmt::format("the key {} is not unique, and rows that share a value of it differ in {}, so any "
-                                "result would count some rows twice",
-                                show_key(view, use.key), show_columns(use.columns)))
-          .hint("remove the repeated rows, or declare the key that the table really has");
+    if (const sql::QueryPtr confused = semantic::count_confused(view, use.key); confused && count(confused) > 0) {
+      throw broken_key(view, use.key, "is text, and some of its values are the same number or date, like '1' and '01'")
+          .hint("give the columns of the relationship one type");
     }
+    if (!repeated.contains(use.key) || count(semantic::count_conflicting(view, use)) == 0) continue;
+    if (!use.key.range_end.empty()) {
+      throw broken_key(view, use.key, "starts ranges that overlap").hint("end each range where the next one starts");
+    }
+    throw broken_key(view, use.key,
+                     "is not unique, and rows that share a value of it differ in " + show_columns(use.columns))
+        .hint("remove the repeated rows, or declare the key that the table really has");
   }
   for (const semantic::KeyRef& key : repeated) repeats(view, key);
   return plan.query;

@@ -8,6 +8,7 @@
 #include "semantic/print.h"
 #include "session/definitions.h"
 #include "session/scope.h"
+#include "sql/tree.h"
 
 namespace glossa::session {
 namespace {
@@ -30,6 +31,16 @@ struct Written {
   std::string text;
 };
 
+// A subquery may also name columns of the query around it, so only its tables can be checked beforehand.
+void require_tables(Scope& owner, const sql::Expr& expr) {
+  try {
+    if (expr.query) owner.bind(expr.query);
+  } catch (const Error& error) {
+    if (error.code() != "000904") throw;
+  }
+  sql::for_each_child(expr, [&](const sql::ExprPtr& child) { require_tables(owner, *child); });
+}
+
 // What the catalog is to hold, once the definition is found to fit its tables.
 Object validate(Context& context, const Placement& placement, Written written) {
   Json body = {{"language", written.language}, {"text", written.text}, {"bases", Json::array()}};
@@ -40,6 +51,9 @@ Object validate(Context& context, const Placement& placement, Written written) {
   Scope owner(context, placement.owner(), placement.surroundings());
   const semantic::View view = semantic::resolve(
       written.definition, [&](const semantic::Table& table) { return owner.columns_of(table); }, context.warnings());
+  for (const semantic::Member& member : view.members) {
+    if (member.expr) require_tables(owner, *member.expr);
+  }
   for (const semantic::KeyRef& key : semantic::declared_keys(view)) owner.repeats(view, key);
   return {.comment = view.description, .body = dump(body)};
 }

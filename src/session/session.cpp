@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sql/functions.h"
 #include "sql/tree.h"
 
 namespace glossa::session {
@@ -25,6 +26,33 @@ bool writes(const Registry& registry, const sql::Parser& parser) {
     if (function != registry.functions.end() && function->second.writes) return true;
   }
   return false;
+}
+
+// The calls of functions that change something, among those that the query is sure to evaluate once.
+std::ptrdiff_t sure_changes(const Registry& registry, const sql::Expr& expr) {
+  const auto forms = sql::find_function(expr.function);
+  const bool chooses = expr.kind == sql::Expr::Kind::Case || expr.function == "DECODE" ||
+                       (!forms.empty() && forms[0]->parameters.contains('s')) ||
+                       (expr.kind == sql::Expr::Kind::Operator && expr.op <= sql::Op::And);
+  const auto function = registry.functions.find(expr.function);
+  std::ptrdiff_t count = function != registry.functions.end() && function->second.writes ? 1 : 0;
+  if (!chooses) sql::for_each_child(expr, [&](const sql::ExprPtr& child) { count += sure_changes(registry, *child); });
+  return count;
+}
+
+// Such a function runs before the query around it, so it must not stand where the query might skip or repeat it.
+void require_sure_changes(const Registry& registry, sql::Parser statement, const sql::Query* query) {
+  std::ptrdiff_t sure = 0;
+  if (query != nullptr && !query->from && !query->where && !query->having && !query->limit) {
+    for (const sql::SelectItem& item : query->items) sure += sure_changes(registry, *item.expr);
+  }
+  for (; !statement.at_end(); statement.next()) {
+    const auto function = registry.functions.find(statement.peek().text);
+    if (function == registry.functions.end() || !function->second.writes || statement.peek(1).text != "(") continue;
+    if (--sure >= 0) continue;
+    throw invalid(function->first + " changes things, so it cannot depend on a condition or on rows", statement.span())
+        .hint("call it by itself: SELECT " + function->first + "(...)");
+  }
 }
 
 // Points at the first word that no known statement has in that place.
@@ -52,27 +80,41 @@ sql::QueryPtr read_call(sql::Parser& parser) {
   return sql::share(sql::Query{.items = {{call, call->function}}});
 }
 
+ResultSet run(Context& context, sql::Parser statement) {
+  const Registry& registry = context.services().registry;
+  const sql::Parser whole = statement;
+  const bool may_write = context.mode() != Context::Mode::Read;
+  if (statement.at_query() || statement.at("CALL")) {
+    const sql::QueryPtr query = statement.accept("CALL") ? read_call(statement) : statement.query();
+    statement.expect_end();
+    if (may_write) require_sure_changes(registry, whole, query.get());
+    return context.run(context.bind(query));
+  }
+  const Statement* known = recognise(registry, statement);
+  if (known == nullptr) throw unknown_statement(registry, statement);
+  if (context.mode() == Context::Mode::Apply && known->effect == Statement::Effect::Changes) {
+    throw invalid(known->words + " is not a definition or a grant, so it cannot be applied", statement.span())
+        .hint("run it with glossa sql");
+  }
+  if (may_write) require_sure_changes(registry, whole, nullptr);
+  statement.expect(known->words);
+  ResultSet result = known->run(context, statement);
+  statement.expect_end();
+  context.become(context.caller());
+  return result;
+}
+
 }  // namespace
 
 ResultSet execute(Context& context, sql::Parser statement) {
   return within(statement.source(), [&] {
-    const Registry& registry = context.services().registry;
-    if (statement.at_query() || statement.at("CALL")) {
-      const sql::QueryPtr query = statement.accept("CALL") ? read_call(statement) : statement.query();
-      statement.expect_end();
-      return context.run(context.bind(query));
+    try {
+      return run(context, statement);
+    } catch (Error& error) {
+      // The engine knows no places, so its errors point at the statement.
+      if (error.kind() != ErrorKind::Failed) throw;
+      throw std::move(error).at(statement.span());
     }
-    const Statement* known = recognise(registry, statement);
-    if (known == nullptr) throw unknown_statement(registry, statement);
-    if (context.mode() == Context::Mode::Apply && known->effect == Statement::Effect::Changes) {
-      throw invalid(known->words + " is not a definition or a grant, so it cannot be applied", statement.span())
-          .hint("run it with glossa sql");
-    }
-    statement.expect(known->words);
-    ResultSet result = known->run(context, statement);
-    statement.expect_end();
-    context.become(context.caller());
-    return result;
   });
 }
 

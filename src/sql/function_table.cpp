@@ -15,6 +15,13 @@ using enum Function::Gives;
 #define MEMBERS "map_entries(CAST({1} AS MAP(VARCHAR, JSON)))"
 #define JSON_PATH(n) "'$' || regexp_replace({" #n "}, '^([^\\[])', '.\\1')"
 #define JSON_NUMBERS "('BIGINT', 'UBIGINT', 'DOUBLE')"
+#define TOKENS                                                                                                       \
+  "list_filter(string_split(translate({1}, {2|' '}, repeat(left({2|' '}, 1), length({2|' '}))), left({2|' '}, 1)), " \
+  "lambda w: w <> '')"
+#define SORTED "list_sort(list_transform(" ELEMENTS(1) ", lambda e: row(TRY_CAST(e AS DOUBLE), e ->> '$', e)))"
+#define SLICE                                                                                                      \
+  "time_bucket(INTERVAL ({2}) {3!}, CAST({1} AS TIMESTAMP), TIMESTAMP '1970-01-01' - INTERVAL (3 * CAST('{3!}' = " \
+  "'WEEK' AS INT)) DAY)"
 #define WEEKDAY "(strpos('su mo tu we th fr sa', lower(left(trim({2}), 2))) // 3)"
 #define MONTHS_LATER                                                                         \
   "{1} + INTERVAL ({2}) MONTH + INTERVAL (CASE WHEN CAST({1} AS DATE) = last_day({1}) THEN " \
@@ -91,6 +98,11 @@ constexpr auto kFunctions = std::to_array<Function>({
     {"ZEROIFNULL", "n", First, "coalesce({1}, 0)"},
     {"NULLIFZERO", "n", First, "nullif({1}, 0)"},
     {"EQUAL_NULL", "ss", Boolean, "{1} IS NOT DISTINCT FROM {2}"},
+    {"GREATEST", "Vn(n)", Float,
+     "CASE WHEN {* IS NOT NULL AND } IS NOT NULL THEN greatest(CAST({1} AS DOUBLE), {2*}) END"},
+    {"LEAST", "Vn(n)", Float, "CASE WHEN {* IS NOT NULL AND } IS NOT NULL THEN least(CAST({1} AS DOUBLE), {2*}) END"},
+    {"GREATEST_IGNORE_NULLS", "Vn(n)", Float, "greatest(CAST({1} AS DOUBLE), {2*})"},
+    {"LEAST_IGNORE_NULLS", "Vn(n)", Float, "least(CAST({1} AS DOUBLE), {2*})"},
     {"GREATEST", "s(s)", Common, "CASE WHEN {* IS NOT NULL AND } IS NOT NULL THEN greatest({*}) END"},
     {"LEAST", "s(s)", Common, "CASE WHEN {* IS NOT NULL AND } IS NOT NULL THEN least({*}) END"},
     {"GREATEST_IGNORE_NULLS", "s(s)", Common, "greatest({*})"},
@@ -101,15 +113,18 @@ constexpr auto kFunctions = std::to_array<Function>({
     {"BOOLNOT", "b", Boolean, "NOT {1}"},
 
     // Numbers
-    {"/", "nn", Float, "{1} / {2/}"},
+    {"/", "nn", Float, "{1}{S} / ({2/}{S})"},
     {"MOD", "ss", Common, "{1} % {2/}"},
-    {"DIV0", "nn", Float, "CASE WHEN {2} = 0 THEN abs({1}) * 0 ELSE {1} / {2} END"},
-    {"DIV0NULL", "nn", Float, "CASE WHEN coalesce({2}, 0) = 0 THEN abs({1}) * 0 ELSE {1} / {2} END"},
+    {"DIV0", "nn", Float, "CASE WHEN {2} = 0 THEN abs({1}) * 0 ELSE {1}{S} / ({2}{S}) END"},
+    {"DIV0NULL", "nn", Float, "CASE WHEN coalesce({2}, 0) = 0 THEN abs({1}) * 0 ELSE {1}{S} / ({2}{S}) END"},
     {"ABS", "n", First, "abs({1})"},
     {"SIGN", "n", Integer, "CAST(sign({1}) AS BIGINT)"},
     {"ROUND", "E?C", Rounded, "round({1}, {2|0})"},
     // The quotient 1.005 is a float just short of that, and has to round up all the same.
     {"ROUND", "n?i", Float, "round({1} * 1.0000000000000002e0, CAST({2|0} AS INTEGER))"},
+    {"ROUND", "nCF", Float,
+     "CASE upper({3}) WHEN 'HALF_TO_EVEN' THEN round_even({1}, {2}) WHEN 'HALF_AWAY_FROM_ZERO' THEN round({1}, {2}) "
+     "ELSE error('unknown rounding mode') END * 1e0"},
     {"CEIL CEILING FLOOR", "I", First, "{1}"},
     {"CEIL CEILING", "n", Rounded, "ceil({1})"},
     {"FLOOR", "n", Rounded, "floor({1})"},
@@ -187,9 +202,8 @@ constexpr auto kFunctions = std::to_array<Function>({
     {"SPLIT_PART", "tti", Text,
      "CASE WHEN {* IS NULL OR } IS NULL THEN NULL WHEN {2} <> '' THEN split_part({1}, {2}, {3} + CAST({3} = 0 AS INT)) "
      "WHEN abs({3}) <= 1 THEN {1} ELSE '' END"},
-    {"STRTOK", "t?ti", Text,
-     "list_filter(string_split(translate({1}, {2|' '}, repeat(left({2|' '}, 1), length({2|' '}))), left({2|' '}, 1)), "
-     "lambda w: w <> '')[{3|1}]"},
+    {"STRTOK", "t?ti", Text, TOKENS "[{3|1}]"},
+    {"STRTOK_TO_ARRAY", "t?t", Array, "to_json(" TOKENS ")"},
     {"ASCII UNICODE", "t", Integer, "ascii({1})"},
     {"CHR CHAR", "i", Text, "chr(CAST({1} AS INTEGER))"},
     {"EDITDISTANCE", "tt", Integer, "levenshtein({*})"},
@@ -252,6 +266,8 @@ constexpr auto kFunctions = std::to_array<Function>({
      "date_diff('month', {2}, {1}) + CASE WHEN day({1}) = day({2}) OR (CAST({1} AS DATE) = last_day({1}) AND "
      "CAST({2} AS DATE) = last_day({2})) THEN 0 ELSE round((epoch({1} - date_trunc('month', {1})) - "
      "epoch({2} - date_trunc('month', {2}))) / 2678400, 6) END"},
+    {"TIME_SLICE", "DCU", Date, "CAST(" SLICE " AS DATE)"},
+    {"TIME_SLICE", "dCU", Timestamp, SLICE},
     {"LAST_DAY", "d", Date, "last_day({1})"},
     {"LAST_DAY", "dK", Date, "CAST(date_trunc('{2!}', {1}) + INTERVAL 1 {2!} AS DATE) - 1"},
     {"NEXT_DAY", "dt", Date, "CAST({1} AS DATE) + CAST((" WEEKDAY " - dayofweek({1}) + 6) % 7 + 1 AS INTEGER)"},
@@ -276,15 +292,15 @@ constexpr auto kFunctions = std::to_array<Function>({
     {"TO_BOOLEAN TRY_TO_BOOLEAN", "a", Boolean, kCast},
     {"TO_BINARY TRY_TO_BINARY", "t", Binary, kCast},
     {"TO_DATE DATE TRY_TO_DATE", "a", Date, kCast},
-    {"TO_DATE DATE", "tF", Date, "CAST(strptime({1}, {2^}) AS DATE)"},
-    {"TRY_TO_DATE", "tF", Date, "CAST(try_strptime({1}, {2^}) AS DATE)"},
+    {"TO_DATE DATE", "tF", Date, "CAST(strptime({2@}) AS DATE)"},
+    {"TRY_TO_DATE", "tF", Date, "CAST(try_strptime({2@}) AS DATE)"},
     {"TO_TIME TIME TRY_TO_TIME", "a", Time, kCast},
-    {"TO_TIME TIME", "tF", Time, "CAST(strptime({1}, {2^}) AS TIME)"},
-    {"TRY_TO_TIME", "tF", Time, "CAST(try_strptime({1}, {2^}) AS TIME)"},
+    {"TO_TIME TIME", "tF", Time, "CAST(strptime({2@}) AS TIME)"},
+    {"TRY_TO_TIME", "tF", Time, "CAST(try_strptime({2@}) AS TIME)"},
     {"TO_TIMESTAMP TO_TIMESTAMP_NTZ TRY_TO_TIMESTAMP TRY_TO_TIMESTAMP_NTZ", "a", Timestamp, kCast},
     {"TO_TIMESTAMP TO_TIMESTAMP_NTZ", "NC", Timestamp, "make_timestamp(CAST({1} * power(10, 6 - {2}) AS BIGINT))"},
-    {"TO_TIMESTAMP TO_TIMESTAMP_NTZ", "tF", Timestamp, "CAST(strptime({1}, {2^}) AS TIMESTAMP)"},
-    {"TRY_TO_TIMESTAMP TRY_TO_TIMESTAMP_NTZ", "tF", Timestamp, "CAST(try_strptime({1}, {2^}) AS TIMESTAMP)"},
+    {"TO_TIMESTAMP TO_TIMESTAMP_NTZ", "tF", Timestamp, "CAST(strptime({2@}) AS TIMESTAMP)"},
+    {"TRY_TO_TIMESTAMP TRY_TO_TIMESTAMP_NTZ", "tF", Timestamp, "CAST(try_strptime({2@}) AS TIMESTAMP)"},
     {"TO_TIMESTAMP_TZ TO_TIMESTAMP_LTZ TRY_TO_TIMESTAMP_TZ TRY_TO_TIMESTAMP_LTZ", "a", TimestampTz, kCast},
     {"TO_TIMESTAMP_TZ TO_TIMESTAMP_LTZ", "tF", TimestampTz, "CAST(strptime({1}, {2^}) AS TIMESTAMPTZ)"},
     {"TO_VARIANT", "a", Variant, kCast},
@@ -297,6 +313,9 @@ constexpr auto kFunctions = std::to_array<Function>({
     {"TO_JSON", "v", Text, "CAST({1} AS VARCHAR)"},
     {"GET", "vN", Variant, "CASE WHEN {2} >= 0 THEN json_extract({1}, CAST({2} AS BIGINT)) END"},
     {"GET", "vt", Variant, "json_extract({1}, '/' || replace(replace({2}, '~', '~0'), '/', '~1'))"},
+    {"GET_IGNORE_CASE", "vt", Variant,
+     "coalesce(json_extract({1}, '/' || {2}), list_filter(" MEMBERS
+     ", lambda e: lower(e['key']) = lower({2}))[1]['value'])"},
     {"GET_PATH", "vt", Variant, "json_extract({1}, " JSON_PATH(2) ")"},
     {"JSON_EXTRACT_PATH_TEXT", "Vt", Text, "json_extract_string({1}, " JSON_PATH(2) ")"},
     {"JSON_EXTRACT_PATH_TEXT", "tt", Text, "json_extract_string({1}, " JSON_PATH(2) ")"},
@@ -342,9 +361,10 @@ constexpr auto kFunctions = std::to_array<Function>({
      "to_json(list_filter(" ELEMENTS(1) ", lambda e, i: list_position(" ELEMENTS(1) ", e) = i))"},
     {"ARRAY_SLICE", "vii", Array,
      "to_json(" ELEMENTS(1) "[{2} + CAST({2} >= 0 AS INTEGER):{3} - CAST({3} < 0 AS INTEGER)])"},
-    {"ARRAY_SORT", "v", Array,
-     "to_json(list_transform(list_sort(list_transform(" ELEMENTS(
-         1) ", lambda e: row(TRY_CAST(e AS DOUBLE), e ->> '$', e))), lambda e: e[3]))"},
+    {"ARRAY_SORT", "v", Array, "to_json(list_transform(" SORTED ", lambda e: e[3]))"},
+    {"ARRAY_MIN", "v", Variant, "list_filter(" SORTED ", lambda e: e[3] IS NOT NULL)[1][3]"},
+    {"ARRAY_MAX", "v", Variant, "list_filter(" SORTED ", lambda e: e[3] IS NOT NULL)[-1][3]"},
+    {"ARRAY_FLATTEN", "v", Array, "to_json(flatten(CAST({1} AS JSON[][])))"},
     {"ARRAY_TO_STRING", "vt", Text,
      "array_to_string(list_transform(" ELEMENTS(1) ", lambda e: coalesce(e ->> '$', '')), {2})"},
 
@@ -384,7 +404,7 @@ std::span<const TableFunction> table_functions() {
         "SELECT NULL, generate_subscripts(parts, 1), unnest(parts) FROM (SELECT string_split({1}, {2}) AS parts)"},
        {"STRING", "DELIMITER"},
        {{"SEQ", kInteger}, {"INDEX", kInteger}, {"VALUE", kText}}},
-      {{"GENERATOR", "i", Integer, "SELECT NULL FROM range({1})"}, {"ROWCOUNT"}, {}},
+      {{"GENERATOR", "i", Integer, "FROM range({1})"}, {"ROWCOUNT"}, {{"SEQ", kInteger}}},
   });
   return functions;
 }

@@ -14,6 +14,7 @@ std::string argument(char letter, const sql::Function& function) {
   const std::map<std::string_view, std::string> arguments = {
       {"asiInN", "i"}, {"E", "e"}, {"b", "b"}, {"tT", "t"}, {"dM", "m"}, {"D", "d"},       {"H", "h"},
       {"vV", "v"},     {"Y", "y"}, {"*", "*"}, {"C1", "1"}, {"0", "0"},  {"UKW", "'week'"}};
+  if (letter == 'F' && function.names == "ROUND") return "'HALF_TO_EVEN'";
   if (letter == 'F') return function.names.starts_with("REGEXP") ? "'i'" : function.allows("#}") ? "'9'" : "'MM'";
   if (letter == 't' && (function.allows("string_agg") || function.allows("array_to_string"))) return "','";
   if (letter == 'n' && function.allows("quantile")) return "0.5";

@@ -27,37 +27,12 @@ ExprPtr has_key(const KeyRef& key) {
   return sql::all_of(tests);
 }
 
-Type type_of(const Table& table, const std::string& column) {
-  const auto found = std::ranges::find(table.columns, column, &Column::name);
-  return found == table.columns.end() ? Type() : found->type;
-}
-
-// A column of a key as joins compare it. If a number refers to text, then '1' and '01' are one value.
-ExprPtr as_compared(const View& view, TableId table, const std::string& column) {
-  ExprPtr value = sql::column(column);
-  if (type_of(view.tables[table], column).kind != Type::Kind::Text) return value;
-  for (const Relationship& relationship : view.relationships) {
-    const auto pair = std::ranges::find(relationship.columns, column, &Relationship::Pair::to);
-    if (relationship.to != table || pair == relationship.columns.end()) continue;
-    Type type = type_of(view.tables[relationship.from], pair->from);
-    if (!type.is_number() && !type.has_date()) continue;
-    if (type.is_number()) type = {Type::Kind::Decimal, 38, 9};
-    const ExprPtr read =
-        sql::share(sql::Expr{.kind = sql::Expr::Kind::Cast, .or_null = true, .type = type, .args = {value}});
-    return sql::call("COALESCE", {sql::cast(read, {Type::Kind::Text}), value});
-  }
-  return value;
-}
-
-sql::Query repeated_values(const View& view, const KeyRef& key, sql::TableRefPtr rows) {
-  std::vector<ExprPtr> values;
-  values.reserve(key.columns.size());
-  for (const std::string& column : key.columns) values.push_back(as_compared(view, key.table, column));
+sql::Query repeated_values(const KeyRef& key, sql::TableRefPtr rows) {
   const ExprPtr count = sql::call("COUNT", {sql::star()});
   return {.items = {{count, "COPIES"}},
           .from = std::move(rows),
           .where = has_key(key),
-          .group_by = std::move(values),
+          .group_by = matched_columns(key),
           .having = sql::operation(Op::Greater, {count, integer(1)})};
 }
 
@@ -76,11 +51,10 @@ sql::Query overlapping_ranges(const KeyRef& key, sql::TableRefPtr rows) {
               {sql::operation(Op::Not, {is_first_row(in_order)}), holds_or_open(over("LAG", {end}, in_order))})};
 }
 
-sql::QueryPtr count_repeats(const View& view, const KeyRef& key, sql::TableRefPtr rows) {
-  sql::Query repeats =
-      key.range_end.empty() ? repeated_values(view, key, std::move(rows)) : overlapping_ranges(key, std::move(rows));
+sql::QueryPtr count_repeats(const KeyRef& key, sql::TableRefPtr rows) {
+  const auto repeats = key.range_end.empty() ? repeated_values : overlapping_ranges;
   return sql::share(sql::Query{.items = {{sql::call("COUNT", {sql::star()}), "REPEATED"}},
-                               .from = sql::derived_table(sql::share(std::move(repeats)), "REPEATS")});
+                               .from = sql::derived_table(sql::share(repeats(key, std::move(rows))), "REPEATS")});
 }
 
 }  // namespace
@@ -148,14 +122,46 @@ sql::QueryPtr one_row_per_key(const Table& table, const std::vector<KeyRef>& key
 
 sql::QueryPtr count_repeated(const View& view, const KeyRef& key) {
   const Table& table = view.tables[key.table];
-  return planner::count_repeats(view, key, planner::base_table(table, table.name));
+  return planner::count_repeats(key, planner::base_table(table, table.name));
 }
 
 sql::QueryPtr count_conflicting(const View& view, const Plan::KeyUse& use) {
   const Table& table = view.tables[use.key.table];
   Key columns = planner::all_columns(use.key);
   columns.append_range(use.columns);
-  return planner::count_repeats(view, use.key, sql::derived_table(planner::distinct_rows(table, columns), table.name));
+  return planner::count_repeats(use.key, sql::derived_table(planner::distinct_rows(table, columns), table.name));
+}
+
+sql::QueryPtr count_confused(const View& view, const KeyRef& key) {
+  const Table& table = view.tables[key.table];
+  const auto type_of = [](const Table& owner, const std::string& name) {
+    const auto found = std::ranges::find(owner.columns, name, &Column::name);
+    return found == owner.columns.end() ? Type{} : found->type;
+  };
+  const auto compared_as = [&](const std::string& name) {
+    if (type_of(table, name).kind != Type::Kind::Text) return Type{};
+    for (const Relationship& link : view.relationships) {
+      for (const Relationship::Pair& pair : link.columns) {
+        const Type other = link.to == key.table && pair.to == name       ? type_of(view.tables[link.from], pair.from)
+                           : link.from == key.table && pair.from == name ? type_of(view.tables[link.to], pair.to)
+                                                                         : Type{};
+        if (other.has_date()) return other;
+        if (other.is_number()) return Type{Type::Kind::Decimal, 38, 9};
+      }
+    }
+    return Type{};
+  };
+  if (std::ranges::all_of(key.columns, [&](const std::string& name) { return compared_as(name) == Type{}; }))
+    return nullptr;
+  sql::Query converted{.from = sql::derived_table(planner::distinct_rows(table, key.columns), table.name)};
+  for (const std::string& name : key.columns) {
+    converted.items.push_back(
+        {sql::share(sql::Expr{
+             .kind = sql::Expr::Kind::Cast, .or_null = true, .type = compared_as(name), .args = {sql::column(name)}}),
+         name});
+  }
+  return planner::count_repeats({key.table, key.columns},
+                                sql::derived_table(sql::share(std::move(converted)), table.name));
 }
 
 sql::QueryPtr count_unmatched(const View& view, RelationshipId id) {

@@ -56,6 +56,8 @@ Query over_semantic_clause(const Query& select);
 Query pivoted(const Pivot& pivot, const QueryPtr& source);
 // The position in the select list that a key of GROUP BY or ORDER BY gives, if it is a number.
 std::optional<std::size_t> ordinal(const Expr& key, std::size_t items);
+// ROLLUP, CUBE, GROUPING SETS, or a list in one.
+bool is_grouping_set(const Expr& key);
 Error not_grouped(const std::string& column, Span span);
 
 class Binder {
@@ -71,7 +73,6 @@ class Binder {
     Cte bound;
     bool closed = false;   // it is whole, and can see no column of an outer query
     bool refused = false;  // not closed, inside SEMANTIC_VIEW(...)
-    bool used = false;
   };
 
   // queries.cpp

@@ -100,6 +100,7 @@ ExprPtr typed_cast(const ExprPtr& value, Type to, bool or_null) {
         .hint(value->type.kind == Kind::Text ? "use PARSE_JSON"
                                              : "go by way of VARCHAR, with a format if it needs one");
   }
+  if (value->type.is_json() && !to.is_json() && to.kind != Kind::Text) return typed_cast(as_text(value), to, or_null);
   if (const auto* text = std::get_if<std::string>(&value->value)) {
     if (const auto day = Date::parse(*text); day && to.kind == Kind::Date) return typed_literal(*day, value->span);
     if (const auto moment = Timestamp::parse(*text); moment && to.kind == Kind::Timestamp) {

@@ -174,6 +174,10 @@ ExprPtr Binder::call(const Expr& call, const Scope& scope, const Place& place) {
     }
     return typed_call(call.function, std::move(pairs), call.span);
   }
+  for (const Field& field : scope.fields) {
+    if (!call.function.starts_with("SEQ") || find_function(call.function).empty()) break;
+    if (field.input->from_function && field.qualified && field.position == 0) return read_field(field, call.span);
+  }
   if (call.window && call.window->excluding) {
     throw invalid("PARTITION BY EXCLUDING belongs in the definition of a metric", call.span).hint("list the columns");
   }

@@ -1,6 +1,7 @@
 // The types of operators, CASE and casts.
 
 #include <algorithm>
+#include <cmath>
 
 #include "sql/bind.h"
 #include "sql/binder/typing.h"
@@ -85,6 +86,19 @@ ExprPtr arithmetic(Op op, const ExprPtr& left, const ExprPtr& right, Span span) 
   return product->type.scale > kept ? typed_cast(product, decimal_type(whole, kept)) : product;
 }
 
+// Cents over 100 are exact, and so are their sums.
+ExprPtr quotient(Expr node) {
+  const Type type = node.args[0]->type;
+  const double divisor = node.args[1]->type == kFloat ? 0 : as_number(node.args[1]->value).value_or(0);
+  const bool exact = type == kInteger || type.kind == Type::Kind::Decimal;
+  for (int zeros = 1; exact && type.scale + zeros <= kProductScale; ++zeros) {
+    if (divisor != std::pow(10.0, zeros)) continue;
+    const ExprPtr factor = typed_literal(Decimal{"0." + std::string(zeros - 1, '0') + "1"});
+    return arithmetic(Op::Multiply, node.args[0], factor, node.span);
+  }
+  return typed_call("/", std::move(node.args), node.span);
+}
+
 ExprPtr negation(Expr node) {
   const ExprPtr value = node.args[0];
   if (const auto* count = std::get_if<std::int64_t>(&value->value); count != nullptr && *count >= 0) {
@@ -141,8 +155,9 @@ ExprPtr operation_of(Expr node) {
         return arithmetic(node.op, left, right, node.span);
       });
     case Op::Divide:
+      return quotient(std::move(node));
     case Op::Modulo:
-      return typed_call(node.op == Op::Divide ? "/" : "MOD", std::move(node.args), node.span);
+      return typed_call("MOD", std::move(node.args), node.span);
     case Op::Negate:
       return negation(std::move(node));
     case Op::Concat:

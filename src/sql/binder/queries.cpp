@@ -28,6 +28,21 @@ Columns renamed(Columns columns, const Cte& cte) {
   return columns;
 }
 
+bool reads(const Query& query, const std::string& name);
+
+bool reads(const TableRefPtr& table, const std::string& name) {
+  if (!table) return false;
+  if (table->kind == TableRef::Kind::Named) return table->name.parts.size() == 1 && table->name.last() == name;
+  return (table->query && reads(*table->query, name)) || reads(table->left, name) || reads(table->right, name);
+}
+
+// Whether FROM has the name, at any depth.
+bool reads(const Query& query, const std::string& name) {
+  if (query.bound_columns || std::ranges::contains(query.with, name, &Cte::name)) return false;
+  return reads(query.from, name) ||
+         std::ranges::any_of(query.operands, [&](const QueryPtr& operand) { return reads(*operand, name); });
+}
+
 bool selects_null(const Query& bound, std::size_t column) {
   if (bound.kind != Query::Kind::Select) return false;
   const Expr& selected = *bound.items[column].expr;
@@ -73,7 +88,9 @@ Cte Binder::common_table(const Cte& cte, const Scope* outer) {
   const Query& written = *cte.query;
   const bool united = written.kind == Query::Kind::UnionAll || written.kind == Query::Kind::Union;
   const bool plain = written.with.empty() && written.order_by.empty() && !written.limit;
-  table.bound.recursive = cte.recursive && united && plain;
+  // RECURSIVE may be left out, unless the first part too reads a table of that name.
+  table.bound.recursive = united && plain && reads(*written.operands.back(), cte.name) &&
+                          (cte.recursive || !reads(*written.operands.front(), cte.name));
   table.bound.query = table.bound.recursive ? recursion(cte, table, outer) : query(cte.query, outer);
   table.columns = renamed(*table.bound.query->bound_columns, cte);
   table.closed = outer == nullptr;
@@ -88,17 +105,20 @@ QueryPtr Binder::recursion(const Cte& cte, CommonTable table, const Scope* outer
   table.columns = renamed(*first->bound_columns, cte);
   common_tables_.push_back(table);
   const QueryPtr step = query(cte.query->operands.back(), outer);
-  const bool repeats = common_tables_.back().used;
   common_tables_.pop_back();
 
   Query whole = set_operation({.kind = anchors.kind, .span = anchors.span, .operands = {first, step}}, outer);
-  if (repeats) {
-    for (auto [column, anchor] : std::views::zip(*whole.bound_columns, table.columns)) {
-      if (anchor.type.kind != Type::Kind::Unknown) column.type = anchor.type;
-      if (column.type.kind == Type::Kind::Decimal) column.type.precision = kMaxPrecision;
+  for (auto [column, anchor] : std::views::zip(*whole.bound_columns, table.columns)) {
+    const Type own = anchor.type;
+    if (own.kind != Type::Kind::Unknown && (needs_cast(own, column.type) || (column.type == kFloat && own != kFloat))) {
+      throw invalid(fmt::format("column {} starts as {}, which cannot hold the {} that follows",
+                                show_identifier(anchor.name), own.show(), column.type.show()),
+                    anchors.span)
+          .hint("cast it in the first part, or round it in the second");
     }
-    whole.operands = {with_types(first, *whole.bound_columns, true), with_types(step, *whole.bound_columns)};
+    if (column.type.kind == Type::Kind::Decimal) column.type.precision = kMaxPrecision;
   }
+  whole.operands = {with_types(first, *whole.bound_columns, true), with_types(step, *whole.bound_columns)};
   return share(std::move(whole));
 }
 

@@ -46,7 +46,10 @@ class SemanticSelect {
     const auto measures = [](const auto& part) { return contains(*part.expr, is_measure); };
     grouped_ = !select_.group_by.empty() || select_.group_by_all || having || std::ranges::any_of(items_, measures) ||
                std::ranges::any_of(outer.order_by, measures);
-    for (const ExprPtr& key : select_.group_by) add(List::Dimensions, key_of(key, false));
+    for (const ExprPtr& key : select_.group_by) {
+      if (is_grouping_set(*key)) throw refused("a grouping set", key->span);
+      add(List::Dimensions, key_of(key, false));
+    }
     for (const SelectItem& item : items_) {
       if (select_.group_by_all && !measures(item) && item.expr->kind != Kind::Literal) add(List::Dimensions, item.expr);
     }

@@ -15,12 +15,6 @@ using Kind = Expr::Kind;
 
 constexpr Place kInList{.clause = "a select list", .aggregates = true, .windows = true};
 
-bool is_grouping_set(const Expr& key) {
-  if (key.kind == Kind::Operator) return key.op == Op::Row;
-  return key.kind == Kind::Call &&
-         (key.function == "ROLLUP" || key.function == "CUBE" || key.function == "GROUPING SETS");
-}
-
 void add_leaves(const ExprPtr& key, std::vector<ExprPtr>& leaves) {
   if (!is_grouping_set(*key)) return leaves.push_back(key);
   for (const ExprPtr& part : key->args) add_leaves(part, leaves);
@@ -66,6 +60,12 @@ void check_groups(const Query& bound, const std::vector<ExprPtr>& keys, const Sc
 }
 
 }  // namespace
+
+bool is_grouping_set(const Expr& key) {
+  if (key.kind == Kind::Operator) return key.op == Op::Row;
+  return key.kind == Kind::Call &&
+         (key.function == "ROLLUP" || key.function == "CUBE" || key.function == "GROUPING SETS");
+}
 
 std::string output_name(std::size_t position) { return "c" + std::to_string(position); }
 

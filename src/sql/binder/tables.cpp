@@ -88,7 +88,7 @@ TableRefPtr Binder::table(const TableRef& table, Scope& scope, const Scope* late
     throw invalid(table.name.show() + " cannot be read inside SEMANTIC_VIEW(...)", table.span)
         .hint("define it in the outermost WITH, before it is used");
   }
-  common->used = true;
+
   return add_input(table, {.name = {{common->bound.name}}}, {.columns = common->columns}, scope);
 }
 
@@ -158,7 +158,10 @@ TableRefPtr Binder::table_function(const TableRef& table, Scope& scope, const Sc
   }
   TableRef bound{.kind = Kind::Function, .arguments = {{seal(std::move(call), {})}}};
   for (std::size_t i = 0; i < known.columns.size(); ++i) bound.column_aliases.push_back(output_name(i));
-  return add_input(table, std::move(bound), {.columns = known.columns, .from_function = true}, scope);
+  TableRefPtr added = add_input(table, std::move(bound), {.columns = known.columns, .from_function = true}, scope);
+  // A generator's one column is read through SEQ4() and its kin.
+  scope.fields.back().qualified = known.columns.size() == 1;
+  return added;
 }
 
 // The view's owner binds the rest of a clause, so each subquery is bound here, with the CTEs that it may read.

@@ -29,13 +29,26 @@ std::string type_name(Type type) {
   return kNames.at(static_cast<std::size_t>(type.kind));
 }
 
-// The casts that DuckDB makes otherwise, as templates in which {C} is CAST or TRY_CAST.
+// The casts that DuckDB makes otherwise, as templates in which {C} is CAST or TRY_CAST, and {X} is what
+// becomes of text that cannot be read.
 struct Conversion {
   Kind from;
   Kind to;
   std::string_view duckdb;
 };
 
+// DuckDB alone would take 1_000 and 0x10.
+constexpr std::string_view kFromDigits =
+    "coalesce(TRY_CAST(CASE WHEN NOT regexp_matches({1}, '[_xXbB]') THEN {1} END AS {T}), {X})";
+// A year has four digits, a wall clock ignores an offset, and a long number counts from 1970 in units that its length
+// tells.
+constexpr std::string_view kFromCalendar =
+    "coalesce(CAST(CASE WHEN length({1}) BETWEEN 9 AND 19 AND regexp_full_match({1}, '\\d+') THEN "
+    "make_timestamp(CAST(CAST({1} AS HUGEINT) * 1000000 // "
+    "CASE WHEN length({1}) < 12 THEN 1 WHEN length({1}) < 15 THEN 1000 WHEN length({1}) < 18 THEN 1000000 "
+    "ELSE 1000000000 END AS BIGINT)) WHEN regexp_matches({1}, '\\d\\d\\d\\d') THEN "
+    "coalesce(TRY_CAST(regexp_replace({1}, '(:[\\d.]+) ?[+-][\\d:]+$', '\\1') AS TIMESTAMP), "
+    "try_strptime({1}, ['%m/%d/%Y', '%d-%b-%Y', '%m/%d/%Y %H:%M:%S'])) END AS {T}), {X})";
 constexpr std::string_view kFromEpoch = "make_timestamp(CAST(CAST({1} AS DECIMAL(38,6)) * 1000000 AS BIGINT))";
 
 constexpr auto kConversions = std::to_array<Conversion>({
@@ -47,14 +60,16 @@ constexpr auto kConversions = std::to_array<Conversion>({
     {Kind::TimestampTz, Kind::Time, "CAST(CAST({1} AS TIMESTAMP) AS TIME)"},
     {Kind::Binary, Kind::Text, "hex({1})"},
     {Kind::Text, Kind::Binary, "unhex({1})"},
-    {Kind::Text, Kind::Boolean, "{C}(CASE lower({1}) WHEN 'on' THEN 't' WHEN 'off' THEN 'f' ELSE {1} END AS {T})"},
-    {Kind::Text, Kind::Date,
-     "coalesce(TRY_CAST({1} AS DATE), CAST(try_strptime({1}, ['%m/%d/%Y', '%d-%b-%Y']) AS DATE), {C}({1} AS DATE))"},
-    // A wall clock ignores an offset.
-    {Kind::Text, Kind::Timestamp,
-     "coalesce(try_strptime({1}, ['%m/%d/%Y %H:%M:%S', '%m/%d/%Y', '%d-%b-%Y']), "
-     "{C}(regexp_replace({1}, '(:[\\d.]+) ?[+-][\\d:]+$', '\\1') AS TIMESTAMP))"},
-    {Kind::Text, Kind::TimestampTz, "{C}(regexp_replace({1}, ' ([+-][\\d:]+)$', '\\1') AS TIMESTAMPTZ)"},
+    {Kind::Text, Kind::Integer, kFromDigits},
+    {Kind::Text, Kind::Decimal, kFromDigits},
+    {Kind::Text, Kind::Float, kFromDigits},
+    {Kind::Text, Kind::Boolean,
+     "coalesce(TRY_CAST(CASE lower({1}) WHEN 'on' THEN 't' WHEN 'off' THEN 'f' ELSE {1} END AS {T}), {X})"},
+    {Kind::Text, Kind::Date, kFromCalendar},
+    {Kind::Text, Kind::Timestamp, kFromCalendar},
+    {Kind::Text, Kind::TimestampTz,
+     "coalesce(TRY_CAST(regexp_replace(regexp_replace({1}, ' ([+-][\\d:]+)$', '\\1'), '^([^:]*:\\d\\d)([+Z-])', "
+     "'\\1:00\\2') AS {T}), {X})"},
     {Kind::Integer, Kind::Timestamp, kFromEpoch},
     {Kind::Decimal, Kind::Timestamp, kFromEpoch},
     {Kind::Float, Kind::Timestamp, kFromEpoch},
@@ -62,9 +77,6 @@ constexpr auto kConversions = std::to_array<Conversion>({
     {Kind::Decimal, Kind::TimestampTz, "to_timestamp({1})"},
     {Kind::Float, Kind::TimestampTz, "to_timestamp({1})"},
     {Kind::Variant, Kind::Text, "{1} ->> '$'"},
-    {Kind::Variant, Kind::Timestamp,
-     "CASE WHEN json_type({1}) IN ('BIGINT', 'UBIGINT') THEN make_timestamp(CAST({1} AS BIGINT) * 1000000) "
-     "ELSE {C}(regexp_replace({1} ->> '$', '(:[\\d.]+) ?[+-][\\d:]+$', '\\1') AS TIMESTAMP) END"},
     {Kind::Variant, Kind::Array,
      "CASE json_type({1}) WHEN 'ARRAY' THEN {1} WHEN 'NULL' THEN NULL ELSE "
      "CASE WHEN {1} NOTNULL THEN json_array({1}) END END"},
@@ -78,10 +90,20 @@ std::string_view conversion(Type from, Type to) {
       kConversions, [&](const Conversion& known) { return known.from == source && known.to == to.kind; });
   if (found != kConversions.end()) return found->duckdb;
   if (to.is_json()) return from.is_json() ? "{1}" : from.kind == Kind::Unknown ? "CAST({1} AS {T})" : "to_json({1})";
-  return from.is_json() ? "{C}({1} ->> '$' AS {T})" : "{C}({1} AS {T})";
+  return "{C}({1} AS {T})";
 }
 
-constexpr std::string_view kCheckedDivisor = "CASE WHEN {2} = 0 THEN error('Division by zero') ELSE {2} END";
+constexpr std::string_view kCheckedDivisor =
+    "CASE WHEN {2} = 0 AND {1} NOTNULL THEN error('Division by zero') ELSE {2} END";
+
+std::string whole_factor(const Expr& quotient) {
+  constexpr int kMostZeros = 9;
+  const Type a = quotient.args[0]->type;
+  const Type b = quotient.args[1]->type;
+  const int zeros = std::max(a.scale, b.scale);
+  const bool exact = a.kind != Kind::Float && b.kind != Kind::Float;
+  return exact && zeros > 0 && zeros <= kMostZeros ? " * 1" + std::string(zeros, '0') : "";
+}
 
 bool cannot_be_zero(const Expr& divisor) {
   if (divisor.kind == Expr::Kind::Literal) return as_number(divisor.value) != 0;
@@ -204,6 +226,8 @@ class DuckDbWriter : public Writer {
       case 'P': return pairs(expr);
       case 'T': return put(type_name(expr.type));
       case 'C': return put(expr.or_null ? "TRY_CAST" : "CAST");
+      case 'X': return fill(expr.or_null ? "NULL" : "error(" + quote(expr.type.show()) + " || ' value ''' || {1} || ''' is not recognized')", expr);
+      case 'S': return put(whole_factor(expr));
       case 'D': return put(expr.distinct ? "DISTINCT " : "");
       case 'I': return put(expr.ignore_nulls ? " IGNORE NULLS" : "");
       case 'K': return operand(expr.within_group[0].expr);
@@ -220,13 +244,21 @@ class DuckDbWriter : public Writer {
       case '|': return arg != nullptr ? operand(expr.args[position]) : put(how.substr(1));
       case '*': return expressions(std::span(expr.args).subspan(position));
       case '!': return put(std::get<std::string>(arg->value));
-      case '%': case '^': return put(quote(date_format(*arg, how == "^")));
+      case '%': case '^': return put(quote(date_format(*arg, how == "^" ? DateUse::Read : DateUse::Print)));
+      case '@': return wall_clock(expr);
       case '#': return fill(number_format(*arg), expr);
       case '~': return put(quote(arg != nullptr ? regex_flags(*arg) : ""));
       case '&': return put(arg != nullptr && std::get<std::string>(arg->value).contains('e') ? "1" : "0");
       default: return fill(cannot_be_zero(*arg) ? "{2}" : kCheckedDivisor, expr);
     }
     // clang-format on
+  }
+
+  void wall_clock(const Expr& expr) {
+    const std::string format = date_format(*expr.args[1], DateUse::ReadWallClock);
+    const bool zoned = format != date_format(*expr.args[1], DateUse::Read);
+    fill(zoned ? R"(regexp_replace({1}, '(Z|[+-]\d\d:?\d?\d?)$', ''), )" : "{1}, ", expr);
+    put(quote(format));
   }
 
   void pairs(const Expr& expr) {

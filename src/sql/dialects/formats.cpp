@@ -36,7 +36,7 @@ bool take(std::string_view& text, std::string_view prefix) {
 
 }  // namespace
 
-std::string date_format(const Expr& format, bool reading) {
+std::string date_format(const Expr& format, DateUse use) {
   const auto& written = std::get<std::string>(format.value);
   const std::string folded = upper(written);
   std::string result;
@@ -46,11 +46,11 @@ std::string date_format(const Expr& format, bool reading) {
       return std::string_view(folded).substr(at).starts_with(known.written);
     });
     if (!quoted && element != kElements.end()) {
-      const std::string_view translated = reading ? element->reading : element->printing;
+      const std::string_view translated = use == DateUse::Print ? element->printing : element->reading;
       if (translated.empty()) {
         throw unsupported("the format element " + std::string(element->written), format.span).hint("leave it out");
       }
-      result += translated;
+      if (use != DateUse::ReadWallClock || translated != "%z") result += translated;
       at += element->written.size();
     } else if (const char c = written[at++]; c == '"') {
       quoted = !quoted;

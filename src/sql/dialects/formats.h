@@ -6,8 +6,10 @@
 
 namespace glossa::sql {
 
-// A format of strftime, or of strptime.
-std::string date_format(const Expr& format, bool reading);
+enum class DateUse { Print, Read, ReadWallClock };
+
+// A format of strftime, or of strptime. One for a wall clock has no offset from UTC.
+std::string date_format(const Expr& format, DateUse use);
 // A template, as in the function table, that prints {1}.
 std::string number_format(const Expr& format);
 // Parameters of a regular expression as the flags that start its pattern: "(?i)".
