@@ -125,6 +125,8 @@ bool values(const Match& match, Phrase& made) {
   return made.member == next.member;
 }
 
+bool contrast(const Match&, Phrase& made) { return std::exchange(made.sense, "versus") == "and"; }
+
 bool quoted(const Match&, Phrase& made) {
   made.needs_name = made.weak = false;
   return true;
@@ -334,6 +336,7 @@ const Phrase* Match::find(std::initializer_list<std::string_view> categories) co
 
 const Builders& member_builders() {
   static const Builders kBuilders{{"first", first},
+                                  {"contrast", contrast},
                                   {"one_unit", one_unit},
                                   {"either_number", either_number},
                                   {"times", times},

@@ -80,9 +80,11 @@ bool is_at_stake(const std::string& rule, const Lexicon& lexicon, const semantic
   bool names_field = false;
   bool names_table = false;
   bool spelt_out = false;
+  bool names_date = false;
   for (const Phrase& phrase : tag(context)) {
     names_table = names_table || (phrase.is("Entity") && !phrase.verb && reads(phrase.table));
     if (phrase.member == kNone || phrase.doubtful || phrase.needs_name || phrase.weak) continue;
+    if (phrase.is("DateField")) names_date = true;
     if (phrase.is("Measure") && !phrase.verb) {
       names_figure = true;
       names_ours = names_ours || std::ranges::any_of(measured, [&](MemberId id) {
@@ -98,6 +100,8 @@ bool is_at_stake(const std::string& rule, const Lexicon& lexicon, const semantic
     }
   }
   if (names_figure && !names_ours) return false;
+  const bool dated = std::ranges::any_of(others, [&](MemberId id) { return profile.view.members[id].is_time; });
+  if (names_date && !tests) return dated && names_field && !spelt_out;
   if (tests) return names_ours || says("restrictive");
   return says("restrictive") && !says("formatting") && !spelt_out && (names_field || names_ours || names_table);
 }

@@ -36,6 +36,7 @@ int phrase_start(const Sketch& sketch, const Figure& figure) {
 // In "orders and cancelled orders" each figure has its own conditions; in "web orders and revenue in May" neither has.
 void divide_conditions(Sketch& sketch) {
   std::vector<int> starts;
+  starts.reserve(sketch.figures.size());
   for (const Figure& figure : sketch.figures) starts.push_back(phrase_start(sketch, figure));
   const auto any_between = [&](int from, int to) {
     return std::ranges::any_of(sketch.restrictions,
@@ -264,7 +265,7 @@ void summarize(Sketch& sketch) {
       refuse(fmt::format("Say what to take {} over, such as \"per month\".", sketch.quoted(told->from)));
     return;
   }
-  const Grouping over = *unit;
+  const Grouping over = std::move(*unit);
   sketch.groups.erase(unit);
   if (sketch.limit_within > 0) --sketch.limit_within;
   const auto averaged = [&](const Figure& each) {

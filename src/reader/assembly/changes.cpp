@@ -48,6 +48,7 @@ void set_change(Sketch& sketch, Figure& figure, const Item* change, const Measur
 
 void compare_periods(Sketch& sketch) {
   std::vector<Period> periods;
+  periods.reserve(sketch.periods.size());
   for (const Stretch& stretch : sketch.periods) periods.push_back(stretch.period);
   std::ranges::sort(periods);
   for (std::size_t at = 0; at < periods.size(); ++at) {
@@ -58,7 +59,8 @@ void compare_periods(Sketch& sketch) {
   if (sketch.figures.size() == periods.size() && sketch.figures[0].measure != sketch.figures[1].measure &&
       !sketch.says({"versus"}))
     sketch.stray(sketch.figures[1].at);
-  const bool pooled = !compared && (sketch.totalled || sketch.limit || sketch.says({"or"}));
+  const bool pooled =
+      !compared && (sketch.totalled || sketch.has({"HowMany", "HowMuch"}) || sketch.limit || sketch.says({"or"}));
   const bool adjoin = periods.size() == 2 && periods[0].last->plus(1, Grain::Day) == periods[1].first;
   if (adjoin && (time_group(sketch) != nullptr ||
                  (pooled && (sketch.limit || sketch.says({"or"}) || sketch.forks.choose(2) == 0)))) {

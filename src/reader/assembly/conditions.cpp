@@ -94,7 +94,9 @@ Clause& add_clause(Sketch& sketch, int holder, int from, int at, Measure measure
                     .values = {std::int64_t{1}},
                     .measure = {std::move(measure)}};
   const TableId table = sketch.table_at(holder);
-  if (thing.is("Dim") && thing.table == kNone && sketch.profile.tables[table].shown_by() != thing.member) {
+  if (thing.is("Dim") && thing.table == kNone &&
+      !sketch.profile.tables[table].nouns.contains(sketch.word(holder).stem) &&
+      sketch.profile.tables[table].shown_by() != thing.member) {
     related.member = thing.member;
   } else {
     related.table = table;

@@ -138,6 +138,12 @@ void add_figure(Sketch& sketch, int noun, const Opening& opening, std::optional<
         head.member != kNone && head.measure.kind == Measure::Kind::Metric && sketch.profile.members[head.member].money;
     const bool rows = head.measure.kind == Measure::Kind::Count;
     if ((opening.how_many && (money || head.verb)) || (opening.how_much && rows)) sketch.stray(figure.from);
+    // "How many claims" counts them, though "claims" may be short for their amount.
+    const bool things = std::ranges::contains(look_up(sketch.context.lexicon.names, sketch.word(noun).stem), kNone,
+                                              &Lexicon::Naming::member);
+    if (opening.how_many && things && !rows && head.end == head.begin + 1 &&
+        sketch.profile.members[head.member].counts == kNone && !sketch.profile.named(head.member, "quantity"))
+      sketch.stray(figure.from);
     if (distinct && semantic::is_additive(sketch.profile.view, head.measure) && !rows) sketch.stray(figure.from);
   } else if (head.is("Fact") && distinct) {
     figure.measure = sketch.profile.aggregate(Aggregation::CountDistinct, head.member);
@@ -257,6 +263,8 @@ std::map<int, Opening> find_openings(Sketch& sketch) {
     }
   }
   for (const Opening& opening : apart) {
+    // "Compared to the total" asks for a second figure.
+    if (sketch.items[opening.from].after({"versus"})) sketch.stray(opening.from);
     const bool only_total =
         !opening.how_many && !opening.how_much && opening.aggregations == std::vector{Aggregation::Sum};
     int noun = distant_noun(sketch, opening);

@@ -138,8 +138,13 @@ bool asks_for_count(Sketch& sketch, int noun) {
     return false;
   if (sketch.previous != nullptr && !sketch.previous->measures.empty() && !start.after({"show"})) return true;
   const bool lasting = sketch.profile.tables[sketch.table_at(noun)].lasting;
-  if (!sketch.has({"Period", "AllTime"}) || (lasting && !start.is("Verb"))) return false;
-  return !start.after({"show"}) || sketch.forks.choose(2) == 0;
+  if (lasting && !start.is("Verb")) return false;
+  // "Cancelled orders" may be their number or their list.
+  const bool dated = sketch.has({"Period", "AllTime"});
+  if (dated ? !start.after({"show"}) : start.after({"show", "which", "plain"})) return dated;
+  const bool counts = sketch.forks.choose(2) == 0;
+  sketch.doubtful = sketch.doubtful || counts;
+  return counts;
 }
 
 // "Only the web orders" after a question about revenue narrows it, and names nothing new.
@@ -282,7 +287,7 @@ void settle_subject(Sketch& sketch) {
     const bool own = std::ranges::contains(bases, sketch.table_of(grouping.group)) || grouping.group.member == kNone;
     const bool thing =
         !own && grouping.group == Group{Group::Kind::Entity, grouping.group.member, sketch.table_of(grouping.group)};
-    if (!own && !thing && sketch.item(grouping.at).is("Dim")) sketch.cost += kOtherTable;
+    if (!own && !thing && sketch.item(grouping.at).is_any({"Dim", "DateField"})) sketch.cost += kOtherTable;
   }
   // A list of some thing's dimensions takes the thing's own, whichever came first.
   for (int at = 0; subject != nullptr && sketch.figures.empty() && at < sketch.size(); ++at) {

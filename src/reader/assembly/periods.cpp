@@ -155,6 +155,10 @@ void place_periods(Sketch& sketch) {
   if (sketch.periods.size() == 2 && sketch.periods[1].relative)
     sketch.periods[1] = before(sketch.periods[0], sketch.periods[1]);
   if (std::ranges::any_of(sketch.periods, &Stretch::only_relative)) throw Misfit{Misfit::Kind::Fragment, ""};
+  // "Revenue against last year" leaves out what is set against it.
+  const auto is_contrasted = [](const Item& item) { return item.is("Period") && item.after({"versus"}); };
+  if (sketch.periods.size() == 1 && std::ranges::any_of(sketch.items, is_contrasted))
+    refuse("Name both periods, such as \"this year vs last year\".");
   place_weekdays(sketch);
   place_present(sketch);
   if (!sketch.figures.empty() || sketch.periods.empty()) return;

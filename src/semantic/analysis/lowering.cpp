@@ -115,7 +115,7 @@ ExprPtr Lowering::conditions(const std::vector<Condition>& all) {
 }
 
 ExprPtr Lowering::test(const Condition& condition) {
-  const ExprPtr member = sql::slot(condition.member);
+  ExprPtr member = sql::slot(condition.member);
   switch (condition.kind) {
     case Condition::Kind::Holds:
       return member;
@@ -142,6 +142,7 @@ ExprPtr Lowering::test(const Condition& condition) {
       return related(condition);
   }
   std::vector<ExprPtr> tests;
+  tests.reserve(condition.parts.size());
   for (const Condition& part : condition.parts) tests.push_back(conditions({part}));
   return any_of(tests);
 }
@@ -190,6 +191,7 @@ ExprPtr Lowering::group(const Group& group) const {
 ExprPtr Lowering::group_rows(const Group& group) const {
   if (group.kind != Group::Kind::Periods) return nullptr;
   std::vector<ExprPtr> tests;
+  tests.reserve(group.periods.size());
   for (const Period& period : group.periods) tests.push_back(within(date_of(group), period));
   return any_of(tests);
 }

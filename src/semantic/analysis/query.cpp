@@ -201,6 +201,7 @@ class QueryBuilder {
 
   void keep_passing_groups() {
     std::vector<ExprPtr> tests;
+    tests.reserve(analysis_.thresholds.size() + 2);
     const std::size_t first_measure = columns_.size() - analysis_.measures.size();
     for (const Analysis::Threshold& threshold : analysis_.thresholds) {
       tests.push_back(compare(columns_[first_measure + threshold.measure].item.expr, threshold.op, threshold.values));
