@@ -103,6 +103,15 @@ struct MemberNamer {
       shorter.erase(shorter.begin() + static_cast<std::ptrdiff_t>(cut));
       add(shorter, Fit::Short, 3);
     }
+    // "On-time rate" for "on-time percent", and the other way about.
+    if (core.size() > 1 && is(Member::Kind::Metric) && lexicon.profile.members[id].percent_scale > 0 &&
+        (core.back().text == "rate" || core.back().text == "percent" || core.back().text == "ratio")) {
+      for (const char* word : {"rate", "percent", "ratio"}) {
+        Tokens renamed(core.begin(), core.end());
+        renamed.back().spell(word);
+        add(renamed, Fit::Described, 2);
+      }
+    }
     // "Wait time" for "wait minutes".
     if (core.size() > 1 && !lexicon.profile.members[id].lapse.empty() && listed("lapse", core.back())) {
       Tokens timed(core.begin(), core.end());

@@ -152,15 +152,16 @@ bool fiscal_part(const Match& match, Phrase& made) {
 }
 
 bool opening(const Match& match, Phrase& made) {
-  const int count = whole(match[0], 366);
-  const Grain grain = grain_named(match[1].sense);
-  made.stretch = {.period = lasting(*match[2].stretch.period.first, count, grain), .grain = grain, .count = count};
+  const int count = match[0].is("Number") ? whole(match[0], 366) : 1;
+  const Grain grain = grain_named(match.find({"Unit"})->sense);
+  made.stretch = {
+      .period = lasting(*match.parts.back()->stretch.period.first, count, grain), .grain = grain, .count = count};
   return count > 0 && grain != Grain::Week;
 }
 
 bool closing(const Match& match, Phrase& made) {
   if (!opening(match, made)) return false;
-  const Date after = match[2].stretch.period.last->plus(1, Grain::Day);
+  const Date after = match.parts.back()->stretch.period.last->plus(1, Grain::Day);
   made.stretch.period =
       lasting(after.plus(-made.stretch.count, *made.stretch.grain), made.stretch.count, *made.stretch.grain);
   return true;

@@ -386,7 +386,12 @@ void find_conditions(Sketch& sketch) {
       if (!sketch.has({"Change", "Ratio"})) sketch.groups.push_back({sketch.group_of_member(item.member), at});
       continue;
     }
-    if (item.after({"versus"}) && sketch.figures.size() < 2) sketch.stray(at);
+    // "Claims against a carrier" compares nothing, unless another value stands before it.
+    const bool targets = sketch.restrictions.empty() && item.begin > 0 &&
+                         sketch.context.tokens[item.begin - 1].text == "against" && !sketch.says({"compare"}) &&
+                         item.condition.member != kNone &&
+                         sketch.profile.tables[sketch.table_at(at)].label == item.condition.member;
+    if (item.after({"versus"}) && sketch.figures.size() < 2 && !targets) sketch.stray(at);
     split_by_values(sketch, at);
     sketch.restrictions.push_back({item.condition, at});
   }

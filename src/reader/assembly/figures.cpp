@@ -295,6 +295,13 @@ bool names_things(const Item& item) {
   return item.plural && (item.is_noun() || (item.is("Cond") && item.table != kNone));
 }
 
+// "Refunds as a share of revenue" and "web orders as a share of orders" divide two figures. "Web orders as a share of
+// revenue" has only one.
+bool is_numerator(const Sketch& sketch, int from, int noun) {
+  if (!sketch.item(noun + 1).is("Share") || !sketch.item(noun + 1).after({"source"})) return false;
+  return (from == noun && sketch.items[noun].is_noun()) || names_things(sketch.item(sketch.noun_from(noun + 2)));
+}
+
 // A plural noun is a count where only a figure can stand: "most orders", "top 5 by orders", "revenue and orders".
 void count_plain_nouns(Sketch& sketch, std::map<int, Opening>& openings) {
   for (int at = 0; at < sketch.size(); ++at) {
@@ -325,7 +332,7 @@ void count_plain_nouns(Sketch& sketch, std::map<int, Opening>& openings) {
          !item.after({"list", "which"}) && (is_figure(noun + 1) || names_things(sketch.item(noun + 1))) &&
          names_things(head) && !sketch.profile.tables[head.table].lasting);
     const bool operand = before.is_any({"Operator", "Ratio", "Share", "Change", "Running"}) ||
-                         sketch.item(noun + 1).is("Operator") ||
+                         sketch.item(noun + 1).is("Operator") || is_numerator(sketch, at, noun) ||
                          (item.after({"source"}) && is_figure(at - 1) && sketch.has({"Ratio"}));
     const bool plural_value = head.plural && head.is_any({"Dim", "Cond", "Verb"});
     if ((most && (plural_value || head.is_noun())) || unique) {
@@ -388,7 +395,11 @@ void find_figures(Sketch& sketch) {
     if (std::ranges::any_of(sketch.figures, other) && !sketch.items[figure.from].after({"link"}) &&
         !sketch.item(figure.at + 1).after({"link"}))
       sketch.stray(figure.at);
-    // What was paid to carriers need not be the view's "paid".
+    // What was paid to us, or to carriers, need not be the view's "paid".
+    const std::size_t next = sketch.items[figure.at].end;
+    const bool to_us = next < sketch.context.tokens.size() && sketch.context.tokens[next].text == "us";
+    if (to_us && sketch.word(figure.at).stem == "pay" && sketch.context.lexicon.names.contains("revenu"))
+      sketch.doubtful = true;
     const Item& object = sketch.item(figure.at + 1);
     if (object.is_noun() && object.links.empty() && object.table != sketch.table_at(figure.at)) sketch.doubtful = true;
     if (sketch.table_at(figure.at) == kNone || !sketch.has({"Rank"})) continue;

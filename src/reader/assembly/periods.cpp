@@ -118,6 +118,7 @@ void place_present(Sketch& sketch) {
 
 void place_periods(Sketch& sketch) {
   std::vector<Stretch> own;
+  int last = kNone;
   for (const int at : sketch.find_all("Period")) {
     sketch.use(at);
     Stretch stretch = sketch.items[at].stretch;
@@ -133,6 +134,11 @@ void place_periods(Sketch& sketch) {
                                       .period = stretch.period},
                                      at});
     } else {
+      // Two periods are joined by a word. Without one they are a single period that was not understood.
+      const auto joins = [](const Item& item) { return item.after({"link", "versus", "with", "source"}); };
+      if (last != kNone && std::none_of(sketch.items.begin() + last + 1, sketch.items.begin() + at + 1, joins))
+        sketch.stray(at);
+      last = at;
       read_at_end(sketch, stretch);
       own.push_back(std::move(stretch));
     }
