@@ -51,9 +51,10 @@ bool skip_key(sql::Parser& parser) {
 struct WrittenColumns {
   Columns columns;
   std::vector<std::string> required;  // NOT NULL
+  Json defaults = Json::object();  // by column, as written
 };
 
-WrittenColumns read_columns(sql::Parser& parser) {
+WrittenColumns read_columns(Context& context, sql::Parser& parser) {
   WrittenColumns written;
   parser.expect("(");
   do {
@@ -64,7 +65,11 @@ WrittenColumns read_columns(sql::Parser& parser) {
     for (std::string comment; !parser.at(",") && !parser.at(")");) {
       if (!written.columns.empty() && parser.accept("NOT NULL")) {
         written.required.push_back(written.columns.back().name);
-      } else if (parser.at("DEFAULT") || parser.at("AUTOINCREMENT") || parser.at("IDENTITY") || parser.at("COLLATE")) {
+      } else if (!written.columns.empty() && parser.accept("DEFAULT")) {
+        const std::size_t start = parser.position();
+        context.bind(sql::share(sql::Query{.items = {{sql::cast(parser.expression(), written.columns.back().type)}}}));
+        written.defaults[written.columns.back().name] = parser.text_since(start);
+      } else if (parser.at("AUTOINCREMENT") || parser.at("IDENTITY") || parser.at("COLLATE")) {
         throw unsupported(parser.peek().text + " on a column", parser.span()).hint("give the value in each INSERT");
       } else if (!parser.accept("NULL") && !skip_key(parser) && !accept_comment(parser, comment)) {
         throw parser.unexpected("',' or ')'");
@@ -102,9 +107,18 @@ Columns settle_columns(Columns written, const Bound& rows, Span place) {
 
 ResultSet create_table(Context& context, sql::Parser& parser, Creation creation) {
   Object content;
-  WrittenColumns written = parser.at("(") ? read_columns(parser) : WrittenColumns{};
+  WrittenColumns written = parser.at("(") ? read_columns(context, parser) : WrittenColumns{};
+  sql::QueryPtr query;
+  if (const bool clones = parser.accept("CLONE"); clones || parser.accept("LIKE")) {
+    const Name model = parser.name();
+    const Object& table = context.find(Kind::Table, model, "SELECT");
+    const Json body = Json::parse(table.body);
+    written = {table_file(table).columns, body.value("required", Json::array()), body.value("defaults", Json::object())};
+    if (clones) query = select_all(model);
+  }
+  if (parser.accept("CLUSTER BY")) parser.expression();  // only a hint
   read_properties(parser, creation, content);
-  const sql::QueryPtr query = parser.accept("AS") ? parser.query() : nullptr;
+  if (!query && parser.accept("AS")) query = parser.query();
   parser.expect_end();
 
   Placement placement(context, creation);
@@ -122,7 +136,7 @@ ResultSet create_table(Context& context, sql::Parser& parser, Creation creation)
           .hint("to lose them, run CREATE OR REPLACE TABLE with glossa sql");
     }
   }
-  content.body = dump({{"required", written.required}});
+  content.body = dump({{"required", written.required}, {"defaults", written.defaults}});
   const engines::TableFile data = context.write_table(columns, rows);
   publish_rows(context, placement.put(std::move(content)), data);
   return placement.created();
@@ -130,7 +144,13 @@ ResultSet create_table(Context& context, sql::Parser& parser, Creation creation)
 
 ResultSet create_view(Context& context, sql::Parser& parser, Creation creation) {
   Object content;
-  const std::vector<std::string> names = parser.at("(") ? parser.identifier_list() : std::vector<std::string>{};
+  std::vector<std::string> names;
+  while (parser.accept(names.empty() ? "(" : ",")) {
+    names.push_back(parser.identifier());
+    std::string unkept;
+    accept_comment(parser, unkept);
+  }
+  if (!names.empty()) parser.expect(")");
   read_properties(parser, creation, content);
   parser.expect("AS");
   const std::size_t start = parser.position();
@@ -203,6 +223,10 @@ void note_loaded(Context& context, Object table, const std::string& fingerprint,
 
 bool was_loaded(const Object& table, const std::string& fingerprint) {
   return Json::parse(table.body).value("loaded", Json::object()).contains(fingerprint);
+}
+
+sql::ExprPtr default_value(const Object& table, const std::string& column) {
+  return sql::parse_expression({column, Json::parse(table.body).value("defaults", Json::object()).value(column, "NULL")});
 }
 
 sql::QueryPtr view_query(const Object& view) {

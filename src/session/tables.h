@@ -14,6 +14,9 @@ void publish_rows(Context& context, catalog::Object table, const engines::TableF
 void note_loaded(Context& context, catalog::Object table, const std::string& fingerprint, bool forget_others);
 bool was_loaded(const catalog::Object& table, const std::string& fingerprint);
 
+// What a column gets when INSERT leaves it out. Not bound.
+sql::ExprPtr default_value(const catalog::Object& table, const std::string& column);
+
 // The stored query of a view, under its column names. Not bound.
 sql::QueryPtr view_query(const catalog::Object& view);
 
