@@ -212,6 +212,9 @@ void add_tables(Lexicon& lexicon) {
       if (name.size() > 1 && !name.back().past) index(Words(name).last(1), Fit::Short, 2);
       if (name.size() == 2 && name.back().past) index(Words(name).first(1), Fit::Short, 4);
       if (!suffixed && !lexicon.profile.tables[id].lasting) add_verb(lexicon, name.back().stem, id);
+      // Production runs are what is produced.
+      const bool deed = name.size() == 2 && name[0].text.ends_with("ion") && !lexicon.profile.tables[id].lasting;
+      if (deed) add_verb(lexicon, name[0].stem, id);
     };
     add(table.name, false);
     for (const std::string& synonym : table.synonyms) add(synonym, true);
@@ -319,6 +322,9 @@ Lexicon::Lexicon(std::shared_ptr<const semantic::View> of, const std::vector<Dim
     add(member.name, false);
     for (const std::string& synonym : member.synonyms) add(synonym, true);
     stems.insert_range(profile.members[id].said);
+    if (profile.members[id].name.contains("year") && profile.holds_years(id)) {
+      for (const std::string& cue : cues_of(profile, id)) years[cue].push_back(id);
+    }
     MemberNamer{*this, id, true}.add_description();
     const bool column = member.is_row_level() && member.expr->kind == sql::Expr::Kind::Column;
     if (const Tokens name = column ? name_tokens(member.expr->name.last()) : Tokens(); !all_generic(name)) {

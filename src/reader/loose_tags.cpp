@@ -12,6 +12,8 @@ using Fit = Lexicon::Naming::Fit;
 // A name whose words stand apart, in one clause: one word is the member, and the others echo it.
 void Tagger::tag_compounds(std::size_t at) {
   const auto free = [&](std::size_t token) {
+    // "Which carrier did we pay" asks for a carrier, whatever "carrier pay" may be.
+    if (token > 0 && tokens_[token - 1].text == "which" && names_table(tokens_[token])) return false;
     return std::ranges::none_of(whole_, [&](const auto& span) {
       return span.first <= token && token < span.second && span.second - span.first > 1;
     });
@@ -40,6 +42,11 @@ void Tagger::tag_compounds(std::size_t at) {
       tags_.push_back(std::move(tag));
     }
     for (const std::size_t token : others) add("Echo", token, token + 1, kWord + 1).member = compound.member;
+    // In "units we produced" the verb is what tells which units.
+    for (Phrase& tag : tags_) {
+      const bool part = tag.begin == at || std::ranges::contains(others, tag.begin);
+      if (tag.is("Soft") && tag.end == tag.begin + 1 && part) tag.cost = std::max(tag.cost, kEcho + 2);
+    }
   }
 }
 
@@ -135,6 +142,7 @@ void Tagger::tag_loosely(std::size_t at) {
     tag_values(look_up(lexicon_.value_stems, token.stem), at, at + 1, kOtherForm + 1);
   }
   if (!noun) tag_kind(at);
+  for (const MemberId year : look_up(lexicon_.years, token.stem)) add("YearField", at, at + 1, kWord).member = year;
   tag_revenue(at);
   tag_opposite(at);
   const bool tests = has([](const Phrase& tag) { return tag.is("Value") || tag.is("Cond"); });

@@ -38,6 +38,8 @@ bool quantity(const Match& match, Phrase& made) {
     made.quantity.unit = unit->sense;
   }
   if (const Phrase* sign = match.find({"Compare", "OrMore", "Aged"})) made.quantity.op = op_named(sign->sense);
+  // "Over 2025" is a period sooner than an amount.
+  if (match[0].is("Compare") && made.quantity.kind.empty() && match.context.tokens[match[1].begin].year) made.cost += 4;
   return true;
 }
 
@@ -180,6 +182,47 @@ bool pattern(const Match& match, Phrase& made) {
                     .member = made.member,
                     .values = match[2].condition.values};
   return member_of(match, made.member).type.kind == Type::Kind::Text;
+}
+
+// 'The word "garden" in their title'.
+bool word_in(const Match& match, Phrase& made) {
+  made.member = match[1].member;
+  made.condition = {.kind = Condition::Kind::Contains, .member = made.member, .values = match[0].condition.values};
+  return member_of(match, made.member).type.kind == Type::Kind::Text;
+}
+
+// "Built before 2018", where the view has the year as a number.
+bool in_years(const Match& match, Phrase& made) {
+  const auto [first, last] = match[1].stretch.period;
+  const auto starts_year = [](Date day) { return day.start_of(Grain::Year) == day; };
+  const bool open = !last || (first && *last == match.context.situation.today);
+  if (!match.context.profile().holds_years(made.member) || match[1].member != kNone || (first && !starts_year(*first)) ||
+      (!open && !starts_year(last->plus(1, Grain::Day))))
+    return false;
+  made.table = kNone;
+  made.verb = made.plural = false;
+  made.condition = {.kind = Condition::Kind::Compare,
+                    .member = made.member,
+                    .op = !last ? Op::GreaterEqual : first ? Op::Between : Op::LessEqual};
+  for (const std::optional<Date>& day : {first, last}) {
+    if (day) made.condition.values.emplace_back(std::int64_t{day->parts().year});
+  }
+  return true;
+}
+
+// "Going by ship date" says which date counts, and asks for no row for each day.
+bool basis(const Match& match, Phrase& made) {
+  made.member = match[1].member;
+  made.sense = "basis";
+  return true;
+}
+
+// "From most to fewest orders".
+bool from_to(const Match& match, Phrase& made) {
+  const std::string_view from = match[0].sense;
+  made.sense = from.starts_with('+') ? "down" : "up";
+  const std::string_view to = match[match[1].is("Rank") ? 1 : 2].sense;
+  return from[0] != to[0] && (to.ends_with("size") || to.ends_with("most") || to.ends_with("lapse"));
 }
 
 bool test_member(const Match& match, MemberId member, Phrase& made) {
@@ -340,6 +383,10 @@ const Builders& member_builders() {
                                   {"one_unit", one_unit},
                                   {"either_number", either_number},
                                   {"times", times},
+{"word_in", word_in},
+{"in_years", in_years},
+{"basis", basis},
+{"from_to", from_to},
                                   {"things", things},
                                   {"aside", aside},
                                   {"direction", direction},

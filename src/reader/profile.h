@@ -70,6 +70,8 @@ struct Profile {
   semantic::Measure aggregate(semantic::Aggregation aggregation, MemberId member) const;
   // Whether one metric is computed from another.
   bool is_built_on(MemberId metric, MemberId part) const;
+  // Whether a row-level member is a year, as a number.
+  bool holds_years(MemberId member) const;
   // Whether the member's name has a word of one of the English lists.
   bool named(MemberId member, std::string_view list) const;
 

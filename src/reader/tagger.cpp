@@ -32,6 +32,7 @@ std::vector<Phrase> Tagger::run() {
   for (std::size_t begin = 0; begin < tokens_.size(); ++begin) {
     tag_token(begin);
     tag_spans(begin);
+    tag_shared_head(begin);
   }
   drop_inner_tags();
   keep_operators_whole();
@@ -95,6 +96,20 @@ void Tagger::tag_spans(std::size_t begin) {
     if (!broken) tag_names(look_up(lexicon_.names, stems), singulars, begin, end);
     tag_values(look_up(lexicon_.values, singulars), begin, end, 0);
   }
+}
+
+// "First and last name", "gross and net revenue": the first word borrows the noun of the second.
+void Tagger::tag_shared_head(std::size_t at) {
+  if (at + 3 >= tokens_.size() || tokens_[at + 1].text != "and" || lexicon_.values.contains(tokens_[at].singular)) return;
+  const Token& head = tokens_[at + 3];
+  const auto names = [&](const Token& word) {
+    const auto found = look_up(lexicon_.names, word.stem + " " + head.stem);
+    return std::ranges::contains(found, Fit::Whole, &Lexicon::Naming::fit) ? found : found.first(0);
+  };
+  const bool alone = std::ranges::contains(look_up(lexicon_.names, tokens_[at].stem), Fit::Whole, &Lexicon::Naming::fit);
+  if (alone || names(tokens_[at + 2]).empty() || names(tokens_[at]).empty()) return;
+  std::erase_if(tags_, [&](const Phrase& tag) { return tag.begin == at && tag.end == at + 1; });
+  tag_names(names(tokens_[at]), tokens_[at].singular + " " + head.singular, at, at + 1);
 }
 
 void Tagger::tag_english(const std::string& text, std::size_t begin, std::size_t end) {
@@ -168,7 +183,10 @@ void Tagger::tag_names(std::span<const Lexicon::Naming> namings, const std::stri
       tag.verb = verb && naming->member != kNone;
       tag.doubtful = naming->fit == Fit::Partial || is_adrift(*naming, begin, end) ||
                      (ranked.size() > kMaxNamings && cost_of(naming) >= cost_of(ranked[kMaxNamings]));
-      if (naming->fit <= Fit::Described && naming->singular == singulars) whole_.emplace_back(begin, end);
+      // "Students admitted" and "enrolled on" may be names, or words of a sentence.
+      const bool clause = end == begin + 2 && ((last.past && tokens_[begin].plural && names_table(tokens_[begin])) ||
+                                               (tokens_[begin].past && english_.can_be(last.text, "Skip")));
+      if (naming->fit <= Fit::Described && naming->singular == singulars && !clause) whole_.emplace_back(begin, end);
     }
   }
 }
@@ -219,10 +237,11 @@ void Tagger::drop_inner_tags() {
       if (tag.begin < begin || tag.end > end) return false;
       const bool all = tag.begin == begin && tag.end == end;
       if (tag.is("Soft")) return all;
+      if (tag.is("Rank")) return !all && tokens_[end - 1].singular == "name";
       if (tag.is("Skip")) return all && std::ranges::contains(unskipped_, span);
       // "The highest rating" may be the view's metric or a superlative.
-      return names_data(tag) && !all && !english_.can_be(tokens_[begin].text, "Rank") &&
-             !english_.can_be(tokens_[end - 1].text, "Change");
+      const bool ranks = english_.can_be(tokens_[begin].text, "Rank") && tokens_[end - 1].singular != "name";
+      return names_data(tag) && !all && !ranks && !english_.can_be(tokens_[end - 1].text, "Change");
     });
   });
 }

@@ -30,6 +30,7 @@ class Tagger {
   bool used_as_verb(std::size_t at) const;
   void tag_token(std::size_t at);
   void tag_spans(std::size_t begin);
+  void tag_shared_head(std::size_t at);
   void tag_english(const std::string& text, std::size_t begin, std::size_t end);
   bool names_table(const Token& word) const;
   bool is_adrift(const Lexicon::Naming& naming, std::size_t begin, std::size_t end) const;

@@ -108,6 +108,35 @@ void require_amounts(const Sketch& sketch) {
   }
 }
 
+// What the form of a question promises of its answer, whatever its words were taken for.
+void keep_promises(const Sketch& sketch) {
+  const Profile& profile = sketch.profile;
+  for (const Figure& figure : sketch.figures) {
+    const Measure& measure = figure.measure;
+    const bool mean = measure.operands.empty() && measure.kind != Measure::Kind::Count &&
+                      (measure.kind == Measure::Kind::Metric ? profile.members[measure.member].aggregation
+                                                             : measure.aggregation) == Aggregation::Average;
+    const bool told = std::ranges::contains(sketch.items, "average", &Item::sense);
+    if (mean && !told && sketch.item(figure.from).is("HowMany") && profile.members[measure.member].lapse.empty())
+      sketch.stray(figure.from);
+  }
+  // Authors with no books have no titles to list.
+  for (const Clause& clause : sketch.clauses) {
+    const Measure& related = clause.condition.measure[0];
+    if (!clause.condition.negated || !clause.is_existence() || !related.conditions.empty() || related.period) continue;
+    if (sketch.figures.empty() && std::ranges::contains(sketch.bases(), related.table)) sketch.stray(clause.at);
+  }
+  for (int at = 0; at < sketch.size(); ++at) {
+    const Item& item = sketch.items[at];
+    // "Dearer than the average price" compares with all rows, not with the row's own group.
+    const bool than = item.is("Agg") && item.sense == "average" && item.after({"versus"}) &&
+                      sketch.context.tokens[item.begin - (item.after({"article"}) ? 2 : 1)].text == "than";
+    if (than && !sketch.groups.empty()) refuse("I can't compare each row with the average of all of them.");
+    const bool stock = is_snapshot(sketch) || sketch.has({"Running"});
+    if (item.is("Grain") && item.sense == "closing" && !stock) sketch.stray(at);
+  }
+}
+
 // A plain count is the view's own metric where it has one, since that is the governed figure.
 void prefer_metrics(const Profile& profile, Measure& measure) {
   for (Measure* leaf : semantic::leaves(measure)) {
@@ -200,6 +229,7 @@ Candidate assemble(const Context& context, const Cover& cover, const Analysis* p
     if (!sketch.items[at].used) sketch.stray(at);
   }
   require_amounts(sketch);
+  keep_promises(sketch);
   if (!can_all_hold(sketch)) refuse("No row can have two values of one dimension. Join them with \"or\".");
   return {finish(sketch), cover.cost + sketch.cost, sketch.doubtful};
 }

@@ -81,7 +81,7 @@ int holder_before(const Sketch& sketch, int at, TableId table) {
     if (!item.is_noun() && !dimension && !counts && !(item.is("Cond") && item.table != kNone)) continue;
     const TableId holder = sketch.table_at(before);
     const bool plain_dimension = dimension && sketch.profile.tables[holder].shown_by() != item.member;
-    if ((plain_dimension || !sketch.profile.reaches(holder, table)) && sketch.profile.bridge({holder, table}) != kNone)
+    if ((plain_dimension || !sketch.profile.reaches(holder, table)) && sketch.bridge(holder, table) != kNone)
       return before;
   }
   return kNone;

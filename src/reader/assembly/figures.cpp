@@ -137,7 +137,7 @@ void add_figure(Sketch& sketch, int noun, const Opening& opening, std::optional<
     const bool money =
         head.member != kNone && head.measure.kind == Measure::Kind::Metric && sketch.profile.members[head.member].money;
     const bool rows = head.measure.kind == Measure::Kind::Count;
-    if ((opening.how_many && (money || head.verb)) || (opening.how_much && rows)) sketch.stray(figure.from);
+    if ((opening.how_many && (money || head.verb)) || (opening.how_much && rows && sketch.item(figure.from).sense != "size")) sketch.stray(figure.from);
     // "How many claims" counts them, though "claims" may be short for their amount.
     const bool things = std::ranges::contains(look_up(sketch.context.lexicon.names, sketch.word(noun).stem), kNone,
                                               &Lexicon::Naming::member);
@@ -184,7 +184,8 @@ void add_figure(Sketch& sketch, int noun, const Opening& opening, std::optional<
 int distant_noun(const Sketch& sketch, const Opening& opening) {
   for (int at = 0; at < sketch.size(); ++at) {
     const Item& item = sketch.items[at];
-    if (item.is_any({"Measure", "Fact"}) && (!opening.how_many || at < opening.from)) return at;
+    const bool tested = sketch.item(at - 1).is("Comparison") || sketch.item(at + 1).is("Comparison");
+    if (item.is_any({"Measure", "Fact"}) && (!opening.how_many || (at < opening.from && !tested))) return at;
   }
   for (int at = 0; at < sketch.size(); ++at) {
     const Item& item = sketch.items[at];
@@ -200,6 +201,23 @@ int distant_noun(const Sketch& sketch, const Opening& opening) {
     if (sketch.items[at].is("Cond") && sketch.table_at(at) != kNone) return at;
   }
   return kNone;
+}
+
+// "What did we pay them" names one amount by its verb alone, though an amount of another table has that verb too.
+bool has_rival_amount(const Sketch& sketch, const Figure& figure) {
+  const Profile& profile = sketch.profile;
+  const TableId own = sketch.table_at(figure.at);
+  const auto names_rows = [&](const Item& item) { return item.is_noun() && item.table == own; };
+  if (figure.measure.member == kNone || !profile.members[figure.measure.member].money ||
+      std::ranges::any_of(sketch.items, names_rows) || !sketch.items[figure.at].echoes.empty())
+    return false;
+  const auto rival = [&](MemberId id) {
+    return profile.members[id].money && profile.members[id].names.contains(sketch.word(figure.at).stem);
+  };
+  for (TableId table = 0; own != kNone && table < std::ssize(profile.tables); ++table) {
+    if (table != own && !metrics_of(profile, table, rival).empty()) return true;
+  }
+  return false;
 }
 
 // Reads the run of opening words at `at`, and moves past it.
@@ -402,7 +420,11 @@ void find_figures(Sketch& sketch) {
       sketch.doubtful = true;
     const Item& object = sketch.item(figure.at + 1);
     if (object.is_noun() && object.links.empty() && object.table != sketch.table_at(figure.at)) sketch.doubtful = true;
+    if (has_rival_amount(sketch, figure)) sketch.doubtful = true;
     if (sketch.table_at(figure.at) == kNone || !sketch.has({"Rank"})) continue;
+    // "Fined the most" may be most often or most heavily.
+    if (figure.measure.kind == Measure::Kind::Count && sketch.profile.tables[figure.measure.table].principal != kNone)
+      sketch.doubtful = true;
     const auto units = metrics_named_by(sketch, figure.at, sketch.table_at(figure.at), false);
     if (!units.empty() && sketch.forks.choose(2) == 1) figure.measure = {.member = units[0]};
   }

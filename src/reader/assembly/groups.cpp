@@ -34,7 +34,7 @@ void add_group(Sketch& sketch, Grouping grouping) {
     sketch.groups.push_back(std::move(grouping));
   } else {
     same->each = same->each || (grouping.each && !same->subject);
-    same->subject = same->subject || grouping.subject;
+    same->subject = same->subject || (grouping.subject && !(same->each && sketch.subject() != nullptr));
   }
 }
 
@@ -69,6 +69,10 @@ void read_group(Sketch& sketch, int at) {
   const bool follows_group =
       sketch.item(from - 1).grouped && start.after({"link"}) && !start.after({"place", "source", "which"});
   const bool things = names_things(item);
+  // "All shops together" are one row.
+  if (things && sketch.item(at + 1).is("Agg") && sketch.item(at + 1).sense == "sum" && sketch.item(at + 1).links.empty() &&
+      sketch.item(at + 2).after({"link", "stop"}))
+    return;
   if (things && is_ranked(sketch, from) && sketch.profile.tables[item.table].shown_by() == kNone) return;
   // "Placed by customers in Europe" says who did it.
   const bool agent =
@@ -76,8 +80,7 @@ void read_group(Sketch& sketch, int at) {
       (from < at || item.is("Cond") || start.after({"a"}) ||
        (item.plural && (sketch.item(from - 1).verb || sketch.says({"done"}) ||
                         sketch.item(at + 1).is_any({"Cond", "Not"}) || sketch.item(at + 1).after({"verb", "with"}))));
-  const bool by = (start.after({"by", "each", "per"}) && !agent) || item.sense == "every" ||
-                  (start.after({"all"}) && sketch.says({"compare"})) ||
+  const bool by = (start.after({"by", "each", "per"}) && !agent) || item.sense == "every" || item.sense == "closing" || (start.after({"all"}) && sketch.says({"compare"})) ||
                   (start.is("Distinct") && start.after({"place", "source"}));
   const bool first = sketch.subject() == nullptr && std::ranges::none_of(sketch.figures, [&](const Figure& figure) {
                        return (figure.at < at && figure.bare_fact == kNone) ||
@@ -242,7 +245,7 @@ void find_groups(Sketch& sketch) {
     if (std::ranges::any_of(sketch.clauses, [&](const Clause& clause) { return clause.from <= at && at <= clause.at; }))
       continue;
     if (names_things(item) && only_narrows(sketch, at)) continue;
-    if (item.is("DateField") && (sketch.item(at - 1).is("Rank") || (item.after({"by"}) && sketch.has({"Grain"}))))
+    if (item.is("DateField") && (sketch.item(at - 1).is("Rank") || item.sense == "basis" || (item.after({"by"}) && sketch.has({"Grain"}))))
       continue;
     read_group(sketch, at);
   }
@@ -285,8 +288,7 @@ void settle_subject(Sketch& sketch) {
   const std::vector<TableId> bases = lists ? std::vector{sketch.table_of(subject->group)} : sketch.bases();
   for (const Grouping& grouping : sketch.groups) {
     const bool own = std::ranges::contains(bases, sketch.table_of(grouping.group)) || grouping.group.member == kNone;
-    const bool thing =
-        !own && grouping.group == Group{Group::Kind::Entity, grouping.group.member, sketch.table_of(grouping.group)};
+    const bool thing = !own && (!lists || sketch.profile.reaches(bases[0], sketch.table_of(grouping.group))) && grouping.group == Group{Group::Kind::Entity, grouping.group.member, sketch.table_of(grouping.group)};
     if (!own && !thing && sketch.item(grouping.at).is_any({"Dim", "DateField"})) sketch.cost += kOtherTable;
   }
   // A list of some thing's dimensions takes the thing's own, whichever came first.
@@ -326,7 +328,7 @@ void settle_facts(Sketch& sketch) {
       }
     } else if (const auto declared = sketch.profile.view.members[fact].default_aggregation) {
       figure.measure = aggregate(sketch, *declared, fact);
-    } else if (sketch.profile.members[fact].summable) {
+    } else if (sketch.profile.members[fact].summable || sketch.item(figure.from).after({"per"})) {
       continue;
     } else if (is_column(figure)) {
       figure.measure = aggregate(sketch, Aggregation::Maximum, fact);

@@ -94,7 +94,10 @@ void place_present(Sketch& sketch) {
       return each.period.last.value_or(sketch.context.situation.today) >= sketch.context.situation.today;
     });
     const bool of_state = sketch.item(at + 1).is_any({"Cond", "Dim"}) || sketch.item(at - 1).is("Cond");
-    if (item.after({"versus"}) || sketch.item(at + 1).after({"versus"}) || (!reaches_today && !of_state))
+    // "Month-end stock by month" says what a snapshot is anyway.
+    const bool closes = item.sense == "closing";
+    if (closes && (!is_snapshot(sketch) || !is_timed(sketch))) sketch.stray(at);
+    if (item.after({"versus"}) || sketch.item(at + 1).after({"versus"}) || (!reaches_today && !of_state && !closes))
       sketch.stray(at);
     if (item.is("Current") && !is_snapshot(sketch)) {
       const auto flows = [&](const Figure& figure) {

@@ -131,6 +131,10 @@ Figure& implied_figure(Sketch& sketch, int at, const Grouping& subject, bool hig
     const bool names_rows = table == kNone || sketch.profile.tables[table].shown_by() == subject.group.member;
     if (noun == kNone && names_rows) return add_key(sketch, count_of(events_of(sketch, at, table)), at);
     if (noun != kNone) sketch.use(noun);
+    // "Fined the most" may be most often or most heavily.
+    if (noun != kNone && noun < at && is_about(word, "most") && sketch.items[noun].verb &&
+        sketch.profile.tables[sketch.items[noun].table].principal != kNone)
+      sketch.doubtful = true;
     // The most bought product may be the one in most orders or the one with most units.
     if (noun != kNone && table != kNone && !sketch.profile.reaches(sketch.items[noun].table, table))
       sketch.doubtful = true;

@@ -33,7 +33,7 @@ TableId anchor_of(const Sketch& sketch, const Measure& measure) {
 bool extend(const Sketch& sketch, Measure& measure, TableId table) {
   const TableId anchor = anchor_of(sketch, measure);
   if (sketch.profile.reaches(anchor, table)) return true;
-  const TableId bridge = sketch.profile.bridge({anchor, table});
+  const TableId bridge = sketch.bridge(anchor, table);
   if (measure.kind != Measure::Kind::Count || bridge == kNone) return false;
   measure.through = bridge;
   return true;
@@ -72,7 +72,7 @@ TableId holder_of(Sketch& sketch, int at, TableId table) {
                         (item.is("Dim") && sketch.figures.empty());
     const TableId holder = sketch.table_at(noun);
     return things && noun != at && holder != kNone && sketch.bases_reach(holder) &&
-           sketch.profile.bridge({holder, table}) != kNone;
+           sketch.bridge(holder, table) != kNone;
   };
   if (const int noun = sketch.described_by(at); holds(noun)) return sketch.table_at(noun);
   for (int noun = at - 1; noun >= 0; --noun) {

@@ -86,6 +86,16 @@ Grouping* Sketch::subject() {
   return found == groups.end() ? nullptr : &*found;
 }
 
+TableId Sketch::bridge(TableId a, TableId b) const {
+  if (const TableId nearest = profile.bridge({a, b}); nearest != kNone) return nearest;
+  std::set<TableId> spoken;
+  for (int at = 0; at < size(); ++at) {
+    const TableId table = items[at].weak ? kNone : table_at(at);
+    if (table != kNone && profile.reaches(table, a) && profile.reaches(table, b)) spoken.insert(table);
+  }
+  return spoken.size() == 1 ? *spoken.begin() : kNone;
+}
+
 std::vector<TableId> Sketch::bases() const {
   std::vector<TableId> tables;
   for (const Figure& figure : figures) {

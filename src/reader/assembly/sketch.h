@@ -123,6 +123,8 @@ struct Sketch {
   const Figure* figure_at(int at) const;
   Figure* figure_at(int at);
   Grouping* subject();
+  // The table whose rows refer to both: the nearest or, of several, the one that the question speaks of. Else kNone.
+  TableId bridge(TableId a, TableId b) const;
   // The tables whose rows are measured or listed.
   std::vector<TableId> bases() const;
   bool bases_reach(TableId table) const;
