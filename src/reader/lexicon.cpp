@@ -40,7 +40,9 @@ struct MemberNamer {
     std::vector<Lexicon::Naming>& namings = lexicon.names[joined(words, &Token::stem)];
     // What is left of a name must not pass for a table's. "Total sales" may, since "sales" is said for both.
     const bool names_table = !namings.empty() && namings[0].member == kNone && namings[0].singular == singular;
-    const bool amount = is(Member::Kind::Metric) && fit == Fit::Whole && lexicon.profile.members[id].counts == kNone;
+    const bool figure =
+        is(Member::Kind::Metric) || (is(Member::Kind::Fact) && names_table && namings[0].fit != Fit::Whole);
+    const bool amount = figure && fit == Fit::Whole && lexicon.profile.members[id].counts == kNone;
     if (names_table && cost > 0 && !amount) return;
     namings.push_back({.member = id, .singular = singular, .fit = fit, .cost = cost, .synonym = synonym});
   }

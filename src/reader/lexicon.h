@@ -52,7 +52,7 @@ struct Lexicon {
   Index<Datum> value_words;                    // a few of the longer values that hold each word
   Index<Compound> compounds;                   // by first stem
   Index<TableId> kinds;                        // nouns that filters call some rows of a table by, by stem
-  Index<MemberId> years;  // members that hold the year in which a verb happened, by stem
+  Index<MemberId> years;                       // members that hold the year in which a verb happened, by stem
   Stems topic;                                 // of the view's name
   Index<TableId> verbs;                        // the tables that record what a verb says, by stem
   std::unordered_set<std::string> name_words;  // singulars

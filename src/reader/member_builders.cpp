@@ -196,14 +196,16 @@ bool in_years(const Match& match, Phrase& made) {
   const auto [first, last] = match[1].stretch.period;
   const auto starts_year = [](Date day) { return day.start_of(Grain::Year) == day; };
   const bool open = !last || (first && *last == match.context.situation.today);
-  if (!match.context.profile().holds_years(made.member) || match[1].member != kNone || (first && !starts_year(*first)) ||
-      (!open && !starts_year(last->plus(1, Grain::Day))))
+  if (!match.context.profile().holds_years(made.member) || match[1].member != kNone ||
+      (first && !starts_year(*first)) || (!open && !starts_year(last->plus(1, Grain::Day))))
     return false;
   made.table = kNone;
   made.verb = made.plural = false;
   made.condition = {.kind = Condition::Kind::Compare,
                     .member = made.member,
-                    .op = !last ? Op::GreaterEqual : first ? Op::Between : Op::LessEqual};
+                    .op = !last   ? Op::GreaterEqual
+                          : first ? Op::Between
+                                  : Op::LessEqual};
   for (const std::optional<Date>& day : {first, last}) {
     if (day) made.condition.values.emplace_back(std::int64_t{day->parts().year});
   }
@@ -383,10 +385,10 @@ const Builders& member_builders() {
                                   {"one_unit", one_unit},
                                   {"either_number", either_number},
                                   {"times", times},
-{"word_in", word_in},
-{"in_years", in_years},
-{"basis", basis},
-{"from_to", from_to},
+                                  {"word_in", word_in},
+                                  {"in_years", in_years},
+                                  {"basis", basis},
+                                  {"from_to", from_to},
                                   {"things", things},
                                   {"aside", aside},
                                   {"direction", direction},

@@ -363,7 +363,8 @@ bool Profile::is_built_on(MemberId metric, MemberId part) const {
 
 bool Profile::holds_years(MemberId member) const {
   const Member& held = view.members[member];
-  return held.is_row_level() && held.type.is_number() && std::ranges::contains(name_tokens(held.name), "year", &Token::text);
+  return held.is_row_level() && held.type.is_number() &&
+         std::ranges::contains(name_tokens(held.name), "year", &Token::text);
 }
 
 bool Profile::named(MemberId member, std::string_view list) const { return any_listed(members[member].name, list); }

@@ -100,13 +100,15 @@ void Tagger::tag_spans(std::size_t begin) {
 
 // "First and last name", "gross and net revenue": the first word borrows the noun of the second.
 void Tagger::tag_shared_head(std::size_t at) {
-  if (at + 3 >= tokens_.size() || tokens_[at + 1].text != "and" || lexicon_.values.contains(tokens_[at].singular)) return;
+  if (at + 3 >= tokens_.size() || tokens_[at + 1].text != "and" || lexicon_.values.contains(tokens_[at].singular))
+    return;
   const Token& head = tokens_[at + 3];
   const auto names = [&](const Token& word) {
     const auto found = look_up(lexicon_.names, word.stem + " " + head.stem);
     return std::ranges::contains(found, Fit::Whole, &Lexicon::Naming::fit) ? found : found.first(0);
   };
-  const bool alone = std::ranges::contains(look_up(lexicon_.names, tokens_[at].stem), Fit::Whole, &Lexicon::Naming::fit);
+  const bool alone =
+      std::ranges::contains(look_up(lexicon_.names, tokens_[at].stem), Fit::Whole, &Lexicon::Naming::fit);
   if (alone || names(tokens_[at + 2]).empty() || names(tokens_[at]).empty()) return;
   std::erase_if(tags_, [&](const Phrase& tag) { return tag.begin == at && tag.end == at + 1; });
   tag_names(names(tokens_[at]), tokens_[at].singular + " " + head.singular, at, at + 1);

@@ -85,7 +85,8 @@ ResultSet insert(Context& context, sql::Parser& parser) {
   sql::Query full;
   for (const Column& column : columns) {
     const bool given = std::ranges::contains(source.column_aliases, column.name);
-    full.items.push_back({sql::cast(given ? sql::column(column.name) : default_value(table, column.name), column.type), column.name});
+    full.items.push_back(
+        {sql::cast(given ? sql::column(column.name) : default_value(table, column.name), column.type), column.name});
   }
   full.from = sql::share(std::move(source));
   added.query = context.bind(sql::share(std::move(full))).query;

@@ -51,7 +51,7 @@ bool skip_key(sql::Parser& parser) {
 struct WrittenColumns {
   Columns columns;
   std::vector<std::string> required;  // NOT NULL
-  Json defaults = Json::object();  // by column, as written
+  Json defaults = Json::object();     // by column, as written
 };
 
 WrittenColumns read_columns(Context& context, sql::Parser& parser) {
@@ -113,7 +113,8 @@ ResultSet create_table(Context& context, sql::Parser& parser, Creation creation)
     const Name model = parser.name();
     const Object& table = context.find(Kind::Table, model, "SELECT");
     const Json body = Json::parse(table.body);
-    written = {table_file(table).columns, body.value("required", Json::array()), body.value("defaults", Json::object())};
+    written = {table_file(table).columns, body.value("required", Json::array()),
+               body.value("defaults", Json::object())};
     if (clones) query = select_all(model);
   }
   if (parser.accept("CLUSTER BY")) parser.expression();  // only a hint
@@ -226,7 +227,8 @@ bool was_loaded(const Object& table, const std::string& fingerprint) {
 }
 
 sql::ExprPtr default_value(const Object& table, const std::string& column) {
-  return sql::parse_expression({column, Json::parse(table.body).value("defaults", Json::object()).value(column, "NULL")});
+  return sql::parse_expression(
+      {column, Json::parse(table.body).value("defaults", Json::object()).value(column, "NULL")});
 }
 
 sql::QueryPtr view_query(const Object& view) {

@@ -200,12 +200,13 @@ std::function<bool(int)> part_of_whole(Sketch& sketch, int share, const Figure& 
   }
   const auto none = [](int) { return false; };
   const auto all = [](int) { return true; };
-  if (sketch.groups.empty())
-    return any(all) == 1 ? std::function<bool(int)>(all) : [&](int at) {
-      return at > figure.at && any([&](int other) { return other > figure.at; }) == 1;
-    };
+  if (sketch.groups.empty()) {
+    const auto later = [noun = figure.at](int at) { return at > noun; };
+    if (any(all) == 1) return all;
+    return any(later) == 1 ? std::function<bool(int)>(later) : none;
+  }
   const int grouped = sketch.groups[0].at;
-  const auto own = [=, &figure](int at) {
+  const auto own = [share, grouped, &figure, &sketch](int at) {
     return at > share && (at < grouped || grouped < share) && (at <= figure.at || !sketch.item(at).after({"place"}));
   };
   const bool each_is_subject = sketch.item(grouped).after({"verb", "done"});

@@ -90,8 +90,8 @@ void read_verb_of_rows(Sketch& sketch, int at) {
 
 // "Settled this year" names no date, but may well mean another than the usual one.
 void doubt_usual_date(Sketch& sketch, int at) {
-  if (!sketch.items[at].is("Cond") || !sketch.context.tokens[sketch.items[at].begin].past || sketch.described_by(at) != kNone ||
-      !sketch.item(at + 1).is("Period"))
+  if (!sketch.items[at].is("Cond") || !sketch.context.tokens[sketch.items[at].begin].past ||
+      sketch.described_by(at) != kNone || !sketch.item(at + 1).is("Period"))
     return;
   std::vector<MemberId> dates = sketch.profile.tables[sketch.table_at(at)].dates;
   std::erase_if(dates, [&](MemberId id) { return !sketch.profile.named(id, "outcome"); });
@@ -257,7 +257,8 @@ void name_dates(Sketch& sketch) {
     sketch.use(when);
     sketch.use(verb);
   }
-  if (const int field = sketch.find({"DateField"}); field != kNone && (sketch.items[field].after({"by"}) || sketch.items[field].sense == "basis")) {
+  if (const int field = sketch.find({"DateField"});
+      field != kNone && (sketch.items[field].after({"by"}) || sketch.items[field].sense == "basis")) {
     sketch.axis = sketch.items[field].member;
     sketch.use(field);
   }
@@ -268,7 +269,8 @@ void name_dates(Sketch& sketch) {
     const bool truth =
         item.is("Cond") && item.condition.kind == Condition::Kind::Holds && !item.condition.negated && item.verb;
     if ((item.is("Verb") && !item.used) || value || truth) read_cue(sketch, at);
-    if (item.is("Cond") && item.end > item.begin + 1 && item.condition.kind == Condition::Kind::OneOf) doubt_usual_date(sketch, at);
+    if (item.is("Cond") && item.end > item.begin + 1 && item.condition.kind == Condition::Kind::OneOf)
+      doubt_usual_date(sketch, at);
     if (item.is("Entity") && item.verb) read_verb_of_rows(sketch, at);
   }
   settle_named_dates(sketch);

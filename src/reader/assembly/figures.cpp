@@ -137,7 +137,9 @@ void add_figure(Sketch& sketch, int noun, const Opening& opening, std::optional<
     const bool money =
         head.member != kNone && head.measure.kind == Measure::Kind::Metric && sketch.profile.members[head.member].money;
     const bool rows = head.measure.kind == Measure::Kind::Count;
-    if ((opening.how_many && (money || head.verb)) || (opening.how_much && rows && sketch.item(figure.from).sense != "size")) sketch.stray(figure.from);
+    if ((opening.how_many && (money || head.verb)) ||
+        (opening.how_much && rows && sketch.item(figure.from).sense != "size"))
+      sketch.stray(figure.from);
     // "How many claims" counts them, though "claims" may be short for their amount.
     const bool things = std::ranges::contains(look_up(sketch.context.lexicon.names, sketch.word(noun).stem), kNone,
                                               &Lexicon::Naming::member);
@@ -390,7 +392,9 @@ Measure figure_of_things(Sketch& sketch, int at) {
       return {.member = naming.member};
     break;
   }
-  return count_of(table);
+  // "Revenue" is never a number of rows, even if a table is called so.
+  return !word.plural && English::get().listed("money", word.stem) ? amount_of(sketch, at, Aggregation::Sum)
+                                                                   : count_of(table);
 }
 
 void find_figures(Sketch& sketch) {

@@ -69,9 +69,11 @@ void read_group(Sketch& sketch, int at) {
   const bool follows_group =
       sketch.item(from - 1).grouped && start.after({"link"}) && !start.after({"place", "source", "which"});
   const bool things = names_things(item);
+  // In "web orders as a share of revenue" the orders are the part, not the rows of the answer.
+  if (things && from < at && sketch.item(at + 1).is("Share") && sketch.item(at + 1).after({"source"})) return;
   // "All shops together" are one row.
-  if (things && sketch.item(at + 1).is("Agg") && sketch.item(at + 1).sense == "sum" && sketch.item(at + 1).links.empty() &&
-      sketch.item(at + 2).after({"link", "stop"}))
+  if (things && sketch.item(at + 1).is("Agg") && sketch.item(at + 1).sense == "sum" &&
+      sketch.item(at + 1).links.empty() && sketch.item(at + 2).after({"link", "stop"}))
     return;
   if (things && is_ranked(sketch, from) && sketch.profile.tables[item.table].shown_by() == kNone) return;
   // "Placed by customers in Europe" says who did it.
@@ -80,7 +82,8 @@ void read_group(Sketch& sketch, int at) {
       (from < at || item.is("Cond") || start.after({"a"}) ||
        (item.plural && (sketch.item(from - 1).verb || sketch.says({"done"}) ||
                         sketch.item(at + 1).is_any({"Cond", "Not"}) || sketch.item(at + 1).after({"verb", "with"}))));
-  const bool by = (start.after({"by", "each", "per"}) && !agent) || item.sense == "every" || item.sense == "closing" || (start.after({"all"}) && sketch.says({"compare"})) ||
+  const bool by = (start.after({"by", "each", "per"}) && !agent) || item.sense == "every" || item.sense == "closing" ||
+                  (start.after({"all"}) && sketch.says({"compare"})) ||
                   (start.is("Distinct") && start.after({"place", "source"}));
   const bool first = sketch.subject() == nullptr && std::ranges::none_of(sketch.figures, [&](const Figure& figure) {
                        return (figure.at < at && figure.bare_fact == kNone) ||
@@ -245,7 +248,8 @@ void find_groups(Sketch& sketch) {
     if (std::ranges::any_of(sketch.clauses, [&](const Clause& clause) { return clause.from <= at && at <= clause.at; }))
       continue;
     if (names_things(item) && only_narrows(sketch, at)) continue;
-    if (item.is("DateField") && (sketch.item(at - 1).is("Rank") || item.sense == "basis" || (item.after({"by"}) && sketch.has({"Grain"}))))
+    if (item.is("DateField") &&
+        (sketch.item(at - 1).is("Rank") || item.sense == "basis" || (item.after({"by"}) && sketch.has({"Grain"}))))
       continue;
     read_group(sketch, at);
   }
@@ -288,7 +292,9 @@ void settle_subject(Sketch& sketch) {
   const std::vector<TableId> bases = lists ? std::vector{sketch.table_of(subject->group)} : sketch.bases();
   for (const Grouping& grouping : sketch.groups) {
     const bool own = std::ranges::contains(bases, sketch.table_of(grouping.group)) || grouping.group.member == kNone;
-    const bool thing = !own && (!lists || sketch.profile.reaches(bases[0], sketch.table_of(grouping.group))) && grouping.group == Group{Group::Kind::Entity, grouping.group.member, sketch.table_of(grouping.group)};
+    const bool thing =
+        !own && (!lists || sketch.profile.reaches(bases[0], sketch.table_of(grouping.group))) &&
+        grouping.group == Group{Group::Kind::Entity, grouping.group.member, sketch.table_of(grouping.group)};
     if (!own && !thing && sketch.item(grouping.at).is_any({"Dim", "DateField"})) sketch.cost += kOtherTable;
   }
   // A list of some thing's dimensions takes the thing's own, whichever came first.
