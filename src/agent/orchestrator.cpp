@@ -208,7 +208,7 @@ class Run {
         notes.push_back(
             {"no_governed_definition",
              fmt::format("No governed definition was found for {}: the figure is as the semantic view computes it.",
-                         semantic::spoken(source.view().members[member].name))});
+                         semantic::spoken(source.view().members[member].wording()))});
       } else if (!node->formula.empty()) {
         const analyst::FormulaCheck check = analyst::check_formula(*glossary_, source, *node, member, &analysis);
         if (check.verdict == analyst::FormulaCheck::Verdict::Drifts) {

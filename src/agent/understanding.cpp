@@ -126,7 +126,7 @@ class Reading {
         return nodes;
       };
       const semantic::Member& member = vocabulary.view().members[id];
-      std::vector<std::string> names = {semantic::spoken(member.name)};
+      std::vector<std::string> names = {semantic::spoken(member.wording())};
       names.append_range(member.synonyms);
       Nodes nodes = implemented(result_.cited);
       const bool mentioned = !nodes.empty();

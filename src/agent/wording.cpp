@@ -56,7 +56,8 @@ std::string word_result(std::string restatement, const ResultSet& result, bool g
   std::vector<std::string> figures;
   for (std::size_t i = 0; i < result.columns.size(); ++i) {
     const std::string label = result.columns.size() > 1 ? semantic::spoken(result.columns[i].name) + " " : "";
-    figures.push_back(label + figure(result.rows[0][i]));
+    const bool unnamed = grouped && i + 1 < result.columns.size() && is_null(result.rows[0][i]);
+    figures.push_back(label + (unnamed ? "not known" : figure(result.rows[0][i])));
   }
   return fmt::format("{}: {}", restatement, fmt::join(figures, "; "));
 }

@@ -54,7 +54,7 @@ Warnings check_coverage(const ViewSource& source, const semantic::Analysis& anal
   for (const auto& [date, asked] : reaches(analysis, buckets, today)) {
     const std::optional<Date> last = source.last_day(date);
     if (!last) continue;
-    const std::string name = semantic::spoken(source.view().members[date].name);
+    const std::string name = semantic::spoken(source.view().members[date].wording());
     const Date next = last->plus(1, Grain::Day);
     if (asked && *asked > *last) {
       warnings.push_back(

@@ -160,7 +160,7 @@ class Survey {
   // The nodes that a question would take the member for, by name; those of `domain` if it has any.
   Nodes matching(const ViewSource& source, MemberId id, const std::string& domain) const {
     const Member& member = source.view().members[id];
-    Nodes nodes = glossary_.named(semantic::spoken(member.name));
+    Nodes nodes = glossary_.named(semantic::spoken(member.wording()));
     for (const std::string& synonym : member.synonyms) nodes.append_range(glossary_.named(synonym));
     Nodes kept;
     for (const Node* node : nodes) {
@@ -206,7 +206,7 @@ class Survey {
   void unmapped(const View& view, MemberId id, const Finding& field) {
     const Member& member = view.members[id];
     const bool is_metric = member.kind == Member::Kind::Metric;
-    const std::string name = semantic::spoken(member.name);
+    const std::string name = semantic::spoken(member.wording());
     std::vector<std::string> calls;
     if (!field.domain.empty()) {
       calls = {call("DRAFT_ONTOLOGY_TERM", {dump({{"name", name},

@@ -178,7 +178,7 @@ struct MemberNamer {
     }
     if (is_test() && member().table != kNone && !core.empty() && !of_table(core.back())) {
       Tokens with_noun(core.begin(), core.end());
-      std::ranges::move(name_tokens(lexicon.view->tables[member().table].name), std::back_inserter(with_noun));
+      std::ranges::move(name_tokens(lexicon.view->tables[member().table].wording()), std::back_inserter(with_noun));
       add(with_noun, Fit::Whole, 2);
     }
   }
@@ -218,13 +218,13 @@ void add_tables(Lexicon& lexicon) {
       const bool deed = name.size() == 2 && name[0].text.ends_with("ion") && !lexicon.profile.tables[id].lasting;
       if (deed) add_verb(lexicon, name[0].stem, id);
     };
-    add(table.name, false);
+    add(table.wording(), false);
     for (const std::string& synonym : table.synonyms) add(synonym, true);
     // What its count counts is a name for its rows.
     const MemberId count = lexicon.profile.tables[id].count;
     if (count == kNone) continue;
     std::vector<std::string> names = lexicon.view->members[count].synonyms;
-    names.push_back(lexicon.view->members[count].name);
+    names.push_back(lexicon.view->members[count].wording());
     for (const std::string& name : names) {
       const std::string said = joined(name_tokens(name), &Token::text);
       if (said.starts_with("number of ")) add(said.substr(said.find("of ") + 3), true);
@@ -321,7 +321,8 @@ Lexicon::Lexicon(std::shared_ptr<const semantic::View> of, const std::vector<Dim
       add_words(*this, name);
       MemberNamer{*this, id, synonym}.add_name(name);
     };
-    add(member.name, false);
+    add(member.wording(), false);
+    if (member.wording() != member.name) add(member.name, true);
     for (const std::string& synonym : member.synonyms) add(synonym, true);
     stems.insert_range(profile.members[id].said);
     if (profile.members[id].name.contains("year") && profile.holds_years(id)) {

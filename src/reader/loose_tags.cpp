@@ -142,6 +142,12 @@ void Tagger::tag_loosely(std::size_t at) {
     tag_values(look_up(lexicon_.value_stems, token.stem), at, at + 1, kOtherForm + 1);
   }
   if (!noun) tag_kind(at);
+  // "Level" says nothing in "stock level", but it is no idle word where the view has a job level.
+  if (has([](const Phrase& tag) { return tag.is("Dim"); })) {
+    for (Phrase& tag : tags_) {
+      if (here(tag) && tag.is("Soft") && tag.sense == "plain") tag.cost = std::max(tag.cost, kEcho + 2);
+    }
+  }
   for (const MemberId year : look_up(lexicon_.years, token.stem)) add("YearField", at, at + 1, kWord).member = year;
   tag_revenue(at);
   tag_opposite(at);

@@ -39,7 +39,10 @@ bool quantity(const Match& match, Phrase& made) {
   }
   if (const Phrase* sign = match.find({"Compare", "OrMore", "Aged"})) made.quantity.op = op_named(sign->sense);
   // "Over 2025" is a period sooner than an amount.
-  if (match[0].is("Compare") && made.quantity.kind.empty() && match.context.tokens[match[1].begin].year) made.cost += 4;
+  if (match[0].is("Compare") && made.quantity.kind.empty() && match.context.tokens[match[1].begin].year) {
+    made.cost += 4;
+    made.doubtful = made.doubtful || (match[0].begin > 0 && match.context.tokens[match[0].begin - 1].year);
+  }
   return true;
 }
 
@@ -64,7 +67,7 @@ bool aside(const Match&, Phrase& made) {
 // "Largest balance first".
 bool direction(const Match& match, Phrase& made) {
   made.sense = match[0].sense.starts_with('+') ? "down" : "up";
-  return match[0].quantity.numbers.empty() && (match[0].sense.ends_with("size") || match[0].sense.ends_with("most"));
+  return match[0].quantity.numbers.empty() && (match[0].sense.ends_with("size") || match[0].sense.ends_with("most") || match[0].sense.ends_with("common"));
 }
 
 bool between(const Match& match, Phrase& made) {

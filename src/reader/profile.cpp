@@ -217,7 +217,7 @@ void read_table(Profile& profile, TableId id) {
       return table.nouns.contains(joined(name_tokens(name), &Token::stem));
     };
     if (member.kind != Member::Kind::Dimension || member.is_time || member.is_enum) continue;
-    if (!is_noun(member.name) && std::ranges::none_of(member.synonyms, is_noun)) continue;
+    if (!is_noun(member.wording()) && std::ranges::none_of(member.synonyms, is_noun)) continue;
     if (profile.named(at, "key")) {
       table.key = at;
     } else if (table.label == kNone) {
@@ -261,7 +261,7 @@ void read_default_date(Profile& profile, TableId table) {
       " " + joined(name_tokens(profile.view.tables[table].description + " " + profile.view.description), &Token::text) +
       " ";
   for (const MemberId date : profile.tables[table].dates) {
-    const std::string name = joined(name_tokens(profile.view.members[date].name), &Token::text);
+    const std::string name = joined(name_tokens(profile.view.members[date].wording()), &Token::text);
     if (text.contains(" by " + name + " ") || text.contains(" on " + name + " "))
       profile.members[date].is_default = true;
   }
@@ -276,7 +276,7 @@ MemberId default_date(const Profile& profile, const Member& metric) {
   std::vector<MemberId> named;
   for (TableId table = 0; described.contains(" by ") && std::cmp_less(table, profile.tables.size()); ++table) {
     for (const MemberId date : profile.tables[table].dates) {
-      const std::string name = joined(name_tokens(profile.view.members[date].name), &Token::text);
+      const std::string name = joined(name_tokens(profile.view.members[date].wording()), &Token::text);
       if (described.contains(" by " + name + " ")) named.push_back(date);
     }
   }
@@ -290,8 +290,8 @@ Profile::Profile(const View& of) : view(of), tables(of.tables.size()), members(o
     const Tokens description = tokenize(view.tables[at].description);
     for (const Token& token : opening_of(description)) tables[at].said.insert(token.stem);
     std::vector<std::string> names = view.tables[at].synonyms;
-    names.push_back(view.tables[at].name);
-    add_stems(tables[at].name, view.tables[at].name);
+    names.push_back(view.tables[at].wording());
+    add_stems(tables[at].name, view.tables[at].wording());
     for (const std::string& name : names) {
       add_stems(tables[at].words, name);
       if (const Tokens tokens = name_tokens(name); !tokens.empty()) tables[at].nouns.insert(tokens.back().stem);
@@ -301,7 +301,7 @@ Profile::Profile(const View& of) : view(of), tables(of.tables.size()), members(o
     const Member& member = view.members[id];
     if (member.is_private || member.kind == Member::Kind::Variable) continue;
     MemberProfile& known = members[id];
-    add_stems(known.name, member.name);
+    add_stems(known.name, member.wording());
     known.names = known.name;
     for (const std::string& synonym : member.synonyms) add_stems(known.names, synonym);
     read_description(member, known);
@@ -364,7 +364,7 @@ bool Profile::is_built_on(MemberId metric, MemberId part) const {
 bool Profile::holds_years(MemberId member) const {
   const Member& held = view.members[member];
   return held.is_row_level() && held.type.is_number() &&
-         std::ranges::contains(name_tokens(held.name), "year", &Token::text);
+         std::ranges::contains(name_tokens(held.wording()), "year", &Token::text);
 }
 
 bool Profile::named(MemberId member, std::string_view list) const { return any_listed(members[member].name, list); }

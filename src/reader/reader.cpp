@@ -257,7 +257,7 @@ std::vector<std::string> Vocabulary::examples(std::size_t count) const {
   std::ranges::stable_sort(dimensions, {}, [&](MemberId id) { return profile.named(id, "label"); });
   for (std::size_t turn = 0; turn < 3 * metrics.size() && found.size() < count && tries > 0; ++turn) {
     const MemberId metric = metrics[turn % metrics.size()];
-    const std::string figure = semantic::spoken(of.members[metric].name);
+    const std::string figure = semantic::spoken(of.members[metric].wording());
     const auto reached = std::ranges::find_if(
         dimensions, [&](MemberId id) { return profile.reaches(profile.table_of(metric), profile.table_of(id)); });
     const std::size_t shape = (turn + turn / metrics.size()) % 3;
@@ -265,7 +265,7 @@ std::vector<std::string> Vocabulary::examples(std::size_t count) const {
       if (!offer(figure + " by month this year")) offer(figure);
       continue;
     }
-    const std::string group = semantic::spoken(of.members[*reached].name);
+    const std::string group = semantic::spoken(of.members[*reached].wording());
     offer(shape == 0 ? fmt::format("{} by {}", figure, group)
                      : fmt::format("which {} has the highest {}", group, figure));
     std::rotate(reached, reached + 1, dimensions.end());

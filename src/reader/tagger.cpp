@@ -95,6 +95,10 @@ void Tagger::tag_spans(std::size_t begin) {
     extend(stems, percent ? "percent" : last.stem);
     if (!broken) tag_names(look_up(lexicon_.names, stems), singulars, begin, end);
     tag_values(look_up(lexicon_.values, singulars), begin, end, 0);
+    // "Top-up" is the value "topup".
+    if (end == begin + 3 && tokens_[begin + 1].text == "-" && !lexicon_.values.contains(singulars)) {
+      tag_values(look_up(lexicon_.values, english_.singular(tokens_[begin].text + last.text)), begin, end, 0);
+    }
   }
 }
 
@@ -115,7 +119,11 @@ void Tagger::tag_shared_head(std::size_t at) {
 }
 
 void Tagger::tag_english(const std::string& text, std::size_t begin, std::size_t end) {
+  // "Name the customers" asks for them, and "the name" is a noun.
+  const bool noun = begin > 0 && text == "name" && (english_.listed("determiner", tokens_[begin - 1].stem) ||
+                                                    tokens_[begin - 1].text == "their" || tokens_[begin - 1].text == "and");
   for (const English::Sense& sense : english_.senses(text)) {
+    if (noun && sense.sense == "list") continue;
     Phrase& tag = add(sense.category, begin, end, sense.category == "Skip" || sense.category == "Soft" ? 0 : kWord);
     tag.sense = sense.sense;
     double number = 0;

@@ -21,6 +21,7 @@ inline constexpr std::size_t kMaxExpandedDepth = 400;
 struct Reference {
   std::string name;
   Span span;
+  std::string spelling;  // without quotes, and not folded
 };
 
 struct WrittenKey {

@@ -5,6 +5,24 @@
 #include "base/text.h"
 
 namespace glossa::semantic {
+namespace {
+
+std::string words_apart(const std::string& name, std::string_view spelling) {
+  const auto is_upper = [&](std::size_t at) { return spelling[at] >= 'A' && spelling[at] <= 'Z'; };
+  const auto is_lower = [&](std::size_t at) { return at < spelling.size() && spelling[at] >= 'a' && spelling[at] <= 'z'; };
+  std::string words;
+  for (std::size_t at = 0; at < spelling.size(); ++at) {
+    // The U of "totalUSD" starts a word, and so does the A of "USDAmount", but not the U of "SKUs".
+    const bool starts = at > 0 && is_upper(at) && (is_lower(at - 1) || (is_upper(at - 1) && is_lower(at + 1) && is_lower(at + 2)));
+    words += starts ? std::string{' ', spelling[at]} : std::string{spelling[at]};
+  }
+  return words.size() > spelling.size() && !spelling.contains('_') && !spelling.contains(' ') ? words : name;
+}
+
+}  // namespace
+
+std::string Table::wording() const { return words_apart(name, spelling); }
+std::string Member::wording() const { return words_apart(name, spelling); }
 
 bool Relationship::by_equality() const {
   return std::ranges::all_of(columns, [](const Pair& pair) { return pair.match == Match::Equal; });

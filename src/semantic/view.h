@@ -48,6 +48,10 @@ struct Table {
   std::optional<Range> distinct_range;
   std::vector<Tag> tags;
   Columns columns;  // of the base; empty if there was no data to look at
+  std::string spelling;  // of its name, as it was written; may be empty
+
+  // Its name, with the words apart that only their case parted: OrderLines gives "Order Lines".
+  std::string wording() const;
 };
 
 // Many rows of `from` refer to one row of `to`, which is the coarser table.
@@ -109,7 +113,9 @@ struct Member {
   bool is_unique = false;  // a hint from older models, not a key
   std::optional<SearchService> search_service;
   std::vector<Tag> tags;
+  std::string spelling;  // as for a Table
 
+  std::string wording() const;
   bool is_row_level() const { return kind == Kind::Fact || kind == Kind::Dimension; }
 };
 

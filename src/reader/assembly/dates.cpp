@@ -77,7 +77,7 @@ void read_verb_of_rows(Sketch& sketch, int at) {
     return !sketch.profile.members[id].names.contains(stem) && !sketch.profile.members[id].verbs.contains(stem);
   });
   prefer(dates, [&](MemberId id) { return sketch.profile.members[id].names.contains(stem); });
-  if (dates.empty() || !several) return;
+  if (dates.empty() || (!several && (std::ranges::contains(sketch.bases(), item.table) || !sketch.bases_reach(item.table)))) return;
   const MemberId date = sketch.one_of(dates);
   if (const int period = period_of(sketch, at, date); period != kNone) {
     sketch.items[period].member = date;
@@ -180,7 +180,7 @@ MemberId usual_date(Sketch& sketch, TableId table, MemberId metric) {
   }
   std::vector<MemberId> dates = nearest_dates(profile, table);
   if (dates.empty())
-    refuse(fmt::format("The view has no date for {}.", semantic::spoken(profile.view.tables[table].name)));
+    refuse(fmt::format("The view has no date for {}.", semantic::spoken(profile.view.tables[table].wording())));
   const auto shares_word = [&](MemberId date, const Stems& words) {
     return std::ranges::any_of(profile.members[date].name, [&](const std::string& stem) {
       return words.contains(stem) && !listed("generic", stem);

@@ -369,7 +369,7 @@ Measure aggregate(const Sketch& sketch, Aggregation aggregation, MemberId fact) 
   const Measure measure = sketch.profile.aggregate(aggregation, fact);
   if (measure.kind == Measure::Kind::Aggregate && sketch.profile.members[fact].in_snapshot) {
     refuse(fmt::format("The view reads {} at one date, and has no metric for that aggregate of it.",
-                       semantic::spoken(sketch.profile.view.members[fact].name)));
+                       semantic::spoken(sketch.profile.view.members[fact].wording())));
   }
   return measure;
 }

@@ -26,7 +26,7 @@ void require_times(const Sketch& sketch, const Measure& leaf) {
   for (const auto& [table, date] : leaf.dates) {
     const semantic::Member& member = sketch.profile.view.members[date];
     if (hourly && member.type.kind == Type::Kind::Date)
-      refuse(fmt::format("The {} has no time of day.", semantic::spoken(member.name)));
+      refuse(fmt::format("The {} has no time of day.", semantic::spoken(member.wording())));
   }
 }
 

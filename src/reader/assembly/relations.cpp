@@ -12,7 +12,7 @@ namespace {
 constexpr int kRelated = 3;  // the cost of going through related rows
 
 std::string name_of(const Sketch& sketch, TableId table) {
-  return semantic::spoken(sketch.profile.view.tables[table].name);
+  return semantic::spoken(sketch.profile.view.tables[table].wording());
 }
 
 [[noreturn]] void unrelated(const Sketch& sketch, int at, TableId table) {
@@ -116,7 +116,7 @@ bool is_qualified(const Sketch& sketch, TableId table) {
 void place_reached_noun(Sketch& sketch, int at) {
   const Item& item = sketch.items[at];
   if (item.verb || std::ranges::contains(sketch.bases(), item.table) || is_qualified(sketch, item.table)) return;
-  if (!sketch.profile.tables[item.table].lasting || item.after({"all"})) return;
+  if (!sketch.profile.tables[item.table].lasting || item.after({"all"}) || sketch.item(at + 1).sense == "sum") return;
   const int noun = sketch.described_by(at);
   if (noun != kNone && sketch.figure_at(noun) != nullptr) sketch.doubtful = !sketch.items[noun].is_noun();
   // "The customer" is one that the question does not name.
@@ -144,6 +144,36 @@ void count_through_clause(Sketch& sketch) {
   sketch.clauses.clear();
 }
 
+// Beside a figure of payments, "the number of users" counts those whom the same payments have.
+void count_among_rows(Sketch& sketch) {
+  for (Figure& figure : sketch.figures) {
+    Measure& count = figure.measure;
+    if (count.kind != Measure::Kind::Count || count.through != kNone) continue;
+    for (const Figure& other : sketch.figures) {
+      const TableId rows = anchor_of(sketch, other.measure);
+      if (rows == kNone || rows == count.table || !sketch.profile.reaches(rows, count.table)) continue;
+      const auto of_rows = [&](TableId table) {
+        return table != kNone && sketch.profile.reaches(rows, table) && !sketch.profile.reaches(count.table, table);
+      };
+      const bool narrowed =
+          std::ranges::any_of(sketch.restrictions, [&](const auto& each) { return of_rows(sketch.table_of(each.condition)); }) ||
+          std::ranges::any_of(sketch.items, [&](const Item& item) { return item.is("Entity") && !item.used && item.table == rows; });
+      if (narrowed) count.through = rows;
+    }
+  }
+}
+
+// "For each coupon that was used" has no row for the lack of one.
+void require_related_groups(Sketch& sketch) {
+  for (const Grouping& grouping : sketch.groups) {
+    const Item& next = sketch.item(grouping.at + 1);
+    const TableId table = sketch.item(grouping.at).table;
+    if (sketch.figures.empty() || !sketch.item(grouping.at).is_noun() || std::ranges::contains(sketch.bases(), table)) continue;
+    if (next.links.size() > 1 && next.links[0] == "verb" && next.after({"relates"}) && sketch.bases_reach(table))
+      sketch.restrictions.push_back({{.kind = Condition::Kind::Missing, .negated = true, .table = table}});
+  }
+}
+
 void reach_groups(Sketch& sketch) {
   for (const Grouping& grouping : sketch.groups) {
     const TableId table = sketch.table_of(grouping.group);
@@ -163,6 +193,8 @@ void reach_groups(Sketch& sketch) {
 }  // namespace
 
 void relate(Sketch& sketch) {
+  count_among_rows(sketch);
+  require_related_groups(sketch);
   if (sketch.clauses.empty() &&
       std::ranges::none_of(sketch.items, [&](const Item& item) { return item.is("Entity") && !item.used; }))
     reach_groups(sketch);

@@ -95,7 +95,7 @@ std::vector<ExprPtr> key_columns(const View& view, TableId table) {
 
 ExprPtr Lowering::single_key(TableId table) const {
   const std::vector<ExprPtr> key = key_columns(view_, table);
-  if (key.size() != 1) throw invalid("the table " + spoken(view_.tables[table].name) + " has no key of one column");
+  if (key.size() != 1) throw invalid("the table " + spoken(view_.tables[table].wording()) + " has no key of one column");
   return key[0];
 }
 
@@ -204,8 +204,8 @@ ExprPtr Lowering::count_through(const Measure& leaf) const {
     const sql::Expr key{.kind = sql::Expr::Kind::Case, .args = {is_present(reference), single_key(leaf.table)}};
     return aggregate(Aggregation::CountDistinct, sql::share(key));
   }
-  throw invalid("no relationship leads from " + spoken(view_.tables[leaf.through].name) + " to " +
-                spoken(view_.tables[leaf.table].name));
+  throw invalid("no relationship leads from " + spoken(view_.tables[leaf.through].wording()) + " to " +
+                spoken(view_.tables[leaf.table].wording()));
 }
 
 Request::Output Lowering::leaf(const Measure& leaf) {

@@ -83,7 +83,7 @@ class QueryBuilder {
       };
       add(lowering_.group(group), heading(view_, group), false);
       if (group.kind == Group::Kind::Entity) {
-        const std::string words = spoken(view_.tables[group.table].name) + " key";
+        const std::string words = spoken(view_.tables[group.table].wording()) + " key";
         for (const ExprPtr& key : key_columns(view_, group.table)) add(key, words, true);
       }
       request_.where = sql::all_of({request_.where, lowering_.group_rows(group)});

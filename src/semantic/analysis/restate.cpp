@@ -47,7 +47,7 @@ std::string say_comparison(sql::Op op, const std::vector<std::string>& operands)
 struct Restater {
   const View& view;
 
-  std::string table(TableId id) const { return spoken(view.tables[id].name); }
+  std::string table(TableId id) const { return spoken(view.tables[id].wording()); }
 
   // With its table, where the name alone could be another member's.
   std::string member(MemberId id) const {
@@ -59,7 +59,7 @@ struct Restater {
                    return link.from == at || link.to == at;
                  });
         });
-    return shared ? fmt::format("{} of {}", spoken(one.name), table(one.table)) : spoken(one.name);
+    return shared ? fmt::format("{} of {}", spoken(one.wording()), table(one.table)) : spoken(one.wording());
   }
 
   std::string subject(const Condition& test) const {
@@ -232,18 +232,18 @@ std::string_view spoken(Aggregation aggregation) {
 }
 
 std::string heading(const View& view, const Measure& measure) {
-  if (measure.kind == Measure::Kind::Metric) return spoken(view.members[measure.member].name);
+  if (measure.kind == Measure::Kind::Metric) return spoken(view.members[measure.member].wording());
   if (measure.kind == Measure::Kind::Aggregate) {
-    return fmt::format("{} {}", spoken(measure.aggregation), spoken(view.members[measure.member].name));
+    return fmt::format("{} {}", spoken(measure.aggregation), spoken(view.members[measure.member].wording()));
   }
-  if (measure.kind == Measure::Kind::Count) return "number of " + spoken(view.tables[measure.table].name);
+  if (measure.kind == Measure::Kind::Count) return "number of " + spoken(view.tables[measure.table].wording());
   constexpr std::array kSuffixes{"sum", "difference", "ratio", "growth", "share", "running total", "before"};
   const auto at = static_cast<std::size_t>(measure.kind) - static_cast<std::size_t>(Measure::Kind::Sum);
   return fmt::format("{} {}", heading(view, measure.operands[0]), kSuffixes[at]);
 }
 
 std::string heading(const View& view, const Group& group) {
-  if (!group.is_temporal()) return spoken(view.members[group.member].name);
+  if (!group.is_temporal()) return spoken(view.members[group.member].wording());
   if (group.kind == Group::Kind::Time) return (group.first_month == 1 ? "" : "fiscal ") + grain_name(group.grain);
   constexpr std::array kParts{"day of week", "hour of day", "month of year", "period"};
   return kParts[static_cast<std::size_t>(group.kind) - static_cast<std::size_t>(Group::Kind::Weekday)];

@@ -125,7 +125,10 @@ class DdlReader {
 
   Reference reference() {
     const Span span = parser_.span();
-    return {parser_.identifier(), span};
+    const std::size_t start = parser_.position();
+    std::string name = parser_.identifier();
+    std::string written = parser_.text_since(start);
+    return {name, span, written.starts_with('"') ? name : std::move(written)};
   }
 
   void filled_list(const std::function<void()>& item) {
@@ -174,6 +177,7 @@ class DdlReader {
       }
     }
     table.name = alias ? alias->name : table.base.last();
+    table.spelling = alias ? alias->spelling : "";
     table.span = alias ? alias->span : table.base.span;
 
     const auto key = [&](WrittenKey::Kind kind, std::vector<Reference> columns) {
@@ -234,6 +238,7 @@ class DdlReader {
     Reference name = reference();
     if (parser_.accept(".")) written.table = std::exchange(name, reference());
     written.member.name = name.name;
+    written.member.spelling = name.spelling;
     written.member.span = start.through(name.span);
     if (written.table.name.empty() && kind != Kind::Metric) {
       refuse_level_of_detail(parser_);

@@ -59,6 +59,7 @@ void YamlReader::table(const Yaml& node) {
   const Reference name = reference(node.require("name"));
   Table table{
       .name = name.name, .synonyms = synonyms(node), .description = node.text("description"), .span = name.span};
+  table.spelling = name.spelling;
   table.tags = tags(node);
   base_table(node.require("base_table"), table);
   keys(node, table);

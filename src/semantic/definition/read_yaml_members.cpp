@@ -101,6 +101,7 @@ void YamlReader::member(const Yaml& node, const MemberList& list, const Table* t
   Member& member = written.member;
   member = {.kind = list.kind, .name = name.name, .type = declared_type(node), .is_time = list.is_time};
   member.span = name.span;
+  member.spelling = name.spelling;
   read_whole_expression(fragment(node.require("expr")), member);
   if (list.key == kMeasures.key && sql::contains(*member.expr, sql::is_aggregate)) member.kind = Kind::Metric;
 

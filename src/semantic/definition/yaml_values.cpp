@@ -11,7 +11,8 @@ namespace glossa::semantic {
 Reference reference(const Yaml& node) {
   const std::string_view label = trim(node.text());
   if (label.empty()) throw invalid("this name is blank", node.span).hint("write a name here");
-  return {identifier_from_label(label), node.span};
+  std::string name = identifier_from_label(label);
+  return {name, node.span, label.starts_with('"') ? name : std::string(label)};
 }
 
 std::vector<Reference> references(const Yaml& node) {
