@@ -34,6 +34,14 @@ struct MemberNamer {
     return member().table != kNone && lexicon.profile.tables[member().table].words.contains(word.stem);
   }
 
+  // A "course" is no course hours where there is a course name.
+  bool names_dimension(const Token& word) const {
+    const auto is_named = [&](MemberId other) {
+      return lexicon.profile.members[other].name.contains(word.stem) && lexicon.profile.named(other, "label");
+    };
+    return member().table != kNone && std::ranges::any_of(lexicon.profile.tables[member().table].members, is_named);
+  }
+
   void add(Words words, Fit fit, int cost) const {
     if (words.empty()) return;
     const std::string singular = joined(words, &Token::singular);
@@ -85,7 +93,7 @@ struct MemberNamer {
     const bool one = tail.size() == 1;
     if (is_test() && std::ranges::all_of(tail, [&](const Token& word) { return of_table(word); })) {
       add(head, Fit::Short, 2);
-    } else if (all_generic(head) && head.size() == 1) {
+    } else if (head.size() == 1 && (all_generic(head) || (figure && names_dimension(head[0])))) {
       return;
     } else if (!is(Member::Kind::Metric) && one && listed("loose_suffix", tail[0])) {
       add(head, Fit::Short, 3);

@@ -143,7 +143,7 @@ void Tagger::tag_loosely(std::size_t at) {
   }
   if (!noun) tag_kind(at);
   // "Level" says nothing in "stock level", but it is no idle word where the view has a job level.
-  if (has([](const Phrase& tag) { return tag.is("Dim"); })) {
+  if (!english_.listed("generic", token.stem) && has([](const Phrase& tag) { return tag.is("Dim"); })) {
     for (Phrase& tag : tags_) {
       if (here(tag) && tag.is("Soft") && tag.sense == "plain") tag.cost = std::max(tag.cost, kEcho + 2);
     }

@@ -67,7 +67,8 @@ bool aside(const Match&, Phrase& made) {
 // "Largest balance first".
 bool direction(const Match& match, Phrase& made) {
   made.sense = match[0].sense.starts_with('+') ? "down" : "up";
-  return match[0].quantity.numbers.empty() && (match[0].sense.ends_with("size") || match[0].sense.ends_with("most") || match[0].sense.ends_with("common"));
+  return match[0].quantity.numbers.empty() &&
+         (match[0].sense.ends_with("size") || match[0].sense.ends_with("most") || match[0].sense.ends_with("common"));
 }
 
 bool between(const Match& match, Phrase& made) {

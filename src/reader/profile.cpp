@@ -277,7 +277,9 @@ MemberId default_date(const Profile& profile, const Member& metric) {
   for (TableId table = 0; described.contains(" by ") && std::cmp_less(table, profile.tables.size()); ++table) {
     for (const MemberId date : profile.tables[table].dates) {
       const std::string name = joined(name_tokens(profile.view.members[date].wording()), &Token::text);
-      if (described.contains(" by " + name + " ")) named.push_back(date);
+      if (described.contains(" by " + name + " ") ||
+          described.contains(" by " + lower(profile.view.members[date].name) + " "))
+        named.push_back(date);
     }
   }
   return named.size() == 1 ? named[0] : kNone;

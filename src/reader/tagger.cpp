@@ -120,8 +120,9 @@ void Tagger::tag_shared_head(std::size_t at) {
 
 void Tagger::tag_english(const std::string& text, std::size_t begin, std::size_t end) {
   // "Name the customers" asks for them, and "the name" is a noun.
-  const bool noun = begin > 0 && text == "name" && (english_.listed("determiner", tokens_[begin - 1].stem) ||
-                                                    tokens_[begin - 1].text == "their" || tokens_[begin - 1].text == "and");
+  const bool noun = begin > 0 && text == "name" &&
+                    (english_.listed("determiner", tokens_[begin - 1].stem) || tokens_[begin - 1].text == "their" ||
+                     tokens_[begin - 1].text == "and");
   for (const English::Sense& sense : english_.senses(text)) {
     if (noun && sense.sense == "list") continue;
     Phrase& tag = add(sense.category, begin, end, sense.category == "Skip" || sense.category == "Soft" ? 0 : kWord);

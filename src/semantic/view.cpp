@@ -9,11 +9,14 @@ namespace {
 
 std::string words_apart(const std::string& name, std::string_view spelling) {
   const auto is_upper = [&](std::size_t at) { return spelling[at] >= 'A' && spelling[at] <= 'Z'; };
-  const auto is_lower = [&](std::size_t at) { return at < spelling.size() && spelling[at] >= 'a' && spelling[at] <= 'z'; };
+  const auto is_lower = [&](std::size_t at) {
+    return at < spelling.size() && spelling[at] >= 'a' && spelling[at] <= 'z';
+  };
   std::string words;
   for (std::size_t at = 0; at < spelling.size(); ++at) {
     // The U of "totalUSD" starts a word, and so does the A of "USDAmount", but not the U of "SKUs".
-    const bool starts = at > 0 && is_upper(at) && (is_lower(at - 1) || (is_upper(at - 1) && is_lower(at + 1) && is_lower(at + 2)));
+    const bool starts =
+        at > 0 && is_upper(at) && (is_lower(at - 1) || (is_upper(at - 1) && is_lower(at + 1) && is_lower(at + 2)));
     words += starts ? std::string{' ', spelling[at]} : std::string{spelling[at]};
   }
   return words.size() > spelling.size() && !spelling.contains('_') && !spelling.contains(' ') ? words : name;

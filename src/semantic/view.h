@@ -47,7 +47,7 @@ struct Table {
   std::string definition_text;  // as typed
   std::optional<Range> distinct_range;
   std::vector<Tag> tags;
-  Columns columns;  // of the base; empty if there was no data to look at
+  Columns columns;       // of the base; empty if there was no data to look at
   std::string spelling;  // of its name, as it was written; may be empty
 
   // Its name, with the words apart that only their case parted: OrderLines gives "Order Lines".

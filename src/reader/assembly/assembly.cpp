@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "reader/assembly/sketch.h"
 
@@ -122,6 +123,19 @@ void keep_promises(const Sketch& sketch) {
     const bool told = std::ranges::contains(sketch.items, "average", &Item::sense);
     if (mean && !told && sketch.item(figure.from).is("HowMany") && profile.members[measure.member].lapse.empty())
       sketch.stray(figure.from);
+  }
+  // No row lies in two periods that are apart.
+  for (const Restriction& restriction : sketch.restrictions) {
+    const Condition& within = restriction.condition;
+    const auto apart = [&](const Measure* leaf) {
+      return leaf->period && leaf->period->last && within.period.first && *leaf->period->last < *within.period.first &&
+             std::ranges::contains(leaf->dates | std::views::values, within.member);
+    };
+    const auto empty = [&](const Figure& figure) {
+      return std::ranges::any_of(semantic::leaves(figure.measure), apart);
+    };
+    if (within.kind == Condition::Kind::Within && !within.negated && std::ranges::any_of(sketch.figures, empty))
+      sketch.stray(restriction.at);
   }
   // Authors with no books have no titles to list.
   for (const Clause& clause : sketch.clauses) {

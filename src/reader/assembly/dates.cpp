@@ -77,7 +77,9 @@ void read_verb_of_rows(Sketch& sketch, int at) {
     return !sketch.profile.members[id].names.contains(stem) && !sketch.profile.members[id].verbs.contains(stem);
   });
   prefer(dates, [&](MemberId id) { return sketch.profile.members[id].names.contains(stem); });
-  if (dates.empty() || (!several && (std::ranges::contains(sketch.bases(), item.table) || !sketch.bases_reach(item.table)))) return;
+  if (dates.empty() ||
+      (!several && (std::ranges::contains(sketch.bases(), item.table) || !sketch.bases_reach(item.table))))
+    return;
   const MemberId date = sketch.one_of(dates);
   if (const int period = period_of(sketch, at, date); period != kNone) {
     sketch.items[period].member = date;
@@ -102,6 +104,10 @@ void doubt_usual_date(Sketch& sketch, int at) {
 void read_cue(Sketch& sketch, int at) {
   const Item& item = sketch.items[at];
   const MemberId date = date_cued_by(sketch, at);
+  // What "did we open" need not be open still.
+  if (date == kNone && item.is("Cond") && item.after({"we"}) && !sketch.word(at).past && !item.links.empty() &&
+      item.links.back() == "we" && sketch.item(at + 1).is("Period"))
+    sketch.doubtful = true;
   if (date == kNone) return doubt_usual_date(sketch, at);
   // Revenue is not made on the day that a booking is.
   const bool of_rows = sketch.item(at - 1).is("Entity") || sketch.item(at - 1).is("Cond") ||

@@ -210,11 +210,14 @@ bool has_rival_amount(const Sketch& sketch, const Figure& figure) {
   const Profile& profile = sketch.profile;
   const TableId own = sketch.table_at(figure.at);
   const auto names_rows = [&](const Item& item) { return item.is_noun() && item.table == own; };
-  if (figure.measure.member == kNone || !profile.members[figure.measure.member].money ||
-      std::ranges::any_of(sketch.items, names_rows) || !sketch.items[figure.at].echoes.empty())
+  if (figure.measure.member == kNone || std::ranges::any_of(sketch.items, names_rows) ||
+      !sketch.items[figure.at].echoes.empty())
     return false;
   const auto rival = [&](MemberId id) {
-    return profile.members[id].money && profile.members[id].names.contains(sketch.word(figure.at).stem);
+    const MemberProfile& known = profile.members[id];
+    const std::string& stem = sketch.word(figure.at).stem;
+    return known.money &&
+           (known.names.contains(stem) || (known.fact != kNone && profile.members[known.fact].names.contains(stem)));
   };
   for (TableId table = 0; own != kNone && table < std::ssize(profile.tables); ++table) {
     if (table != own && !metrics_of(profile, table, rival).empty()) return true;

@@ -268,7 +268,10 @@ void find_groups(Sketch& sketch) {
 void settle_subject(Sketch& sketch) {
   list_counted_things(sketch);
   list_named_things(sketch);
-  const std::string& opener = sketch.context.tokens[0].text;
+  const Tokens& tokens = sketch.context.tokens;
+  const auto asks_who = [](const Token& a, const Token& b) { return a.text == "," && b.text == "who"; };
+  const bool later = sketch.subject() == nullptr && std::ranges::adjacent_find(tokens, asks_who) != tokens.end();
+  const std::string opener = later ? "who" : tokens[0].text;
   if (opener == "who" && sketch.subject() == nullptr) suppose_someone(sketch);
   const Grouping* subject = sketch.subject();
   const bool someone =

@@ -156,8 +156,10 @@ void count_among_rows(Sketch& sketch) {
         return table != kNone && sketch.profile.reaches(rows, table) && !sketch.profile.reaches(count.table, table);
       };
       const bool narrowed =
-          std::ranges::any_of(sketch.restrictions, [&](const auto& each) { return of_rows(sketch.table_of(each.condition)); }) ||
-          std::ranges::any_of(sketch.items, [&](const Item& item) { return item.is("Entity") && !item.used && item.table == rows; });
+          std::ranges::any_of(sketch.restrictions,
+                              [&](const auto& each) { return of_rows(sketch.table_of(each.condition)); }) ||
+          std::ranges::any_of(sketch.items,
+                              [&](const Item& item) { return item.is("Entity") && !item.used && item.table == rows; });
       if (narrowed) count.through = rows;
     }
   }
@@ -168,7 +170,8 @@ void require_related_groups(Sketch& sketch) {
   for (const Grouping& grouping : sketch.groups) {
     const Item& next = sketch.item(grouping.at + 1);
     const TableId table = sketch.item(grouping.at).table;
-    if (sketch.figures.empty() || !sketch.item(grouping.at).is_noun() || std::ranges::contains(sketch.bases(), table)) continue;
+    if (sketch.figures.empty() || !sketch.item(grouping.at).is_noun() || std::ranges::contains(sketch.bases(), table))
+      continue;
     if (next.links.size() > 1 && next.links[0] == "verb" && next.after({"relates"}) && sketch.bases_reach(table))
       sketch.restrictions.push_back({{.kind = Condition::Kind::Missing, .negated = true, .table = table}});
   }

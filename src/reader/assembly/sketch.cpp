@@ -131,8 +131,8 @@ TableId Sketch::table_of(const Group& group) const {
 Group Sketch::group_of(TableId table) const {
   const TableProfile& known = profile.tables[table];
   if (known.shown_by() == kNone) {
-    refuse(
-        fmt::format("The view has no name or key to show {} by.", semantic::spoken(profile.view.tables[table].wording())));
+    refuse(fmt::format("The view has no name or key to show {} by.",
+                       semantic::spoken(profile.view.tables[table].wording())));
   }
   if (known.label == kNone) return {.member = known.key};
   return {.kind = Group::Kind::Entity, .member = known.label, .table = table};

@@ -95,7 +95,8 @@ std::vector<ExprPtr> key_columns(const View& view, TableId table) {
 
 ExprPtr Lowering::single_key(TableId table) const {
   const std::vector<ExprPtr> key = key_columns(view_, table);
-  if (key.size() != 1) throw invalid("the table " + spoken(view_.tables[table].wording()) + " has no key of one column");
+  if (key.size() != 1)
+    throw invalid("the table " + spoken(view_.tables[table].wording()) + " has no key of one column");
   return key[0];
 }
 
