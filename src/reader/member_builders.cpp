@@ -114,7 +114,7 @@ bool count(const Match& match, Phrase& made) {
                      ? Measure{.kind = Measure::Kind::Count, .table = made.table}
                      : match.context.profile().aggregate(semantic::Aggregation::CountDistinct, made.member);
   made.table = kNone;
-  return !made.verb;
+  return !made.verb && !counts_as(match.context.tokens, match[0].end + 1);
 }
 
 bool amount(const Match& match, Phrase& made) {

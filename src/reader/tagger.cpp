@@ -23,6 +23,10 @@ TableId named_things(const Context& context, MemberId member, const Token& last)
   for (const Lexicon::Naming& naming : look_up(context.lexicon.names, last.stem)) {
     if (naming.member == kNone && naming.fit == Fit::Whole && profile.reaches(own, naming.table)) return naming.table;
   }
+  // By another name, such as "live accounts", it still speaks of what its own name does.
+  const Tokens name = name_tokens(context.view().members[member].wording());
+  if (last.plural && !name.empty() && name.back().plural && name.back().stem != last.stem)
+    return named_things(context, member, name.back());
   return last.plural ? own : kNone;
 }
 
@@ -124,7 +128,7 @@ void Tagger::tag_english(const std::string& text, std::size_t begin, std::size_t
                     (english_.listed("determiner", tokens_[begin - 1].stem) || tokens_[begin - 1].text == "their" ||
                      tokens_[begin - 1].text == "and");
   for (const English::Sense& sense : english_.senses(text)) {
-    if (noun && sense.sense == "list") continue;
+    if ((noun && sense.sense == "list") || (sense.category == "HowMany" && counts_as(tokens_, end))) continue;
     Phrase& tag = add(sense.category, begin, end, sense.category == "Skip" || sense.category == "Soft" ? 0 : kWord);
     tag.sense = sense.sense;
     double number = 0;

@@ -202,6 +202,11 @@ Tokens name_tokens(std::string_view name) {
   return tokens;
 }
 
+bool counts_as(const Tokens& tokens, std::size_t end) {
+  return end + 1 < tokens.size() && tokens[end - 1].singular == "count" && tokens[end].text == "as" &&
+         std::ranges::contains(std::span(tokens).first(end), "which", &Token::text);
+}
+
 std::string joined(std::span<const Token> tokens, std::string Token::* form) {
   std::string text;
   for (const Token& token : tokens) {

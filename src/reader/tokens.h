@@ -38,6 +38,8 @@ using Tokens = std::vector<Token>;
 Tokens tokenize(std::string_view text);
 // Without the marks.
 Tokens name_tokens(std::string_view name);
+// Whether the token before `end` is the verb of "which customers count as active".
+bool counts_as(const Tokens& tokens, std::size_t end);
 // One form of each token, with spaces between. Marks are left out, unless the form is the text.
 std::string joined(std::span<const Token> tokens, std::string Token::* form);
 

@@ -74,6 +74,10 @@ TableId holder_of(Sketch& sketch, int at, TableId table) {
     return things && noun != at && holder != kNone && sketch.bases_reach(holder) &&
            sketch.bridge(holder, table) != kNone;
   };
+  // "Active customers" names the holder itself, though it tests their orders.
+  const TableId named = sketch.item(at).is("Cond") ? sketch.item(at).table : kNone;
+  if (named != kNone && named != table && sketch.bases_reach(named) && sketch.bridge(named, table) != kNone)
+    return named;
   if (const int noun = sketch.described_by(at); holds(noun)) return sketch.table_at(noun);
   for (int noun = at - 1; noun >= 0; --noun) {
     if (holds(noun)) return sketch.table_at(noun);
