@@ -118,7 +118,7 @@ std::optional<Cover> Chart::next_cover(int limit) {
       overflowed_ = true;
       break;
     }
-    const Cover cover = paths_.top().cover;
+    Cover cover = paths_.top().cover;
     paths_.pop();
     const std::size_t at = cover.phrases.empty() ? 0 : cover.phrases.back()->end;
     if (at == context_.tokens.size()) return cover;

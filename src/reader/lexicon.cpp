@@ -95,9 +95,8 @@ struct MemberNamer {
       add(head, Fit::Short, 2);
     } else if (head.size() == 1 && (all_generic(head) || (figure && names_dimension(head[0])))) {
       return;
-    } else if (!is(Member::Kind::Metric) && one && listed("loose_suffix", tail[0])) {
-      add(head, Fit::Short, 3);
-    } else if (figure && one && listed("lapse", tail[0]) && head.size() > 1) {
+    } else if (one && ((!is(Member::Kind::Metric) && listed("loose_suffix", tail[0])) ||
+                       (figure && listed("lapse", tail[0]) && head.size() > 1))) {
       add(head, Fit::Short, 3);
     } else if (figure) {
       add(head, one && listed("idle_suffix", tail[0]) ? Fit::Loose : Fit::Partial, kPart);

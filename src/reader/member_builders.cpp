@@ -362,7 +362,8 @@ std::optional<std::vector<Value>> values_for(const Quantity& quantity, MemberId 
   for (const double typed : quantity.numbers) {
     const double number = factor < 1 ? typed / std::round(1 / factor) : typed * factor;
     const bool whole = number == std::floor(number) && std::abs(number) < 1e18;
-    values.push_back(whole ? Value(static_cast<std::int64_t>(number)) : Value(number));
+    Value& value = values.emplace_back(number);
+    if (whole) value = static_cast<std::int64_t>(number);
   }
   return values;
 }
@@ -373,6 +374,7 @@ std::optional<std::vector<Value>> values_for(const Quantity& quantity, const Mea
                         measure.kind == Measure::Kind::Ratio;
   if (!fraction || quantity.kind != "Percent") return values_for(quantity, measure.operands[0], profile);
   std::vector<Value> values;
+  values.reserve(quantity.numbers.size());
   for (const double number : quantity.numbers) values.emplace_back(number / 100);
   return values;
 }

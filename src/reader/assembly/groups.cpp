@@ -62,65 +62,89 @@ bool is_ranked(const Sketch& sketch, int from) {
   return before.is_any({"Rank", "Ranked"}) && (sketch.items[from].adjoins() || sketch.items[from].after({"of"}));
 }
 
-void read_group(Sketch& sketch, int at) {
+// "By region", "for each product", "monthly". "Placed by customers in Europe" only says who did it.
+bool is_grouped_by(const Sketch& sketch, int from, int at) {
   const Item& item = sketch.items[at];
-  const int from = phrase_start(sketch, at);
   const Item& start = sketch.items[from];
-  const bool follows_group =
-      sketch.item(from - 1).grouped && start.after({"link"}) && !start.after({"place", "source", "which"});
-  const bool things = names_things(item);
-  // In "web orders as a share of revenue" the orders are the part, not the rows of the answer.
-  if (things && from < at && sketch.item(at + 1).is("Share") && sketch.item(at + 1).after({"source"})) return;
-  // "All shops together" are one row.
-  if (things && sketch.item(at + 1).is("Agg") && sketch.item(at + 1).sense == "sum" &&
-      sketch.item(at + 1).links.empty() && sketch.item(at + 2).after({"link", "stop"}))
-    return;
-  if (things && is_ranked(sketch, from) && sketch.profile.tables[item.table].shown_by() == kNone) return;
-  // "Placed by customers in Europe" says who did it.
+  const Item& next = sketch.item(at + 1);
+  const bool doers = item.plural && (sketch.item(from - 1).verb || sketch.says({"done"}) ||
+                                     next.is_any({"Cond", "Not"}) || next.after({"verb", "with"}));
   const bool agent =
-      things && start.after({"by"}) &&
-      (from < at || item.is("Cond") || start.after({"a"}) ||
-       (item.plural && (sketch.item(from - 1).verb || sketch.says({"done"}) ||
-                        sketch.item(at + 1).is_any({"Cond", "Not"}) || sketch.item(at + 1).after({"verb", "with"}))));
-  const bool by = (start.after({"by", "each", "per"}) && !agent) || item.sense == "every" || item.sense == "closing" ||
-                  (start.after({"all"}) && sketch.says({"compare"})) ||
-                  (start.is("Distinct") && start.after({"place", "source"}));
-  const bool first = sketch.subject() == nullptr && std::ranges::none_of(sketch.figures, [&](const Figure& figure) {
-                       return (figure.at < at && figure.bare_fact == kNone) ||
-                              (figure.from < at && sketch.item(figure.from).is_any({"HowMuch", "HowMany"}));
-                     });
-  const bool pointed_at = start.is_pointed_at() || is_ranked(sketch, from);
-  const bool opens = first && sketch.described_by(at) == kNone &&
-                     (!start.after({"place", "source"}) || (!sketch.figures.empty() && sketch.has({"Rank"})) ||
-                      (!item.is("Grain") && sketch.figures.empty() && start.after({"list", "show"})));
-  if (start.after({"all"}) && !by && !things && !sketch.figures.empty()) return sketch.use(at);
-  if (item.sense == "every" && sketch.item(at + 1).is_noun() && sketch.item(at + 1).links.empty() &&
-      !sketch.figures.empty() && sketch.figure_at(at + 1) == nullptr)
-    sketch.stray(at);
-  if (by) {
-    add_group(sketch, {.group = group_at(sketch, at), .at = at, .each = !start.after({"by"})});
-  } else if (pointed_at && sketch.subject() == nullptr) {
-    add_group(sketch, {.group = group_at(sketch, at), .at = at, .subject = true});
-  } else if (follows_group && !(things && (item.plural || from < at))) {
-    const Grouping& last = sketch.groups.back();
-    add_group(sketch, {.group = group_at(sketch, at), .at = at, .subject = last.subject, .each = last.each});
-  } else if (item.is("Dim") && names_a_value(sketch, item) && !first) {
-    sketch.use(at);
-  } else if (opens && (!item.is("Grain") || sketch.has({"Rank", "Comparison"}))) {
-    add_group(sketch, {.group = group_at(sketch, at), .at = at, .subject = true});
-  } else if (!things && !item.is("Grain") &&
-             (start.after({"link", "their", "with", "show", "list", "which"}) || sketch.item(from - 1).is("Sort"))) {
-    add_group(sketch, {.group = group_at(sketch, at), .at = at, .subject = sketch.subject() != nullptr});
-  } else if (item.is("Dim") && item.plural &&
-             (start.after({"place", "source"}) ? sketch.item(at + 1).is("Not") : sketch.item(at - 1).is("HowMuch"))) {
-    // "In segments other than retail", "how much did insurers pay": all of them.
-    sketch.use(at);
-  } else if (things && sketch.has({"Rank"}) && sketch.subject() == nullptr && sketch.item(at + 1).is("Rank")) {
-    add_group(sketch, {.group = group_at(sketch, at), .at = at, .subject = true});
-  } else {
-    return;
+      names_things(item) && start.after({"by"}) && (from < at || item.is("Cond") || start.after({"a"}) || doers);
+  return (start.after({"by", "each", "per"}) && !agent) || item.sense == "every" || item.sense == "closing" ||
+         (start.after({"all"}) && sketch.says({"compare"})) ||
+         (start.is("Distinct") && start.after({"place", "source"}));
+}
+
+bool precedes_figures(const Sketch& sketch, int at) {
+  return std::ranges::none_of(sketch.figures, [&](const Figure& figure) {
+    return (figure.at < at && figure.bare_fact == kNone) ||
+           (figure.from < at && sketch.item(figure.from).is_any({"HowMuch", "HowMany"}));
+  });
+}
+
+// Whether the question is about a noun because it opens with it: "customers with over 5 orders". In "late orders, total
+// revenue" and "new customers as a share of revenue" the noun only says which rows are measured.
+bool opens_question(const Sketch& sketch, int from, int at) {
+  const Item& item = sketch.items[at];
+  const Item& start = sketch.items[from];
+  if (!precedes_figures(sketch, at) || sketch.described_by(at) != kNone) return false;
+  if (item.is("Grain") && !sketch.has({"Rank", "Comparison"})) return false;
+  if (names_things(item) && !start.after({"list"}) && !sketch.says({"their"}) &&
+      !sketch.has({"Rank", "Ranked", "Comparison", "Sort"})) {
+    const bool measured = std::ranges::contains(sketch.figures, kNone, &Figure::bare_fact);
+    if (measured && (!sketch.profile.tables[item.table].lasting || (from < at && sketch.item(at + 1).is("Share"))))
+      return false;
   }
-  if (start.is("Distinct")) sketch.use(from);
+  return !start.after({"place", "source"}) || (!sketch.figures.empty() && sketch.has({"Rank"})) ||
+         (!item.is("Grain") && sketch.figures.empty() && start.after({"list", "show"}));
+}
+
+enum class Role { None, Group, Subject, Sequel, Column, Idle };
+
+Role role_of(Sketch& sketch, int from, int at) {
+  const Item& item = sketch.items[at];
+  const Item& start = sketch.items[from];
+  const bool things = names_things(item);
+  const bool vacant = sketch.subject() == nullptr;
+  if (things && is_ranked(sketch, from) && sketch.profile.tables[item.table].shown_by() == kNone) return Role::None;
+  // "All shops together" are one row.
+  const Item& next = sketch.item(at + 1);
+  if (things && next.is("Agg") && next.sense == "sum" && next.links.empty() &&
+      sketch.item(at + 2).after({"link", "stop"}))
+    return Role::None;
+  if (is_grouped_by(sketch, from, at)) return Role::Group;
+  if (start.after({"all"}) && !things && !sketch.figures.empty()) return Role::Idle;
+  if (vacant && (start.is_pointed_at() || is_ranked(sketch, from))) return Role::Subject;
+  const bool listed =
+      sketch.item(from - 1).grouped && start.after({"link"}) && !start.after({"place", "source", "which"});
+  if (listed && (!things || (!item.plural && from == at))) return Role::Sequel;
+  if (item.is("Dim") && names_a_value(sketch, item) && !(vacant && precedes_figures(sketch, at))) return Role::Idle;
+  if (vacant && (opens_question(sketch, from, at) || (things && sketch.item(at + 1).is("Rank")))) return Role::Subject;
+  if (things || item.is("Grain")) return Role::None;
+  if (start.after({"link", "their", "with", "show", "list", "which"}) || sketch.item(from - 1).is("Sort"))
+    return Role::Column;
+  // "In segments other than retail", "how much did insurers pay": all of them.
+  const bool all = start.after({"place", "source"}) ? sketch.item(at + 1).is("Not") : sketch.item(at - 1).is("HowMuch");
+  return item.is("Dim") && item.plural && all ? Role::Idle : Role::None;
+}
+
+void read_group(Sketch& sketch, int at) {
+  const int from = phrase_start(sketch, at);
+  // In "revenue from monthly subscriptions", "monthly" is no time grain.
+  const bool describes =
+      sketch.item(at + 1).is_noun() && sketch.item(at + 1).links.empty() && sketch.figure_at(at + 1) == nullptr;
+  if (sketch.items[at].sense == "every" && describes && !sketch.figures.empty()) sketch.stray(at);
+  const Role role = role_of(sketch, from, at);
+  if (role == Role::Idle) sketch.use(at);
+  if (role == Role::None || role == Role::Idle) return;
+  Grouping grouping{.group = group_at(sketch, at), .at = at};
+  grouping.subject = role == Role::Subject || (role == Role::Column && sketch.subject() != nullptr) ||
+                     (role == Role::Sequel && sketch.groups.back().subject);
+  grouping.each =
+      role == Role::Group ? !sketch.items[from].after({"by"}) : role == Role::Sequel && sketch.groups.back().each;
+  add_group(sketch, std::move(grouping));
+  if (sketch.items[from].is("Distinct")) sketch.use(from);
 }
 
 // Whether the nouns that open the question are to be counted, where no figure is named: "orders by month".

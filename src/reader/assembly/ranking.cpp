@@ -29,7 +29,7 @@ Figure* key_figure(Sketch& sketch, int at) {
   for (Figure& figure : sketch.figures) {
     if (figure.at > at && figure.at != kNone &&
         (figure.from <= at + 1 || sketch.noun_from(at + 1) == figure.at ||
-         (sketch.item(at + 1).is_any({"Grain", "Change", "Share", "Lag"}) && sketch.item(at + 1).sense != "")) &&
+         (sketch.item(at + 1).is_any({"Grain", "Change", "Share", "Lag"}) && !sketch.item(at + 1).sense.empty())) &&
         !sketch.item(at + 1).after({"link", "stop"}))
       return &figure;
   }
