@@ -9,7 +9,7 @@ namespace glossa::reader {
 namespace {
 
 constexpr std::size_t kMaxPhrases = 20000;
-constexpr std::size_t kMaxSteps = 20000;  // of the search for covers
+constexpr std::size_t kMaxSteps = 6000;  // of the search for covers
 constexpr int kPhrase = 6;
 constexpr int kSkipped = 1;
 constexpr int kLeftOver = 100000;

@@ -17,10 +17,11 @@ namespace {
 
 using Outcome = Reading::Outcome;
 
-constexpr int kRivalry = 1;       // a reading that costs no more than this above the best is its rival
-constexpr int kConfirmation = 8;  // how much further a doubtful reading is sought again by a surer way
-constexpr int kFarFetched = 24;   // no cover that costs this much more than the cheapest is tried
-constexpr std::size_t kMaxAssemblies = 600;
+constexpr int kRivalry = 1;                // a reading that costs no more than this above the best is its rival
+constexpr int kConfirmation = 8;           // how much further a doubtful reading is sought again by a surer way
+constexpr int kFarFetched = 24;            // no cover that costs this much more than the cheapest is tried
+constexpr std::size_t kMaxEffort = 60000;  // of all assemblies, each of which takes the square of its phrases
+constexpr std::size_t kMaxTokens = 100;
 constexpr std::size_t kMaxChoices = 6;
 
 // The readings of one question, alone or as an edit of `previous`.
@@ -36,7 +37,8 @@ class Search {
       limit = std::min(limit, cover->cost + kFarFetched);
       Forks forks;
       do {
-        if (++assemblies_ > kMaxAssemblies) return give_up();
+        effort_ += cover->phrases.size() * cover->phrases.size();
+        if (effort_ > kMaxEffort) return give_up();
         try_cover(*cover, forks);
       } while (forks.advance());
       for (const Candidate& candidate : found_)
@@ -90,7 +92,7 @@ class Search {
   std::vector<Candidate> found_;
   Misfit misfit_;
   int misfit_cost_ = -1;
-  std::size_t assemblies_ = 0;
+  std::size_t effort_ = 0;
 };
 
 bool has_word_of(const Tokens& tokens, std::string_view list) {
@@ -145,6 +147,7 @@ void explain(Reading& reading, const Misfit& misfit, std::string_view question) 
 Reading read_question(std::string_view question, const Lexicon& lexicon, const Situation& situation) {
   Context context{lexicon, situation, question, tokenize(question)};
   if (context.tokens.empty()) return {.message = "The question is empty."};
+  if (context.tokens.size() > kMaxTokens) return {.message = "The question has too many words. Try a shorter one."};
   correct_typos(context.tokens, lexicon);
   std::vector<Phrase> tags = tag(context);
   Reading reading{.terms = apply_terms(context, tags)};

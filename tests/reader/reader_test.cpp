@@ -52,7 +52,7 @@ TEST(Reader, RefusesALongQuestionAndGivesUpOnATangledOne) {
   EXPECT_THROW(read(std::string(kMaxQuestionBytes + 1, 'a'), hire(), today()), Error);
   for (const std::string_view words : {"student ", "harbour or ", "2025 to ", "top ", "may revenue and ", "( "}) {
     std::string question;
-    while (question.size() + words.size() < kMaxQuestionBytes) question += words;
+    for (int copy = 0; copy < 32; ++copy) question += words;
     EXPECT_NE(read(question, hire(), today()).outcome, Outcome::Answer) << words;
   }
 }
