@@ -385,6 +385,9 @@ void sort(Sketch& sketch) {
     apply(sort_key(sketch, direction == at + 1 ? at + 2 : at + 1), at, direction);
   }
   if (const int direction = sketch.find({"Direction"}); direction != kNone) {
+    // "From the highest price to the lowest" is no order of names.
+    const bool of_size = English::get().can_be(sketch.word(direction).text, "Rank");
+    if (of_size && sketch.figures.empty() && sketch.groups.size() == 1) sketch.stray(direction);
     apply(implied_key(sketch, sketch.items[direction].sense), direction, direction);
     sketch.take("Ranked");
   } else if (const int at = sketch.find({"Ranked"}); at != kNone) {
