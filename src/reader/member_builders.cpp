@@ -64,8 +64,17 @@ bool aside(const Match&, Phrase& made) {
   return true;
 }
 
+// A direction that names a figure holds only if that is what is sorted by.
+void name_sort_key(const Match& match, Phrase& made) {
+  const Phrase* key = match.find({"Measure", "Fact", "Entity"});
+  if (key == nullptr) return;
+  made.weak = true;
+  made.measure = key->is("Measure") ? key->measure : Measure{.member = key->member, .table = key->table};
+}
+
 // "Largest balance first".
 bool direction(const Match& match, Phrase& made) {
+  name_sort_key(match, made);
   made.sense = match[0].sense.starts_with('+') ? "down" : "up";
   return match[0].quantity.numbers.empty() &&
          (match[0].sense.ends_with("size") || match[0].sense.ends_with("most") || match[0].sense.ends_with("common"));
@@ -225,6 +234,7 @@ bool basis(const Match& match, Phrase& made) {
 
 // "From most to fewest orders".
 bool from_to(const Match& match, Phrase& made) {
+  name_sort_key(match, made);
   const std::string_view from = match[0].sense;
   made.sense = from.starts_with('+') ? "down" : "up";
   const std::string_view to = match[match[1].is("Rank") ? 1 : 2].sense;

@@ -113,7 +113,7 @@ void Tagger::tag_shared_head(std::size_t at) {
   const Token& head = tokens_[at + 3];
   const auto names = [&](const Token& word) {
     const auto found = look_up(lexicon_.names, word.stem + " " + head.stem);
-    return std::ranges::contains(found, Fit::Whole, &Lexicon::Naming::fit) ? found : found.first(0);
+    return std::ranges::any_of(found, [](const auto& each) { return each.fit <= Fit::Short; }) ? found : found.first(0);
   };
   const bool alone =
       std::ranges::contains(look_up(lexicon_.names, tokens_[at].stem), Fit::Whole, &Lexicon::Naming::fit);
@@ -128,6 +128,10 @@ void Tagger::tag_english(const std::string& text, std::size_t begin, std::size_t
                     (english_.listed("determiner", tokens_[begin - 1].stem) || tokens_[begin - 1].text == "their" ||
                      tokens_[begin - 1].text == "and");
   for (const English::Sense& sense : english_.senses(text)) {
+    if (sense.category == "Rank" && end < tokens_.size() && tokens_[end].singular == "name") continue;
+    // "Ended in May" is about the end date, where there is one.
+    const bool dated = end > begin + 1 && tokens_[begin].past && lexicon_.date_cues.contains(tokens_[begin].stem);
+    if (dated && sense.category == "Skip" && tokens_[end - 1].text == "in") continue;
     if ((noun && sense.sense == "list") || (sense.category == "HowMany" && counts_as(tokens_, end))) continue;
     Phrase& tag = add(sense.category, begin, end, sense.category == "Skip" || sense.category == "Soft" ? 0 : kWord);
     tag.sense = sense.sense;

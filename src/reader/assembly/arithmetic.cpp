@@ -262,6 +262,12 @@ void summarize(Sketch& sketch) {
   const auto unit =
       std::ranges::find_if(sketch.groups, [&](const Grouping& each) { return is_unit(sketch, each, told); });
   if (unit == sketch.groups.end()) {
+    // "The median cost of repairs" is over the repairs.
+    for (int at = 0; told != nullptr && sketch.figures.size() == 1 && at < sketch.size(); ++at) {
+      if (!sketch.items[at].is_noun() || sketch.bases() != std::vector{sketch.items[at].table}) continue;
+      if (sketch.profile.tables[sketch.items[at].table].shown_by() == kNone || at != told->at + 1) continue;
+      if (aggregate_rows(sketch, {sketch.group_of(sketch.items[at].table), at}, *told->over)) return;
+    }
     if (told != nullptr)
       refuse(fmt::format("Say what to take {} over, such as \"per month\".", sketch.quoted(told->from)));
     return;

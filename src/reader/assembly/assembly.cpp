@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <ranges>
 
 #include "reader/assembly/sketch.h"
 
@@ -109,48 +108,6 @@ void require_amounts(const Sketch& sketch) {
   if ((sketch.says({"money"}) && std::ranges::none_of(sketch.figures, is_amount)) ||
       (sketch.says({"figure"}) && sketch.figures.empty())) {
     refuse("I can't tell which amount you mean.");
-  }
-}
-
-// What the form of a question promises of its answer, whatever its words were taken for.
-void keep_promises(const Sketch& sketch) {
-  const Profile& profile = sketch.profile;
-  for (const Figure& figure : sketch.figures) {
-    const Measure& measure = figure.measure;
-    const bool mean = measure.operands.empty() && measure.kind != Measure::Kind::Count &&
-                      (measure.kind == Measure::Kind::Metric ? profile.members[measure.member].aggregation
-                                                             : measure.aggregation) == Aggregation::Average;
-    const bool told = std::ranges::contains(sketch.items, "average", &Item::sense);
-    if (mean && !told && sketch.item(figure.from).is("HowMany") && profile.members[measure.member].lapse.empty())
-      sketch.stray(figure.from);
-  }
-  // No row lies in two periods that are apart.
-  for (const Restriction& restriction : sketch.restrictions) {
-    const Condition& within = restriction.condition;
-    const auto apart = [&](const Measure* leaf) {
-      return leaf->period && leaf->period->last && within.period.first && *leaf->period->last < *within.period.first &&
-             std::ranges::contains(leaf->dates | std::views::values, within.member);
-    };
-    const auto empty = [&](const Figure& figure) {
-      return std::ranges::any_of(semantic::leaves(figure.measure), apart);
-    };
-    if (within.kind == Condition::Kind::Within && !within.negated && std::ranges::any_of(sketch.figures, empty))
-      sketch.stray(restriction.at);
-  }
-  // Authors with no books have no titles to list.
-  for (const Clause& clause : sketch.clauses) {
-    const Measure& related = clause.condition.measure[0];
-    if (!clause.condition.negated || !clause.is_existence() || !related.conditions.empty() || related.period) continue;
-    if (sketch.figures.empty() && std::ranges::contains(sketch.bases(), related.table)) sketch.stray(clause.at);
-  }
-  for (int at = 0; at < sketch.size(); ++at) {
-    const Item& item = sketch.items[at];
-    // "Dearer than the average price" compares with all rows, not with the row's own group.
-    const bool than = item.is("Agg") && item.sense == "average" && item.after({"versus"}) &&
-                      sketch.context.tokens[item.begin - (item.after({"article"}) ? 2 : 1)].text == "than";
-    if (than && !sketch.groups.empty()) refuse("I can't compare each row with the average of all of them.");
-    const bool stock = is_snapshot(sketch) || sketch.has({"Running"});
-    if (item.is("Grain") && item.sense == "closing" && !stock) sketch.stray(at);
   }
 }
 

@@ -108,6 +108,11 @@ Role role_of(Sketch& sketch, int from, int at) {
   const bool things = names_things(item);
   const bool vacant = sketch.subject() == nullptr;
   if (things && is_ranked(sketch, from) && sketch.profile.tables[item.table].shown_by() == kNone) return Role::None;
+  // "Refunds paid by card, total amount" is one figure.
+  if (things && sketch.totalled && !sketch.profile.tables[item.table].lasting && start.links.empty() && from == 0 &&
+      sketch.bases() == std::vector{item.table} && sketch.item(sketch.figures[0].from).after({"link"}) &&
+      !sketch.has({"Rank", "Ranked", "Sort", "Comparison"}))
+    return Role::None;
   // "All shops together" are one row.
   const Item& next = sketch.item(at + 1);
   if (things && next.is("Agg") && next.sense == "sum" && next.links.empty() &&
@@ -322,7 +327,12 @@ void settle_subject(Sketch& sketch) {
     const bool thing =
         !own && (!lists || sketch.profile.reaches(bases[0], sketch.table_of(grouping.group))) &&
         grouping.group == Group{Group::Kind::Entity, grouping.group.member, sketch.table_of(grouping.group)};
-    if (!own && !thing && sketch.item(grouping.at).is_any({"Dim", "DateField"})) sketch.cost += kOtherTable;
+    // "Their first name" is the subject's, whatever is counted beside it.
+    const bool of_thing =
+        subject != nullptr && subject != &grouping && sketch.item(subject->at).is_noun() && !grouping.each;
+    const bool other = of_thing ? sketch.table_of(grouping.group) != sketch.table_of(subject->group) : !own;
+    if (other && !thing && grouping.group.member != kNone && sketch.item(grouping.at).is_any({"Dim", "DateField"}))
+      sketch.cost += kOtherTable;
   }
   // A list of some thing's dimensions takes the thing's own, whichever came first.
   for (int at = 0; subject != nullptr && sketch.figures.empty() && at < sketch.size(); ++at) {

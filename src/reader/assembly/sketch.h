@@ -185,5 +185,7 @@ void take_shares(Sketch& sketch);
 void compare(Sketch& sketch);
 void assign_dates(Sketch& sketch);
 void excuse_echoes(Sketch& sketch);
+// Refuses a reading that is not the kind of answer that the form of the question asks for.
+void keep_promises(const Sketch& sketch);
 
 }  // namespace glossa::reader

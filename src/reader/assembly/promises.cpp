@@ -1,0 +1,105 @@
+// What the form of a question promises of its answer, whatever its words were taken for.
+
+#include <ranges>
+
+#include "reader/assembly/sketch.h"
+
+namespace glossa::reader {
+namespace {
+
+bool is_count(const Sketch& sketch, const Figure& figure) {
+  const Measure& measure = figure.measure;
+  if (measure.kind == Measure::Kind::Metric) return sketch.profile.members[measure.member].counts != kNone;
+  return measure.kind == Measure::Kind::Count;
+}
+
+// "How many" is no average, unless it says so or counts days or hours.
+void count_what_is_many(const Sketch& sketch) {
+  if (std::ranges::contains(sketch.items, "average", &Item::sense)) return;
+  for (const Figure& figure : sketch.figures) {
+    const Measure& measure = figure.measure;
+    if (!sketch.item(figure.from).is("HowMany") || measure.member == kNone) continue;
+    const MemberProfile& known = sketch.profile.members[measure.member];
+    const Aggregation how = measure.kind == Measure::Kind::Metric ? known.aggregation : measure.aggregation;
+    if (how == Aggregation::Average && known.lapse.empty()) sketch.stray(figure.from);
+  }
+}
+
+// Each "how much" has an amount of its own, and "what have they given" is no number of givers.
+void measure_what_is_much(const Sketch& sketch) {
+  const Tokens& tokens = sketch.context.tokens;
+  const auto amounts =
+      std::ranges::count_if(sketch.figures, [&](const Figure& each) { return !is_count(sketch, each); });
+  const auto asked = std::ranges::count_if(sketch.items, [&](const Item& item) {
+    return item.is("HowMuch") && item.sense != "size" && tokens[item.begin].text == "how";
+  });
+  const bool deed = tokens.size() > 2 && tokens[0].text == "what" &&
+                    (tokens[1].text == "have" || tokens[1].text == "did") && sketch.item(0).is_noun() &&
+                    sketch.says({"done"});
+  const bool exempt = sketch.figures.empty() || sketch.has({"Change", "Rank", "Share"});
+  if ((asked > amounts && !exempt) || (deed && amounts == 0 && sketch.totalled))
+    refuse("I can't tell which amount you mean.");
+}
+
+// No row lies in two periods that are apart, and authors with no books have no titles to list.
+void refuse_the_empty(const Sketch& sketch) {
+  for (const Restriction& restriction : sketch.restrictions) {
+    const Condition& within = restriction.condition;
+    const auto apart = [&](const Measure* leaf) {
+      return leaf->period && leaf->period->last && within.period.first && *leaf->period->last < *within.period.first &&
+             std::ranges::contains(leaf->dates | std::views::values, within.member);
+    };
+    const auto empty = [&](const Figure& each) { return std::ranges::any_of(semantic::leaves(each.measure), apart); };
+    if (within.kind == Condition::Kind::Within && !within.negated && std::ranges::any_of(sketch.figures, empty))
+      sketch.stray(restriction.at);
+  }
+  for (const Clause& clause : sketch.clauses) {
+    const Measure& related = clause.condition.measure[0];
+    if (!clause.condition.negated || !clause.is_existence() || !related.conditions.empty() || related.period) continue;
+    if (sketch.figures.empty() && std::ranges::contains(sketch.bases(), related.table)) sketch.stray(clause.at);
+  }
+}
+
+bool is_sorted_by(const Sketch& sketch, const Measure& key) {
+  const auto is_key = [&](MemberId member, TableId table) {
+    const bool of_fact = member != kNone && key.member != kNone && sketch.profile.members[member].fact == key.member;
+    return key.member == kNone ? table == key.table : member == key.member || of_fact;
+  };
+  return std::ranges::any_of(
+             sketch.figures,
+             [&](const Figure& each) { return each.sorting && is_key(each.measure.member, each.measure.table); }) ||
+         std::ranges::any_of(sketch.groups,
+                             [&](const Grouping& each) { return each.sorting && is_key(each.group.member, kNone); });
+}
+
+// Whether things are picked by rows that refer to them, of which each may have several.
+bool goes_through_rows(const Sketch& sketch) {
+  return !sketch.clauses.empty() || std::ranges::any_of(sketch.figures, [&](const Figure& figure) {
+    const Measure& measure = figure.measure;
+    const TableId counted = measure.member == kNone ? kNone : sketch.profile.members[measure.member].counts;
+    return measure.through != kNone || (counted != kNone && counted != sketch.profile.table_of(measure.member));
+  });
+}
+
+}  // namespace
+
+void keep_promises(const Sketch& sketch) {
+  count_what_is_many(sketch);
+  measure_what_is_much(sketch);
+  refuse_the_empty(sketch);
+  const Tokens& tokens = sketch.context.tokens;
+  for (int at = 0; at < sketch.size(); ++at) {
+    const Item& item = sketch.items[at];
+    // "Dearer than the average price" compares with all rows, not with the row's own group.
+    const bool than = item.sense == "average" && item.after({"versus"}) &&
+                      tokens[item.begin - (item.after({"article"}) ? 2 : 1)].text == "than";
+    if (than && !sketch.groups.empty()) refuse("I can't compare each row with the average of all of them.");
+    if (item.is("Cond") && tokens[item.begin].text == "both" && goes_through_rows(sketch))
+      refuse("I can't tell who has both. Ask about one at a time, or say \"or\".");
+    if (item.is("Direction") && item.weak && !is_sorted_by(sketch, item.measure)) sketch.stray(at);
+    if (item.is("Grain") && item.sense == "closing" && !is_snapshot(sketch) && !sketch.has({"Running"}))
+      sketch.stray(at);
+  }
+}
+
+}  // namespace glossa::reader
