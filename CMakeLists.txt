@@ -6,6 +6,8 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+# The optimizer raises these inside std::variant and std::string, where nothing is wrong.
+add_compile_options("$<$<CONFIG:Release>:-Wno-maybe-uninitialized;-Wno-free-nonheap-object>")
 
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)

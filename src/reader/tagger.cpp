@@ -149,7 +149,8 @@ bool Tagger::names_table(const Token& word) const {
 bool Tagger::is_adrift(const Lexicon::Naming& naming, std::size_t begin, std::size_t end) const {
   if (naming.member == kNone || naming.cost == 0 || end > begin + 1 || !english_.listed("generic", tokens_[begin].stem))
     return false;
-  if (lexicon_.view->members[naming.member].kind != Member::Kind::Fact) return false;
+  const bool figures = tokens_[begin].text == "numbers";
+  if (lexicon_.view->members[naming.member].kind != Member::Kind::Fact && !figures) return false;
   const Stems& nouns = lexicon_.profile.tables[lexicon_.profile.table_of(naming.member)].nouns;
   return std::ranges::none_of(tokens_, [&](const Token& token) { return nouns.contains(token.stem); });
 }
@@ -257,7 +258,10 @@ void Tagger::drop_inner_tags() {
       const bool all = tag.begin == begin && tag.end == end;
       if (tag.is("Soft")) return all;
       if (tag.is("Rank")) return !all && tokens_[end - 1].singular == "name";
-      if (tag.is("Skip")) return all && std::ranges::contains(unskipped_, span);
+      // "Track" and "report" ask for something only at the start, where the view has such a name.
+      const bool idle =
+          begin > 0 && (tag.sense == "plain" || tag.sense == "show") && std::ranges::contains(named_, span);
+      if (tag.is("Skip")) return all && (idle || std::ranges::contains(unskipped_, span));
       // "The highest rating" may be the view's metric or a superlative.
       const bool ranks = english_.can_be(tokens_[begin].text, "Rank") && tokens_[end - 1].singular != "name";
       return names_data(tag) && !all && !ranks && !english_.can_be(tokens_[end - 1].text, "Change");

@@ -33,6 +33,7 @@ tables:
       - {name: rental_status, expr: status, data_type: VARCHAR, sample_values: [Booked, Cancelled, Finished]}
       - {name: channel, expr: channel, data_type: VARCHAR, sample_values: [Kiosk, Phone, Web]}
       - {name: tariff, expr: tariff, data_type: VARCHAR, sample_values: [Standard, Student]}
+      - {name: track, expr: track, data_type: VARCHAR, sample_values: [Gravel, Paved]}
       - {name: origin_dock, expr: origin, data_type: VARCHAR, sample_values: [Harbour, Museum]}
       - {name: destination_dock, expr: destination, data_type: VARCHAR, sample_values: [Harbour, Museum]}
     time_dimensions:

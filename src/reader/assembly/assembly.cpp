@@ -11,8 +11,6 @@ namespace {
 
 using semantic::Analysis;
 
-constexpr std::size_t kMaxItems = 60;
-
 constexpr std::array kPasses{attach_comparisons, find_figures, find_negations, find_tests,   find_groups,
                              find_conditions,    inherit,      settle_subject, rank,         settle_facts,
                              name_dates,         relate,       place_periods,  sort,         combine_figures,
@@ -44,7 +42,6 @@ void read_items(Sketch& sketch, const Cover& cover) {
   const bool dangles = std::ranges::contains(links, "per") || std::ranges::contains(links, "versus") ||
                        std::ranges::contains(links, "by");
   if (sketch.items.empty() || dangles) sketch.stray(kNone);
-  if (sketch.items.size() > kMaxItems) refuse("The question has too many parts. Try a shorter one.");
 }
 
 // A name whose words stand apart needs them all. A verb such as "used" only relates things, so it needs two.

@@ -34,8 +34,8 @@ void measure_what_is_much(const Sketch& sketch) {
     return item.is("HowMuch") && item.sense != "size" && tokens[item.begin].text == "how";
   });
   const bool deed = tokens.size() > 2 && tokens[0].text == "what" &&
-                    (tokens[1].text == "have" || tokens[1].text == "did") && sketch.item(0).is_noun() &&
-                    sketch.says({"done"});
+                    (tokens[1].text == "have" || tokens[1].text == "did") &&
+                    sketch.item(sketch.noun_from(0)).is_noun() && sketch.says({"done"});
   const bool exempt = sketch.figures.empty() || sketch.has({"Change", "Rank", "Share"});
   if ((asked > amounts && !exempt) || (deed && amounts == 0 && sketch.totalled))
     refuse("I can't tell which amount you mean.");
@@ -96,6 +96,12 @@ void keep_promises(const Sketch& sketch) {
     if (than && !sketch.groups.empty()) refuse("I can't compare each row with the average of all of them.");
     if (item.is("Cond") && tokens[item.begin].text == "both" && goes_through_rows(sketch))
       refuse("I can't tell who has both. Ask about one at a time, or say \"or\".");
+    const auto is_row = [&](const Grouping& each) {
+      const TableId table = sketch.table_of(each.group);
+      return table != kNone && !sketch.profile.tables[table].lasting &&
+             sketch.profile.tables[table].key == each.group.member;
+    };
+    if (item.is_any({"Running", "Lag"}) && std::ranges::any_of(sketch.groups, is_row)) sketch.stray(at);
     if (item.is("Direction") && item.weak && !is_sorted_by(sketch, item.measure)) sketch.stray(at);
     if (item.is("Grain") && item.sense == "closing" && !is_snapshot(sketch) && !sketch.has({"Running"}))
       sketch.stray(at);
