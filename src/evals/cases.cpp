@@ -29,7 +29,7 @@ std::vector<Row> read_rows(const Json& rows) {
 }
 
 Outcome read_expectation(const Json& line) {
-  const std::string word = line.value("expect", line.contains("rows") ? "answer" : "decline");
+  const std::string word = lower(trim(line.value("expect", line.contains("rows") ? "answer" : "decline")));
   for (const Outcome outcome : {Outcome::Answer, Outcome::Definition, Outcome::Clarify, Outcome::Decline}) {
     if (word == show(outcome)) return outcome;
   }
@@ -48,7 +48,8 @@ Case read_case(const Json& written, std::size_t number) {
            .expected = read_expectation(line),
            .ordered = line.value("ordered", false),
            .has_caveat = line.contains("caveat")};
-  if (line.contains("now") && !(one.now = Timestamp::parse(line["now"].get<std::string>()))) {
+  one.now = Timestamp::parse(line.value("now", ""));
+  if (line.contains("now") && !one.now) {
     throw invalid("'now' is not a timestamp such as 2026-11-18T10:00:00");
   }
   if (one.expected != Outcome::Answer) return one;

@@ -8,6 +8,8 @@
 #include <numeric>
 #include <span>
 
+#include "base/json.h"
+
 namespace glossa::evals {
 namespace {
 
@@ -24,6 +26,11 @@ struct Cell {
     if (number || is_null(value)) return;
     text = to_text(value);
     if (const auto moment = Timestamp::parse(*text)) text = moment->iso();
+    // "12.5" is a number, and "012" a code.
+    if (const Json written = Json::parse(*text, nullptr, false); written.is_number()) {
+      number = written.get<double>();
+      text.reset();
+    }
   }
   bool matches(const Cell& other) const {
     return number && other.number ? about_equal(*number, *other.number, kTolerance) : *this == other;

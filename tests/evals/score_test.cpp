@@ -19,6 +19,11 @@ TEST(HoldsRows, TakesADateForMidnight) {
   EXPECT_FALSE(holds_rows({{*Date::parse("2026-01-05")}}, {{"2026-01-05T00:00:01"}}, false));
 }
 
+TEST(HoldsRows, TakesDigitsForANumberUnlessTheyAreACode) {
+  EXPECT_TRUE(holds_rows({{12.5}}, {{"12.50"}}, false));
+  EXPECT_FALSE(holds_rows({{7.0}}, {{"007"}}, false));
+}
+
 TEST(Score, OnlyAResultCanBeWrong) {
   const auto cases = read_cases({"set", R"({"question": "a", "rows": [[1]], "alternatives": [{"rows": [[2]]}]}
                                            {"question": "b", "category": "off_topic"})"});

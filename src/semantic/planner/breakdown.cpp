@@ -75,7 +75,7 @@ class Splitter {
     const Member& metric = view_.members[context.metric];
     if (metric.table == kNone) return split(metric.expr, context, name);
     std::vector<Basis> bases;
-    const ExprPtr whole = expand(metric.expr, context, bases);
+    ExprPtr whole = expand(metric.expr, context, bases);
     const bool grouped = !result_.groups.empty();
     if (bases.empty() && !grouped) return whole;
     if (bases.empty()) bases.push_back(with_time_axis(context.basis, context.output));
