@@ -20,5 +20,10 @@ dependencies:
   - cli11=2.7
   - libedit=3.1
   - xxhash=0.8
+  - libboost-headers=1.91
+  - openssl=3
+  - libcurl=8
+  - libsodium=1.0
+  - onnxruntime-cpp=1.24=*cpu
   # Tests
   - gtest=1.18

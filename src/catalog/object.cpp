@@ -9,7 +9,8 @@ std::span<const KindInfo> kinds() {
        "ACCOUNT",
        "Account",
        Account,
-       {"CREATE DATABASE", "CREATE WAREHOUSE", "CREATE ROLE", "CREATE ONTOLOGY DOMAIN", "MANAGE GRANTS"}},
+       {"CREATE DATABASE", "CREATE WAREHOUSE", "CREATE ROLE", "CREATE USER", "CREATE CONNECTION",
+        "CREATE ONTOLOGY DOMAIN", "MANAGE GRANTS"}},
       {Role, "ROLE", "Role", Account, {}},
       {DatabaseRole, "DATABASE ROLE", "Database role", Account, {}},
       {Warehouse, "WAREHOUSE", "Warehouse", Account, {"USAGE", "OPERATE", "MODIFY", "MONITOR"}},
@@ -19,7 +20,7 @@ std::span<const KindInfo> kinds() {
        "Schema",
        Database,
        {"USAGE", "MONITOR", "CREATE TABLE", "CREATE VIEW", "CREATE SEMANTIC VIEW", "CREATE AGENT",
-        "CREATE CORTEX CONTEXT"}},
+        "CREATE CORTEX CONTEXT", "CREATE STAGE", "CREATE SECRET", "CREATE FUNCTION", "CREATE EXTERNAL MCP SERVER"}},
       {Table, "TABLE", "Table", Schema, {"SELECT", "INSERT", "UPDATE", "DELETE", "TRUNCATE", "REFERENCES"}},
       {View, "VIEW", "View", Schema, {"SELECT", "REFERENCES"}},
       {SemanticView, "SEMANTIC VIEW", "Semantic view", Schema, {"SELECT", "REFERENCES", "MONITOR"}},
@@ -28,6 +29,13 @@ std::span<const KindInfo> kinds() {
       {Node, "ONTOLOGY NODE", "Ontology node", Domain, {}},
       {Link, "ONTOLOGY LINK", "Ontology link", Node, {}},
       {Context, "CORTEX CONTEXT", "Context", Schema, {"USAGE"}},
+      {User, "USER", "User", Account, {"MODIFY PROGRAMMATIC AUTHENTICATION METHODS", "MONITOR"}},
+      {Token, "PROGRAMMATIC ACCESS TOKEN", "Programmatic access token", User, {}},
+      {Stage, "STAGE", "Stage", Schema, {"READ", "WRITE"}},
+      {Secret, "SECRET", "Secret", Schema, {"USAGE"}},
+      {Connection, "CONNECTION", "Connection", Account, {"USAGE"}},
+      {Function, "FUNCTION", "Function", Schema, {"USAGE"}},
+      {McpServer, "EXTERNAL MCP SERVER", "External MCP server", Schema, {"USAGE"}},
   };
   return kKinds;
 }

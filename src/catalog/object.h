@@ -33,6 +33,13 @@ enum class Kind {
   Node,
   Link,  // from a node to another, or to what implements it
   Context,
+  User,
+  Token,  // of a user
+  Stage,
+  Secret,
+  Connection,
+  Function,
+  McpServer,
 };
 
 struct KindInfo {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,7 @@ struct Settings {
   int seconds = 3600;
   std::size_t result_bytes = std::size_t{1} << 30;
   std::string time_zone = "UTC";  // in which zoned timestamps become dates and times of day
+  std::stop_token cancelled;
 };
 
 // An in-memory DuckDB instance that never downloads or loads an extension. Thread-safe.

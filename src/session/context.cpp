@@ -18,7 +18,6 @@ Context::Context(Services& services, Caller caller, Mode mode) : services_(servi
   }
   account_ = account_settings(snapshot());
   circumstances_.now = caller.now ? *caller.now : Timestamp::now().in_zone(account_.time_zone).value();
-  circumstances_.user = "ADMIN";
   become(std::move(caller));
 }
 
@@ -35,6 +34,7 @@ void Context::become(Caller caller) {
   const catalog::Access anyone(snapshot(), catalog::kPublic);
   access_.emplace(snapshot(), session::find(anyone, {}, Kind::Role, {{caller.role}}).id);
   caller_ = std::move(caller);
+  circumstances_.user = caller_.user.empty() ? "ADMIN" : caller_.user;
   circumstances_.role = caller_.role;
   circumstances_.database = caller_.current.database;
   circumstances_.schema = caller_.current.schema;
@@ -58,7 +58,7 @@ const catalog::Object& Context::find(Kind kind, const Name& name, std::string_vi
 Bound Context::bind(const sql::QueryPtr& query) { return Scope(*this).bind(query); }
 
 engines::Settings Context::settings(const Bound& bound) const {
-  engines::Settings settings{.time_zone = account_.time_zone};
+  engines::Settings settings{.time_zone = account_.time_zone, .cancelled = caller_.cancelled};
   if (bound.files.empty()) return settings;
   const Json warehouse = Json::parse(find(Kind::Warehouse, {{caller_.warehouse}}, "USAGE").body);
   if (const int seconds = warehouse.value("STATEMENT_TIMEOUT_IN_SECONDS", 0); seconds > 0) settings.seconds = seconds;

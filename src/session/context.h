@@ -1,5 +1,7 @@
 #pragma once
 
+#include <stop_token>
+
 #include "session/account.h"
 #include "session/names.h"
 #include "session/services.h"
@@ -14,6 +16,8 @@ struct Caller {
   Namespace current;
   std::string warehouse = std::string(catalog::kDefaultWarehouse);
   std::optional<Timestamp> now;  // in place of the clock
+  std::string user;              // "" for whoever opened the home's folder
+  std::stop_token cancelled;     // ends whatever runs for this caller
 };
 
 // A query whose every object was authorized, and the data files that it reads.
