@@ -37,6 +37,7 @@ glossa_layer(agent)
 glossa_layer(project PRIVATE ${xxhash_LIBRARY})
 glossa_layer(evals)
 glossa_layer(app)
+glossa_layer(server PRIVATE OpenSSL::SSL)
 glossa_layer(cli PRIVATE CLI11::CLI11 ${edit_LIBRARY})
 
 glossa_embed(reader src/reader/english english_files)
