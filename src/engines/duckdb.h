@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chrono>
+#include <functional>
 #include <memory>
 #include <stop_token>
 #include <string>
@@ -9,11 +11,17 @@
 
 namespace glossa::engines {
 
+// Computes a function for the engine: from the text that stands for the function, and a JSON array of arguments for
+// each row, to JSON for each row, with "" for NULL. It is called on the engine's threads, several at once.
+using Callback = std::function<std::vector<std::string>(const std::string& function, const std::vector<std::string>& rows,
+                                                        std::chrono::steady_clock::time_point deadline)>;
+
 struct Settings {
   int seconds = 3600;
   std::size_t result_bytes = std::size_t{1} << 30;
   std::string time_zone = "UTC";  // in which zoned timestamps become dates and times of day
   std::stop_token cancelled;
+  Callback callback;
 };
 
 // An in-memory DuckDB instance that never downloads or loads an extension. Thread-safe.

@@ -11,6 +11,7 @@
 namespace glossa::session {
 
 class Context;
+struct ComputedFunction;
 
 // What stands between CREATE and the body of a definition.
 struct Creation {
@@ -48,6 +49,7 @@ struct Registry {
   // Each reads the rest of its CREATE statement.
   std::map<catalog::Kind, std::function<ResultSet(Context&, sql::Parser&, Creation)>> creators;
   std::map<std::string, Function> functions;
+  std::map<std::string, std::shared_ptr<const ComputedFunction>> computed;
   // The views of each database's INFORMATION_SCHEMA. They hold only what the caller sees.
   std::map<std::string, std::function<ResultSet(Context&, const catalog::Object& database)>> information_schema;
 
@@ -63,6 +65,8 @@ void add_account_objects(Registry& registry);
 void add_account_settings(Registry& registry);
 void add_grants(Registry& registry);
 void add_listings(Registry& registry);
+void add_stored_functions(Registry& registry);
+void add_computed_functions(Registry& registry);
 void add_tables(Registry& registry);
 void add_row_changes(Registry& registry);
 void add_semantic_views(Registry& registry);

@@ -143,6 +143,8 @@ sql::QueryPtr Scope::semantic_view(const sql::SemanticClause& clause) {
   return bind_in(inner, inner.checked_plan(*view, planner, {.always_matches = always_matches}));
 }
 
+std::shared_ptr<const sql::Routine> Scope::routine(const Name& name) { return Resolver::routine(name); }
+
 std::optional<Value> Scope::session_function(const sql::Expr& call) {
   const auto& functions = context_.services().registry.functions;
   const auto found = functions.find(call.function);

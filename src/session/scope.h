@@ -35,6 +35,7 @@ class Scope final : public sql::Resolver {
   sql::Relation relation(const Name& name) override;
   sql::QueryPtr semantic_view(const sql::SemanticClause& clause) override;
   std::optional<Value> session_function(const sql::Expr& call) override;
+  std::shared_ptr<const sql::Routine> routine(const Name& name) override;
 
  private:
   Scope inside(const catalog::Object& object, catalog::Id role) const;

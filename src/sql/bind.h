@@ -6,6 +6,8 @@
 
 namespace glossa::sql {
 
+struct Routine;
+
 // Of one SELECT list or FROM clause.
 inline constexpr std::size_t kMaxColumns = 10'000;
 
@@ -39,6 +41,8 @@ class Resolver {
   // The result of a function that is not in the function table, such as SYSTEM$..., or nothing if there is none of
   // that name. It may have effects, so it is called once per call written. Arguments are bound and name no column.
   virtual std::optional<Value> session_function(const Expr& call) = 0;
+  // A stored or computed function, or null if there is none of that name.
+  virtual std::shared_ptr<const Routine> routine(const Name& /*name*/) { return nullptr; }
 };
 
 // Resolves every table, column and function, expands stars, and gives every node its type. Whatever it cannot resolve

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "sql/bind.h"
+
+namespace glossa::sql {
+
+// The engine's function that hands rows back to Glossa.
+inline constexpr std::string_view kCallback = "glossa_compute";
+
+// A function that is not in the function table. Either it has a body, which the binder writes out in place of the
+// call, or the engine calls back for it.
+struct Routine {
+  struct Parameter {
+    std::string name;
+    Type type;
+    ExprPtr otherwise;  // null if the argument is required
+  };
+
+  std::string name;
+  std::vector<Parameter> parameters;
+  Type result;
+  Columns columns;  // in place of `result`, of a table function
+
+  QueryPtr body;
+  // Runs `work` with the resolver of the body's names.
+  std::function<void(const std::function<void(Resolver&)>& work)> inside;
+
+  // Without a body: authorizes a call with these bound arguments, and gives the text that the engine passes back.
+  std::function<std::string(const std::vector<ExprPtr>& arguments)> callback;
+};
+
+// `name => value`, among the arguments of a call.
+inline constexpr std::string_view kNamedArgument = "=>";
+
+}  // namespace glossa::sql
