@@ -13,11 +13,12 @@ namespace glossa::session {
 // What all sessions on one home share. Thread-safe once the registry is complete.
 struct Services {
   // The folder, and `tables` inside it, must exist.
-  explicit Services(const std::string& home) : catalog(home), memo(home), engine(home + "/tables") {}
+  explicit Services(const std::string& home) : folder(home), catalog(home), memo(home), engine(home + "/tables") {}
 
   // Deletes the data files that no snapshot needs, unless someone may still be using them.
   void sweep();
 
+  std::string folder;  // of the home
   catalog::Catalog catalog;
   catalog::Memo memo;
   engines::Embedded engine;
