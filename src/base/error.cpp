@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "base/text.h"
 
@@ -10,8 +11,18 @@ namespace glossa {
 namespace {
 
 constexpr std::size_t kContextBytes = 80;
+// In lower case and without spaces.
+constexpr std::array<std::string_view, 6> kSecretMarks = {"createsecret", "replacesecret", "altersecret",
+                                                          "password=",    "secret=",       "secret_string"};
 
 bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) == 0x80; }
+
+// Whether SQL that ends here may be giving a secret's value, however mistyped the rest of it is.
+bool may_hold_secret(std::string_view sql) {
+  std::string packed = lower(sql);
+  std::erase_if(packed, [](char c) { return static_cast<unsigned char>(c) <= ' '; });
+  return std::ranges::any_of(kSecretMarks, [&](std::string_view mark) { return packed.contains(mark); });
+}
 
 std::string excerpt(const Source& source, Span span) {
   const std::string_view text = source.text();
@@ -21,6 +32,11 @@ std::string excerpt(const Source& source, Span span) {
   const auto line = 1 + std::ranges::count(text.substr(0, begin), '\n');
   const auto column = 1 + std::ranges::count_if(text.substr(line_begin, begin - line_begin),
                                                 [](char byte) { return !continues_character(byte); });
+
+  const std::size_t statement_begin = text.substr(0, line_begin).rfind(';') + 1;
+  if (may_hold_secret(text.substr(statement_begin, line_end - statement_begin))) {
+    return fmt::format(" --> {}:{}:{}", source.name(), line, column);
+  }
 
   // A long line is cut to a window around the place.
   std::size_t from = begin - std::min(begin - line_begin, kContextBytes);

@@ -1,5 +1,7 @@
 #include "session/registry.h"
 
+#include "session/connections.h"
+
 namespace glossa::session {
 
 void Registry::add_describe(std::string_view what, const std::function<ResultSet(Context&, sql::Parser&)>& run) {
@@ -13,6 +15,7 @@ Registry built_in_statements() {
   add_definitions(registry);
   add_account_objects(registry);
   add_account_settings(registry);
+  add_connections(registry);
   add_grants(registry);
   add_listings(registry);
   add_tables(registry);

@@ -1,0 +1,23 @@
+#include "session/connections.h"
+
+namespace glossa::session {
+
+const std::vector<ConnectionType>& connection_types() {
+  using enum ConnectionOption::Form;
+  using enum Secret::Type;
+  static const std::vector<ConnectionType> kTypes = {
+      {.name = "NEO4J",
+       .schemes = {"neo4j+s", "neo4j+ssc", "neo4j", "bolt+s", "bolt+ssc", "bolt"},
+       .secrets = {Password, GenericString},
+       .options = {{"DATABASE"},
+                   {"CA_CERTIFICATE"},
+                   {"TIMEOUT_SECONDS", Integer, "30", 1, 3600},
+                   {"MAX_ROWS", Integer, "1000", 1, 1'000'000},
+                   {"MAX_BYTES", Integer, "1048576", 1024, 64 << 20},
+                   {"MAX_PATH_LENGTH", Integer, "6", 1, 100},
+                   {"MAX_CONNECTIONS", Integer, "8", 1, 64}}},
+  };
+  return kTypes;
+}
+
+}  // namespace glossa::session
