@@ -127,6 +127,13 @@ turns::Table ViewSource::run(const semantic::VerifiedQuery& verified) const {
   return {sql::render(*query, sql::Dialect::Snowflake), context_->run(scope().bind(query))};
 }
 
+std::vector<std::string> ViewSource::values(MemberId member, const sql::ExprPtr& where, std::int64_t limit) const {
+  sql::Query query = values_of(member, where);
+  query.order_by = {{sql::column("V")}};
+  query.limit = limit;
+  return context_->remembered(scope().bind(sql::share(std::move(query))));
+}
+
 std::optional<Date> ViewSource::last_day(MemberId date) const {
   const auto latest = context_->remembered(scope().bind(aggregate("MAX", values_of(date, nullptr))));
   return Timestamp::parse(latest.at(0)).transform(&Timestamp::date);

@@ -46,6 +46,8 @@ class ViewSource {
   const semantic::VerifiedQuery* verified_for(std::string_view question, const reader::Vocabulary& vocabulary,
                                               const reader::Situation& situation) const;
   turns::Table run(const semantic::VerifiedQuery& verified) const;
+  // The first `limit` distinct values of a dimension or fact that pass `where`, in order.
+  std::vector<std::string> values(semantic::MemberId member, const sql::ExprPtr& where, std::int64_t limit) const;
   // The last day that a time dimension has, if any.
   std::optional<Date> last_day(semantic::MemberId date) const;
 

@@ -12,6 +12,9 @@ namespace glossa::analyst {
 std::string table_label(const semantic::View& view, semantic::TableId table);
 std::string member_label(const semantic::View& view, semantic::MemberId member);
 
+// Whether a model may know of it and name it.
+bool is_offered(const semantic::Member& member);
+
 struct ViewPart {
   // Nothing for all. Every table is named whatever is chosen, with a count of the members left out.
   std::optional<std::set<semantic::MemberId>> members;

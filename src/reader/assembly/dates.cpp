@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "reader/assembly/sketch.h"
+#include "reader/usual_dates.h"
 
 namespace glossa::reader {
 namespace {
@@ -177,28 +178,28 @@ void settle_named_dates(Sketch& sketch) {
   }
 }
 
+// Whether the metric's name speaks of the date: "cancellations" of the cancellation date.
+bool is_cued(const Profile& profile, MemberId metric, MemberId date) {
+  return metric != kNone && profile.members[metric].percent_scale == 0 && profile.members[metric].lapse.empty() &&
+         std::ranges::any_of(cues_of(profile, date),
+                             [&](const std::string& cue) { return profile.members[metric].name.contains(cue); });
+}
+
+// The date that the view says the metric goes by, or kNone.
+MemberId stated_date(const Profile& profile, TableId table, MemberId metric) {
+  const MemberId stated = metric == kNone ? kNone : profile.members[metric].default_date;
+  const bool usable =
+      stated != kNone && profile.table_of(metric) == table && profile.reaches(table, profile.table_of(stated));
+  return usable ? stated : kNone;
+}
+
 }  // namespace
 
-MemberId usual_date(Sketch& sketch, TableId table, MemberId metric) {
-  const Profile& profile = sketch.profile;
-  if (const MemberId stated = metric == kNone ? kNone : profile.members[metric].default_date; stated != kNone) {
-    if (profile.table_of(metric) == table ? profile.reaches(table, profile.table_of(stated)) : false) return stated;
-  }
+std::vector<MemberId> usual_dates(const Profile& profile, TableId table, MemberId metric) {
+  if (const MemberId stated = stated_date(profile, table, metric); stated != kNone) return {stated};
   std::vector<MemberId> dates = nearest_dates(profile, table);
-  if (dates.empty())
-    refuse(fmt::format("The view has no date for {}.", semantic::spoken(profile.view.tables[table].wording())));
-  const auto shares_word = [&](MemberId date, const Stems& words) {
-    return std::ranges::any_of(profile.members[date].name, [&](const std::string& stem) {
-      return words.contains(stem) && !listed("generic", stem);
-    });
-  };
-  const auto cued = [&](MemberId date) {
-    return metric != kNone && profile.members[metric].percent_scale == 0 && profile.members[metric].lapse.empty() &&
-           std::ranges::any_of(cues_of(profile, date),
-                               [&](const std::string& cue) { return profile.members[metric].name.contains(cue); });
-  };
   prefer(dates, [&](MemberId date) { return profile.members[date].is_default; });
-  prefer(dates, cued);
+  prefer(dates, [&](MemberId date) { return is_cued(profile, metric, date); });
   prefer(dates, [&](MemberId date) { return !profile.members[date].nullable; });
   // The order date of orders, but not their "order created" date.
   prefer(dates, [&](MemberId date) {
@@ -212,6 +213,20 @@ MemberId usual_date(Sketch& sketch, TableId table, MemberId metric) {
           dates, [&](MemberId date) { return profile.members[date].origin || profile.named(date, "sequel"); })) {
     prefer(dates, [&](MemberId date) { return profile.members[date].origin; });
   }
+  return dates;
+}
+
+MemberId usual_date(Sketch& sketch, TableId table, MemberId metric) {
+  const Profile& profile = sketch.profile;
+  if (const MemberId stated = stated_date(profile, table, metric); stated != kNone) return stated;
+  const std::vector<MemberId> dates = usual_dates(profile, table, metric);
+  if (dates.empty())
+    refuse(fmt::format("The view has no date for {}.", semantic::spoken(profile.view.tables[table].wording())));
+  const auto shares_word = [&](MemberId date, const Stems& words) {
+    return std::ranges::any_of(profile.members[date].name, [&](const std::string& stem) {
+      return words.contains(stem) && !listed("generic", stem);
+    });
+  };
   const MemberId date = sketch.one_of(dates);
   // The customers of 2025 need not be those who signed up then.
   const TableProfile& dated = profile.tables[profile.table_of(date)];
@@ -222,7 +237,8 @@ MemberId usual_date(Sketch& sketch, TableId table, MemberId metric) {
                                                  listed("origin", sketch.context.tokens[item.begin].stem);
                                         }) ||
                     (sketch.has({"Rank", "Running"}) && profile.table_of(date) == table);
-  if (dated.lasting && !calendar && !said && !cued(date) && dated.label != kNone) sketch.doubtful = true;
+  if (dated.lasting && !calendar && !said && !is_cued(profile, metric, date) && dated.label != kNone)
+    sketch.doubtful = true;
   return date;
 }
 
