@@ -90,6 +90,7 @@ void measure(int nodes) {
 }  // namespace glossa::bench
 
 int main() {
+  ::setenv("GLOSSA_EMBEDDING_MODEL", "/no-embedding-model", 1);  // the targets are for words alone
   fmt::println(
       "| Nodes | Import | First search | Search: median, p99 | FTS5: median, p99 | Edit | Next search "
       "|\n|---|---|---|---|---|---|---|");

@@ -172,7 +172,8 @@ class Run {
   Outcome define(const Understanding& understood) {
     explain(understood.cited, understood.meaning->aspect);
     for (const MeaningQuestion::Subject& subject : understood.meaning->subjects) {
-      if (subject.nodes.empty()) say(word_not_found(subject.phrase, glossary_->misspelt_as(subject.phrase)));
+      if (subject.nodes.empty())
+        say(word_not_found(subject.phrase, session::suggest_nodes(context_, *glossary_, subject.phrase)));
     }
     return understood.cited.empty() ? Outcome::Decline : Outcome::Definition;
   }
@@ -189,7 +190,7 @@ class Run {
     say(reading.message);
     if (glossary_ && !reading.unplaced.empty()) {
       const std::string phrase = fmt::to_string(fmt::join(reading.unplaced, " "));
-      say(word_not_found(phrase, glossary_->misspelt_as(phrase)));
+      say(word_not_found(phrase, session::suggest_nodes(context_, *glossary_, phrase)));
     }
     say(word_examples(views(), 3));
     return Outcome::Decline;

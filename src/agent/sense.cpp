@@ -105,7 +105,7 @@ class Lookup {
   Json find(const std::string& query, std::size_t limit) const {
     std::array<std::vector<Json>, 3> ranked;
     std::set<catalog::Id> edges;
-    for (const ontology::Node* node : glossary_.search(query, limit)) {
+    for (const ontology::Node* node : session::search_nodes(context_, glossary_, query, limit)) {
       std::string markdown = word_definition(*node);
       for (const ontology::Link& link : glossary_.links(*node)) {
         markdown += "\n- " + show(link);

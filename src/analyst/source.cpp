@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "semantic/verified.h"
 #include "sql/render.h"
+#include "sql/routine.h"
 #include "sql/tree.h"
 
 namespace glossa::analyst {
@@ -69,7 +70,8 @@ ValueIndex ViewSource::build_index() const {
       sql::Query values = values_of(id, sql::operation(sql::Op::LessEqual, {sql::call("LENGTH", {sql::slot(id)}),
                                                                             sql::literal(kMaxValueLength)}));
       values.limit = kMaxIndexedValues + 1;
-      if (std::stoll(context_->remembered(caller.bind(aggregate("COUNT", values))).at(0)) > kMaxIndexedValues) {
+      const session::Bound count = caller.bind(aggregate("COUNT", values));
+      if (sql::calls_back(*count.query) || std::stoll(context_->remembered(count).at(0)) > kMaxIndexedValues) {
         index.unindexed.push_back(id);
         continue;
       }

@@ -127,7 +127,8 @@ std::vector<ontology::Node> Home::search(const session::Caller& caller, const st
   const Context context(services_, caller, Context::Mode::Read);
   const ontology::Glossary glossary = session::open_glossary(context);
   std::vector<ontology::Node> hits;
-  for (const ontology::Node* node : glossary.search(words, limit)) hits.push_back(glossary.with_links(*node));
+  for (const ontology::Node* node : session::search_nodes(context, glossary, words, limit))
+    hits.push_back(glossary.with_links(*node));
   return hits;
 }
 

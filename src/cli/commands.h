@@ -48,6 +48,7 @@ int check_command(const Options& options);
 int demo_command(const Options& options);
 int drift_command(const Options& options);
 int eval_command(const Options& options);
+int embed_command(const Options& options);
 int export_command(const Options& options);
 int import_command(const Options& options);
 int load_command(const Options& options);

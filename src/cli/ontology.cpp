@@ -9,6 +9,7 @@
 #include "project/candidates.h"
 #include "project/drift.h"
 #include "project/import.h"
+#include "session/ontology.h"
 
 namespace glossa::cli {
 
@@ -60,6 +61,17 @@ int import_command(const Options& options) {
         "Drafts take effect once approved: see SYSTEM$APPROVE_ALL_ONTOLOGY_TERMS, _RELATIONSHIPS and _ASSETS, or "
         "--approve.");
   }
+  return 0;
+}
+
+int embed_command(const Options& options) {
+  constexpr std::size_t kBetweenNotes = 2048;
+  app::Home home(options.home_folder());
+  const Context context(home.services(), options.caller(), Context::Mode::Read);
+  const std::size_t embedded = session::embed_nodes(context, [](std::size_t done, std::size_t of) {
+    if (done > 0 && done % kBetweenNotes == 0) print_note(fmt::format("{} of {}", done, of));
+  });
+  print_note(fmt::format("Nodes embedded: {}. Search goes by meaning too.", embedded));
   return 0;
 }
 

@@ -143,7 +143,7 @@ class Program {
   }
 
   void add_ontology() {
-    CLI::App* ontology = app_.add_subcommand("ontology", "Import or export the ontology")->require_subcommand(1);
+    CLI::App* ontology = app_.add_subcommand("ontology", "Import, export or embed the ontology")->require_subcommand(1);
     CLI::App* in =
         ontology->add_subcommand("import", "Draft nodes and links from other catalogs and from semantic views")
             ->callback([this] { command_ = import_command; });
@@ -155,6 +155,10 @@ class Program {
     in->add_flag("--approve", options_.approve, "Approve them too, where the role may");
     add_encoding(in);
     add_schema(in);
+    ontology
+        ->add_subcommand("embed",
+                         "Download the embedding model and embed the nodes, so that search goes by meaning too")
+        ->callback([this] { command_ = embed_command; });
     ontology
         ->add_subcommand("export",
                          "Print what the role can read: as the YAML that apply reads, or with --format csv as a table")

@@ -7,7 +7,7 @@
 
 namespace glossa::engines {
 
-// A file of rows: Parquet or JSON Lines by its extension, else delimited text with a header.
+// A file of rows: Parquet, JSON Lines or an Excel workbook by its extension, else delimited text with a header.
 struct DataFile {
   std::string path;
   bool same_names = false;  // whether it must have the column names of the table that it fills
@@ -15,6 +15,8 @@ struct DataFile {
   std::string encoding;     // utf-8, utf-16 or latin-1
   std::string decimal;      // "." or ","
   std::string date_format;  // as for strptime
+  std::string sheet;        // of a workbook
+  char delimiter = 0;       // 0 to find it out
 };
 
 struct Selection {

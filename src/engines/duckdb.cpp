@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "base/error.h"
+#include "engines/duckdb_callback.h"
 #include "engines/duckdb_values.h"
 #include "sql/render.h"
 
@@ -24,6 +25,12 @@ Error failure(const char* message) {
   if (const std::size_t at = text.find(kClass); at != std::string_view::npos) text.remove_prefix(at + kClass.size());
   return {ErrorKind::Failed, std::string(text.substr(0, std::min(text.find("\n\n"), text.find(" when casting from"))))};
 }
+
+struct Connection : Handle<duckdb_connection, duckdb_disconnect> {
+  explicit Connection(duckdb_database database) {
+    if (duckdb_connect(database, &raw) == DuckDBError) throw failure(nullptr);
+  }
+};
 
 // Interrupts a connection's query once the time is up.
 class Watchdog {
@@ -71,11 +78,13 @@ ResultSet fetch(duckdb_result& result, const Settings& settings) {
   return set;
 }
 
-ResultSet execute(duckdb_connection connection, const std::string& sql, const Settings& settings) {
+ResultSet execute(duckdb_connection connection, const std::string& sql, const Settings& settings,
+                  const CallbackTarget& target) {
   Handle<duckdb_prepared_statement, duckdb_destroy_prepare> statement;
   if (duckdb_prepare(connection, sql.c_str(), &statement.raw) == DuckDBError) {
     throw failure(duckdb_prepare_error(statement.raw));
   }
+  if (duckdb_nparams(statement.raw) > 0) duckdb_bind_int64(statement.raw, 1, target.id());
   Handle<duckdb_result, duckdb_destroy_result> result;
   if (duckdb_execute_prepared_streaming(statement.raw, &result.raw) == DuckDBError) {
     throw failure(duckdb_result_error(&result.raw));
@@ -100,6 +109,7 @@ DuckDb::DuckDb(const std::string& scratch) : instance_(std::make_unique<Instance
   const auto state = duckdb_open_ext(nullptr, &instance_->raw, config.raw, &error);
   const std::unique_ptr<char, decltype(&duckdb_free)> message(error, duckdb_free);
   if (state == DuckDBError) throw failure(error);
+  register_callback(Connection(instance_->raw).raw);
   run("SET GLOBAL TimeZone = 'UTC'");
   run("SET GLOBAL Calendar = 'gregorian'");
 }
@@ -108,15 +118,18 @@ DuckDb::~DuckDb() = default;
 
 ResultSet DuckDb::run(const std::string& sql, const Settings& settings) const {
   if (sql.contains('\0')) throw invalid("a statement cannot hold a NUL character");
-  Handle<duckdb_connection, duckdb_disconnect> connection;
-  if (duckdb_connect(instance_->raw, &connection.raw) == DuckDBError) throw failure(nullptr);
+  CallbackTarget target(settings);
+  const Connection connection(instance_->raw);
   const Watchdog watchdog(connection.raw, settings.seconds);
   try {
     if (settings.time_zone != "UTC")
-      execute(connection.raw, "SET SESSION TimeZone = " + duck_string(settings.time_zone), {});
-    return execute(connection.raw, sql, settings);
+      execute(connection.raw, "SET SESSION TimeZone = " + duck_string(settings.time_zone), {}, target);
+    return execute(connection.raw, sql, settings, target);
   } catch (const Error&) {
-    if (!watchdog.expired()) throw;
+    if (!watchdog.expired() && !target.is_late()) {
+      target.rethrow();
+      throw;
+    }
     throw Error(ErrorKind::Limit, fmt::format("the statement was cancelled after its limit of {} s", settings.seconds))
         .hint("the limit is the warehouse's STATEMENT_TIMEOUT_IN_SECONDS");
   }

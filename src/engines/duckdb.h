@@ -12,9 +12,9 @@
 namespace glossa::engines {
 
 // Computes a function for the engine: from the text that stands for the function, and a JSON array of arguments for
-// each row, to JSON for each row, with "" for NULL. It is called on the engine's threads, several at once.
-using Callback = std::function<std::vector<std::string>(const std::string& function, const std::vector<std::string>& rows,
-                                                        std::chrono::steady_clock::time_point deadline)>;
+// each row, to JSON for each row, with "" for NULL. The engine's threads call it one at a time.
+using Callback = std::function<std::vector<std::string>(
+    const std::string& function, const std::vector<std::string>& rows, std::chrono::steady_clock::time_point deadline)>;
 
 struct Settings {
   int seconds = 3600;

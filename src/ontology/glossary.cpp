@@ -1,6 +1,7 @@
 #include "ontology/glossary.h"
 
 #include <algorithm>
+#include <ranges>
 #include <span>
 #include <unordered_map>
 
@@ -209,17 +210,25 @@ std::vector<Link> Glossary::represented_in(const Name& view) const {
   return found;
 }
 
-std::vector<const Node*> Glossary::search(std::string_view query, std::size_t limit) const {
+std::vector<Glossary::Hit> Glossary::hits(std::string_view query, std::size_t limit) const {
   const search::Audience audience{shown_,
                                   [&](std::size_t a, std::size_t b) { return edition_->id(a) < edition_->id(b); }};
   const std::array indexes{&edition_->settled->index(), &edition_->recent->index()};
-  std::vector<const Node*> found = named(query);
-  const std::set<const Node*> exact(found.begin(), found.end());
+  const std::vector<const Node*> by_name = named(query);
+  const std::set<const Node*> exact(by_name.begin(), by_name.end());
+  std::vector<Hit> found;
+  found.reserve(by_name.size());
+  for (const Node* node : by_name) found.push_back({.node = node, .whole = true});
   for (const search::Index::Hit& hit : search::Index::find(indexes, audience, query, limit)) {
-    if (!exact.contains(&edition_->node(hit.document))) found.push_back(&edition_->node(hit.document));
+    const Node* node = &edition_->node(hit.document);
+    if (!exact.contains(node)) found.push_back({node, hit.score, hit.whole});
   }
   found.resize(std::min(found.size(), limit));
   return found;
+}
+
+std::vector<const Node*> Glossary::search(std::string_view query, std::size_t limit) const {
+  return hits(query, limit) | std::views::transform(&Hit::node) | std::ranges::to<std::vector>();
 }
 
 std::vector<const Node*> Glossary::with_key(const std::string& key) const {

@@ -49,6 +49,12 @@ class Glossary {
 
   // Best first: a match in the name counts for more than one in a synonym, and that for more than the definition.
   std::vector<const Node*> search(std::string_view query, std::size_t limit) const;
+  struct Hit {
+    const Node* node = nullptr;
+    double score = 0;
+    bool whole = false;  // it holds every word of the query
+  };
+  std::vector<Hit> hits(std::string_view query, std::size_t limit) const;
 
   // The nodes that have this very name or synonym, case, accents and plurals aside. Within one domain a name hides
   // other nodes' synonyms.

@@ -71,6 +71,7 @@ class Search {
         audience_(audience),
         totals_(audience.shown.size()),
         credits_(audience.shown.size()),
+        matched_(audience.shown.size()),
         shown_(std::reduce(audience.shown.begin(), audience.shown.end(), std::size_t{0})) {}
 
   void add(const std::string& typed) {
@@ -85,7 +86,11 @@ class Search {
     // Rarity is that of all forms together, so that a rare form never outranks the one that was typed.
     const auto rarity =
         static_cast<float>(std::log(2 + static_cast<double>(shown_) / std::max<std::size_t>(credited_.size(), 1)));
-    for (const std::uint32_t document : credited_) totals_[document] += rarity * std::exchange(credits_[document], 0);
+    for (const std::uint32_t document : credited_) {
+      totals_[document] += rarity * std::exchange(credits_[document], 0);
+      ++matched_[document];
+    }
+    ++words_;
     credited_.clear();
   }
 
@@ -95,7 +100,7 @@ class Search {
     };
     std::vector<Index::Hit> kept;  // a heap, the worst on top
     for (std::size_t document = 0; document < totals_.size() && limit > 0; ++document) {
-      const Index::Hit hit{document, totals_[document]};
+      const Index::Hit hit{document, totals_[document], matched_[document] == words_};
       if (hit.score == 0 || (kept.size() == limit && !better(hit, kept.front()))) continue;
       if (kept.size() == limit) {
         std::ranges::pop_heap(kept, better);
@@ -135,6 +140,8 @@ class Search {
   std::vector<float> totals_;
   std::vector<float> credits_;  // for the word in hand
   std::vector<std::uint32_t> credited_;
+  std::vector<std::uint16_t> matched_;  // of the words
+  std::uint16_t words_ = 0;
   std::size_t shown_;
 };
 

@@ -23,6 +23,7 @@ class Index {
   struct Hit {
     std::size_t document = 0;
     double score = 0;
+    bool whole = false;  // it holds every word of the query
   };
 
   // Adds one field of a document, numbered by the caller. A word counts for the best field that it is in: more in a

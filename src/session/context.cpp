@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/json.h"
+#include "session/computed_functions.h"
 #include "session/scope.h"
 #include "sql/render.h"
 
@@ -58,10 +59,13 @@ const catalog::Object& Context::find(Kind kind, const Name& name, std::string_vi
 Bound Context::bind(const sql::QueryPtr& query) { return Scope(*this).bind(query); }
 
 engines::Settings Context::settings(const Bound& bound) const {
-  engines::Settings settings{.time_zone = account_.time_zone, .cancelled = caller_.cancelled};
-  if (bound.files.empty()) return settings;
-  const Json warehouse = Json::parse(find(Kind::Warehouse, {{caller_.warehouse}}, "USAGE").body);
-  if (const int seconds = warehouse.value("STATEMENT_TIMEOUT_IN_SECONDS", 0); seconds > 0) settings.seconds = seconds;
+  engines::Settings settings{
+      .time_zone = account_.time_zone, .cancelled = caller_.cancelled, .callback = statement_callback(*this)};
+  const Name name{{caller_.warehouse}};
+  const catalog::Object* warehouse =
+      bound.files.empty() ? lookup(snapshot(), Kind::Warehouse, name) : &find(Kind::Warehouse, name, "USAGE");
+  const int seconds = warehouse != nullptr ? Json::parse(warehouse->body).value("STATEMENT_TIMEOUT_IN_SECONDS", 0) : 0;
+  if (seconds > 0) settings.seconds = seconds;
   if (timeout_ > 0) settings.seconds = std::min(settings.seconds, timeout_);
   return settings;
 }
@@ -69,11 +73,13 @@ engines::Settings Context::settings(const Bound& bound) const {
 ResultSet Context::run(const Bound& bound) { return services_.engine.run(*bound.query, bound.files, settings(bound)); }
 
 std::vector<std::string> Context::remembered(const Bound& bound) {
-  return services_.memo.get(settings(bound).time_zone + " " + sql::render(*bound.query, sql::Dialect::DuckDb), [&] {
+  const auto compute = [&] {
     std::vector<std::string> texts;
     for (const Row& row : run(bound).rows) texts.push_back(to_text(row.front()));
     return texts;
-  });
+  };
+  const std::string key = settings(bound).time_zone + " " + sql::render(*bound.query, sql::Dialect::DuckDb);
+  return key.contains(sql::kCallback) ? compute() : services_.memo.get(key, compute);
 }
 
 engines::TableFile Context::write_table(const Columns& columns, const Bound& rows) {

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "session/grants.h"
+#include "session/stored_functions.h"
 
 namespace glossa::session {
 namespace {
@@ -38,7 +39,7 @@ ResultSet create(Context& context, sql::Parser& parser) {
 ResultSet drop_statement(Context& context, sql::Parser& parser) {
   const Kind kind = expect_kind(parser, "DROP");
   const bool optional = parser.accept("IF EXISTS");
-  const Name name = parser.name();
+  const Name name = read_object_name(context, parser, kind);
   const Object* object = find_owned(context, kind, name, optional);
   const bool only_if_empty = !parser.accept("CASCADE") && parser.accept("RESTRICT");
   if (object == nullptr) {
@@ -55,7 +56,7 @@ ResultSet comment_on(Context& context, sql::Parser& parser) {
   const bool optional = parser.accept("IF EXISTS");
   parser.expect("ON");
   const Kind kind = expect_kind(parser, "COMMENT ON");
-  const Object* object = find_owned(context, kind, parser.name(), optional);
+  const Object* object = find_owned(context, kind, read_object_name(context, parser, kind), optional);
   parser.expect("IS");
   const std::string comment = parser.string();
   if (object != nullptr) {

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "session/definitions.h"
+#include "session/stored_functions.h"
 
 namespace glossa::session {
 namespace {
@@ -49,7 +50,7 @@ void read_objects(const Context& context, sql::Parser& parser, Subject& subject)
   const Kind named = !many ? subject.kind : parser.accept("DATABASE") ? Kind::Database : Kind::Schema;
   if (many && named == Kind::Schema) parser.expect("SCHEMA");
   subject.span = parser.span();
-  const Name name = named == Kind::Account ? Name{} : parser.name();
+  const Name name = named == Kind::Account ? Name{} : read_object_name(context, parser, named);
   const Object& object = find_for_grant(context, named, name);
   if (!many || subject.future) {
     subject.objects = {&object};

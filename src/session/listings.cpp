@@ -4,7 +4,9 @@
 #include <utility>
 
 #include "base/text.h"
+#include "session/computed_functions.h"
 #include "session/definitions.h"
+#include "session/stored_functions.h"
 #include "sql/functions.h"
 
 namespace glossa::session {
@@ -36,7 +38,7 @@ ResultSet show_grants(Context& context, sql::Parser& parser) {
   } else if (parser.accept("ON ACCOUNT")) {
     on = catalog::kAccount;
   } else if (const auto kind = parser.accept("ON") ? accept_kind(parser) : std::nullopt) {
-    on = context.find(*kind, parser.name()).id;
+    on = context.find(*kind, read_object_name(context, parser, *kind)).id;
   } else {
     throw parser.unexpected("TO ROLE, OF ROLE, or ON and an object");
   }
@@ -57,12 +59,16 @@ ResultSet show_grants(Context& context, sql::Parser& parser) {
   return result;
 }
 
-ResultSet show_functions(Context&, sql::Parser& parser) {
+ResultSet show_functions(Context& context, sql::Parser& parser) {
   const std::string pattern = parser.accept("LIKE") ? parser.string() : "%";
   ResultSet result = text_columns({"name", "arguments"});
   for (const std::string& name : sql::function_names()) {
     if (!like(name, pattern)) continue;
     for (const std::string& form : sql::signatures(name)) result.rows.push_back({name, form});
+  }
+  for (const auto& [name, function] : context.services().registry.computed) {
+    if (like(name, pattern))
+      result.rows.push_back({name, name + show_parameters(*computed_routine(context, context.access(), name))});
   }
   return result;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "models/embedding.h"
 #include "session/scope.h"
 #include "session/tables.h"
 
@@ -23,7 +24,34 @@ bool has_column(Context& context, const catalog::Object& table, const std::strin
   }
 }
 
+std::vector<float> embed(std::string_view text) { return models::embedding_model().embed(text); }
+
 }  // namespace
+
+std::vector<const ontology::Node*> search_nodes(const Context& context, const ontology::Glossary& glossary,
+                                                std::string_view query, std::size_t limit) {
+  if (!models::has_embedding_model()) return glossary.search(query, limit);
+  return context.services().meanings.search(glossary, query, limit, embed);
+}
+
+std::vector<const ontology::Node*> suggest_nodes(const Context& context, const ontology::Glossary& glossary,
+                                                 std::string_view phrase) {
+  std::vector<const ontology::Node*> misspelt = glossary.misspelt_as(phrase);
+  if (!misspelt.empty() || !models::has_embedding_model()) return misspelt;
+  return context.services().meanings.suggest(glossary, phrase, embed);
+}
+
+std::size_t embed_nodes(const Context& context, const std::function<void(std::size_t, std::size_t)>& progress) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::hours(1);
+  models::fetch_embedding_model(deadline, context.caller().cancelled);
+  const ontology::Glossary glossary = open_glossary(context);
+  return context.services().meanings.complete(glossary.all(), embed, [&](std::size_t done, std::size_t of) {
+    if (context.caller().cancelled.stop_requested() || std::chrono::steady_clock::now() > deadline) {
+      throw Error(ErrorKind::Limit, "embedding was cancelled, or took an hour").hint("run it again to go on");
+    }
+    if (progress) progress(done, of);
+  });
+}
 
 semantic::MemberId represented_member(const semantic::View& view, const Representation& representation) {
   std::vector<semantic::MemberId> found = view.find_members(representation.field);

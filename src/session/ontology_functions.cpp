@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "ontology/file.h"
 #include "ontology/history.h"
+#include "session/ontology.h"
 
 namespace glossa::session {
 namespace {
@@ -350,6 +351,7 @@ const std::vector<OntologyFunction> kFunctions = {
                     Status::Active);
      }},
     {"GET_{}_DRAFT_GRAPH", 0, 0, [](const Call& call) { return graph(call, "", Status::Draft); }},
+    {"EMBED_{}", 0, 0, [](const Call& call) { return Json{{"embedded", embed_nodes(call.context, {})}}; }},
     {"GET_{}_SUMMARY", 0, 0, summary},
     {"GET_{}_YAML", 0, 1,
      [](const Call& call) { return Json{{"yaml", ontology::print_file(call.access(), call.domains(call.text(0)))}}; }},
@@ -415,9 +417,10 @@ void add_ontology_function(Registry& registry, const OntologyFunction& function)
       return dump({{"error", true}, {"errorMessage", refusal(error)}});
     }
   };
+  const bool writes = !function.name.starts_with("GET_") && !function.name.starts_with("EMBED_");
   for (const char* spelling : {"ONTOLOGY", "GLOSSARY"}) {
     registry.functions["SYSTEM$" + fmt::format(fmt::runtime(function.name), spelling)] = {
-        function.least_arguments, function.most_arguments, !function.name.starts_with("GET_"), run};
+        function.least_arguments, function.most_arguments, writes, run};
   }
 }
 

@@ -18,6 +18,8 @@ Registry built_in_statements() {
   add_connections(registry);
   add_grants(registry);
   add_listings(registry);
+  add_stored_functions(registry);
+  add_computed_functions(registry);
   add_tables(registry);
   add_row_changes(registry);
   add_semantic_views(registry);

@@ -5,7 +5,9 @@
 #include <utility>
 
 #include "base/text.h"
+#include "session/computed_functions.h"
 #include "session/semantic_views.h"
+#include "session/stored_functions.h"
 #include "session/tables.h"
 #include "sql/tree.h"
 
@@ -59,9 +61,10 @@ Scope::Scope(Context& context, catalog::Id role, Namespace current)
 
 Scope Scope::inside(const Object& object, catalog::Id role) const {
   if (depth_ >= kMaxViewDepth || ++*expansions_ > kMaxViewExpansions) {
-    throw Error(ErrorKind::Limit, fmt::format("views are nested more than {} deep, or used more than {} times",
-                                              kMaxViewDepth, kMaxViewExpansions))
-        .hint("look for a view that refers to itself");
+    throw Error(ErrorKind::Limit,
+                fmt::format("views or functions are nested more than {} deep, or used more than {} times",
+                            kMaxViewDepth, kMaxViewExpansions))
+        .hint("look for one that refers to itself");
   }
   Scope inner(context_, role, namespace_of(context_.snapshot(), object));
   inner.depth_ = depth_ + 1;
@@ -143,7 +146,28 @@ sql::QueryPtr Scope::semantic_view(const sql::SemanticClause& clause) {
   return bind_in(inner, inner.checked_plan(*view, planner, {.always_matches = always_matches}));
 }
 
-std::shared_ptr<const sql::Routine> Scope::routine(const Name& name) { return Resolver::routine(name); }
+std::shared_ptr<const sql::Routine> Scope::routine(const Name& name) {
+  const bool bare = name.parts.size() == 1;
+  if (auto computed = bare ? computed_routine(context_, access_, name.last()) : nullptr) return computed;
+  if (bare && current_.schema.empty()) return nullptr;
+  const Object* object = lookup(context_.snapshot(), Kind::Function, qualify(current_, Kind::Function, name));
+  if (bare && (object == nullptr || !access_.sees(*object))) return nullptr;
+  object = &find(access_, current_, Kind::Function, name);
+  require(access_, *object, "USAGE", name.span);
+
+  sql::Routine routine = stored_routine(*object);
+  routine.name = context_.snapshot().name_of(*object).show();
+  routine.inside = [this, object, place = name.span](const std::function<void(sql::Resolver&)>& work) {
+    Scope inner = inside(*object, object->owner);
+    try {
+      work(inner);
+    } catch (const Error& error) {
+      throw broken_inside(access_, *object, error).at(place);
+    }
+    files_.merge(inner.files_);
+  };
+  return sql::share(std::move(routine));
+}
 
 std::optional<Value> Scope::session_function(const sql::Expr& call) {
   const auto& functions = context_.services().registry.functions;
@@ -156,7 +180,7 @@ std::optional<Value> Scope::session_function(const sql::Expr& call) {
     throw unsupported(call.function, call.span).hint(did_you_mean(call.function, names));
   }
   const Function& function = found->second;
-  if (depth_ > 0) throw invalid(call.function + " cannot be used inside a view", call.span);
+  if (depth_ > 0) throw invalid(call.function + " cannot be used inside a view or function", call.span);
   if (call.args.size() < function.least_arguments || call.args.size() > function.most_arguments) {
     throw invalid(fmt::format("{} takes {} to {} arguments, not {}", call.function, function.least_arguments,
                               function.most_arguments, call.args.size()),

@@ -4,7 +4,7 @@
 #include "catalog/catalog.h"
 #include "catalog/memo.h"
 #include "engines/embedded.h"
-#include "ontology/glossary.h"
+#include "ontology/meaning.h"
 #include "semantic/view.h"
 #include "session/registry.h"
 
@@ -24,6 +24,7 @@ struct Services {
   engines::Embedded engine;
   Registry registry = built_in_statements();
   ontology::Library ontology{catalog};
+  ontology::Meanings meanings{folder};
   // By the snapshot's version.
   VersionedCache<catalog::Id, semantic::View> semantic_views;
   VersionedCache<std::string, Columns> table_columns;    // by the body of the table's object

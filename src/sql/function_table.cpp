@@ -12,6 +12,7 @@ using enum Function::Gives;
 // Pieces that several templates share.
 #define ENTRIES "list_sort(list_filter([{P}], lambda e: e[1] IS NOT NULL"
 #define ELEMENTS(n) "CAST({" #n "} AS JSON[])"
+#define VECTORS "CAST({1} AS DOUBLE[]), CAST({2} AS DOUBLE[])"
 #define MEMBERS "map_entries(CAST({1} AS MAP(VARCHAR, JSON)))"
 #define JSON_PATH(n) "'$' || regexp_replace({" #n "}, '^([^\\[])', '.\\1')"
 #define JSON_NUMBERS "('BIGINT', 'UBIGINT', 'DOUBLE')"
@@ -367,6 +368,11 @@ constexpr auto kFunctions = std::to_array<Function>({
     {"ARRAY_FLATTEN", "v", Array, "to_json(flatten(CAST({1} AS JSON[][])))"},
     {"ARRAY_TO_STRING", "vt", Text,
      "array_to_string(list_transform(" ELEMENTS(1) ", lambda e: coalesce(e ->> '$', '')), {2})"},
+
+    // Vectors, as arrays of numbers
+    {"VECTOR_COSINE_SIMILARITY", "vv", Float, "list_cosine_similarity(" VECTORS ")"},
+    {"VECTOR_INNER_PRODUCT", "vv", Float, "list_inner_product(" VECTORS ")"},
+    {"VECTOR_L2_DISTANCE", "vv", Float, "list_distance(" VECTORS ")"},
 
     // The session
     {"CURRENT_ROLE CURRENT_USER CURRENT_DATABASE CURRENT_SCHEMA CURRENT_WAREHOUSE", "", Text, kCircumstance},

@@ -29,6 +29,12 @@ struct Routine {
   std::function<std::string(const std::vector<ExprPtr>& arguments)> callback;
 };
 
+// For people: "(ID VARCHAR, [DEPTH NUMBER(38,0)])".
+std::string show_parameters(const Routine& routine);
+
+// Whether the engine would call back while it runs this bound query, whose result then depends on more than tables.
+bool calls_back(const Query& bound);
+
 // `name => value`, among the arguments of a call.
 inline constexpr std::string_view kNamedArgument = "=>";
 

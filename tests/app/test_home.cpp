@@ -4,6 +4,13 @@
 
 namespace glossa {
 
+namespace {
+
+// Results must not depend on whether this machine has the embedding model. tests/servers/ tests with it.
+const int kWithoutModel = ::setenv("GLOSSA_EMBEDDING_MODEL", "/no-embedding-model", 1);
+
+}  // namespace
+
 std::string show_rows(const ResultSet& result) {
   std::string text;
   for (const Row& row : result.rows) {

@@ -10,7 +10,8 @@ namespace glossa {
 
 Finished Program::run(const Arguments& arguments, const std::string& input, const std::string& under) const {
   const ScratchFolder streams;
-  std::string command = fmt::format("GLOSSA_HOME='{}' {} '{}'", home, under, GLOSSA_PROGRAM);
+  std::string command =
+      fmt::format("GLOSSA_EMBEDDING_MODEL=/no-embedding-model GLOSSA_HOME='{}' {} '{}'", home, under, GLOSSA_PROGRAM);
   int number = 0;
   for (const std::string& argument : arguments) {
     command += fmt::format(" \"$(cat '{}')\"", streams.write(std::to_string(++number), argument));

@@ -62,7 +62,7 @@ Error not_grouped(const std::string& column, Span span);
 
 class Binder {
  public:
-  explicit Binder(Resolver& resolver) : resolver_(resolver) {}
+  explicit Binder(Resolver& resolver) : around_{&resolver} {}
 
   QueryPtr query(const QueryPtr& query, const Scope* outer);
 
@@ -73,6 +73,14 @@ class Binder {
     Cte bound;
     bool closed = false;   // it is whole, and can see no column of an outer query
     bool refused = false;  // not closed, inside SEMANTIC_VIEW(...)
+  };
+
+  // What differs between a statement and the body of a function that it calls.
+  struct Surroundings {
+    Resolver* resolver = nullptr;
+    std::vector<SelectItem> arguments;                     // bound, and named by `alias`
+    bool only_constants = false;                           // of the arguments may be named
+    std::vector<std::pair<ExprPtr, ExprPtr>> written_out;  // calls, and the subqueries that they became
   };
 
   // queries.cpp
@@ -107,7 +115,16 @@ class Binder {
   ExprPtr call(const Expr& call, const Scope& scope, const Place& place);
   ExprPtr subquery(const Expr& expr, const Scope& scope, const Place& place);
 
-  Resolver& resolver_;
+  // routines.cpp
+  ExprPtr routine_call(const Routine& routine, const Expr& call, const Scope& scope, const Place& place);
+  TableRefPtr routine_table(const Routine& routine, const TableRef& table, Scope& scope, const Scope* lateral);
+  ExprPtr written_out(const Routine& routine, const std::vector<ExprPtr>& values, const Place& place);
+  void enter(const Routine& routine, const std::vector<ExprPtr>& values, const std::function<void()>& work);
+  // The argument that a name in a function's body stands for, or null.
+  ExprPtr argument(const Expr& column) const;
+  void check_aggregated_arguments(const Expr& aggregate) const;
+
+  Surroundings around_;
   std::deque<Input> inputs_;
   std::vector<CommonTable> common_tables_;  // those in sight, innermost last
   int common_table_count_ = 0;

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "sql/binder/binder.h"
+#include "sql/routine.h"
 #include "sql/tree.h"
 
 namespace glossa::sql {
@@ -153,6 +154,7 @@ ExprPtr Binder::expression(const ExprPtr& expr, const Scope& scope, const Place&
   if (expr->query) return subquery(*expr, scope, place);
   switch (expr->kind) {
     case Kind::Column:
+      if (ExprPtr given = argument(*expr)) return given;
       return resolve(*expr, scope, place);
     case Kind::Call:
       return call(*expr, scope, place);
@@ -166,6 +168,14 @@ ExprPtr Binder::expression(const ExprPtr& expr, const Scope& scope, const Place&
 }
 
 ExprPtr Binder::call(const Expr& call, const Scope& scope, const Place& place) {
+  if (call.function == kNamedArgument) {
+    throw invalid("this function takes no named arguments", call.span).hint("pass them by position");
+  }
+  if (find_function(call.function).empty()) {
+    const Name name{call.name.parts.empty() ? std::vector{call.function} : call.name.parts, call.span};
+    if (const auto routine = around_.resolver->routine(name)) return routine_call(*routine, call, scope, place);
+  }
+  if (!around_.arguments.empty() && is_aggregate(call)) check_aggregated_arguments(call);
   const bool starred = call.args.size() == 1 && call.args[0]->kind == Kind::Star;
   if (starred && call.function.starts_with("OBJECT_CONSTRUCT")) {
     std::vector<ExprPtr> pairs;
@@ -189,7 +199,7 @@ ExprPtr Binder::call(const Expr& call, const Scope& scope, const Place& place) {
   });
   const bool constant = std::ranges::none_of(node.args, [](const ExprPtr& arg) { return arg->bound.has_column; });
   if (find_function(call.function).empty()) {
-    if (const auto result = constant ? resolver_.session_function(node) : std::nullopt) {
+    if (const auto result = constant ? around_.resolver->session_function(node) : std::nullopt) {
       return typed_literal(*result, call.span);
     }
     if (call.function.starts_with("SYSTEM$")) {
@@ -202,7 +212,7 @@ ExprPtr Binder::call(const Expr& call, const Scope& scope, const Place& place) {
   const ExprPtr bound = typed_call(std::move(node));
   const Function* function = bound->bound.function;
   const bool given = function != nullptr && function->duckdb == kCircumstance;
-  return given ? circumstance(*bound, resolver_.circumstances()) : bound;
+  return given ? circumstance(*bound, around_.resolver->circumstances()) : bound;
 }
 
 ExprPtr Binder::subquery(const Expr& expr, const Scope& scope, const Place& place) {

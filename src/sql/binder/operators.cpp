@@ -194,6 +194,9 @@ ExprPtr typed_tree(const ExprPtr& expr, const std::function<Type(const Expr&)>& 
     return seal({.kind = Kind::Column, .span = expr->span}, leaf(*expr));
   }
   if (expr->query) return seal({.kind = Kind::Column, .span = expr->span}, kBoolean);
+  // A stored function, which only a session can look up.
+  if (expr->kind == Kind::Call && expr->name.parts.size() > 1)
+    return seal({.kind = Kind::Column, .span = expr->span}, {});
   return typed(with_children(*expr, [&](const ExprPtr& child) { return typed_tree(child, leaf); }));
 }
 

@@ -135,7 +135,7 @@ Query Binder::select(const Query& query, const Scope* outer) {
   Query bound{.span = query.span, .distinct = query.distinct, .limit = query.limit, .offset = query.offset};
   Scope scope{outer};
   if (query.from && query.from->kind == TableRef::Kind::Named && find_common_table(query.from->name) == nullptr) {
-    Relation named = resolver_.relation(query.from->name);
+    Relation named = around_.resolver->relation(query.from->name);
     if (named.semantic_view) return select(over_semantic_clause(query), outer);
     bound.from = relation(*query.from, std::move(named), scope);
   } else if (query.from) {

@@ -83,7 +83,7 @@ TableRefPtr Binder::table(const TableRef& table, Scope& scope, const Scope* late
       break;
   }
   CommonTable* common = find_common_table(table.name);
-  if (common == nullptr) return relation(table, resolver_.relation(table.name), scope);
+  if (common == nullptr) return relation(table, around_.resolver->relation(table.name), scope);
   if (common->refused) {
     throw invalid(table.name.show() + " cannot be read inside SEMANTIC_VIEW(...)", table.span)
         .hint("define it in the outermost WITH, before it is used");
@@ -141,6 +141,11 @@ TableRefPtr Binder::join(const TableRef& join, Scope& scope, const Scope* latera
 }
 
 TableRefPtr Binder::table_function(const TableRef& table, Scope& scope, const Scope* lateral) {
+  const auto is_named = [&](const TableFunction& built_in) { return built_in.function.names == table.name.show(); };
+  if (std::ranges::none_of(table_functions(), is_named)) {
+    if (const auto routine = around_.resolver->routine(table.name))
+      return routine_table(*routine, table, scope, lateral);
+  }
   const TableFunction& known = find_table_function(table.name);
   const std::vector<std::string>& names = known.parameter_names;
   Expr call{.kind = Expr::Kind::Call, .span = table.span, .args = std::vector(names.size(), typed_literal({}))};
@@ -182,13 +187,18 @@ ExprPtr Binder::with_closed_subqueries(const ExprPtr& expr) {
 
 QueryPtr Binder::semantic_view(const SemanticClause& clause) {
   SemanticClause closed = clause;
+  const bool only_constants = std::exchange(around_.only_constants, true);
+  const auto with_arguments = [&](const ExprPtr& expr) {
+    return rewrite(with_closed_subqueries(expr), [&](const ExprPtr& part) { return argument(*part); });
+  };
   for (SemanticClause::Item& item : closed.items) {
     const ExprPtr written = std::exchange(item.expr, with_closed_subqueries(item.expr));
     if (item.expr != written) item.alias = name_of({written, item.alias});
   }
-  for (SelectItem& variable : closed.variables) variable.expr = with_closed_subqueries(variable.expr);
-  if (closed.where) closed.where = with_closed_subqueries(closed.where);
-  return resolver_.semantic_view(closed);
+  for (SelectItem& variable : closed.variables) variable.expr = with_arguments(variable.expr);
+  if (closed.where) closed.where = with_arguments(closed.where);
+  around_.only_constants = only_constants;
+  return around_.resolver->semantic_view(closed);
 }
 
 }  // namespace glossa::sql

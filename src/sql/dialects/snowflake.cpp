@@ -8,6 +8,7 @@
 #include "base/overloaded.h"
 #include "base/text.h"
 #include "sql/dialects/writer.h"
+#include "sql/routine.h"
 
 namespace glossa::sql {
 namespace {
@@ -83,7 +84,12 @@ class SnowflakeWriter : public Writer {
 
   void call(const Expr& expr) override {
     if (is_path(expr)) return path(*expr.args[0], *expr.args[1]);
-    put(expr.function);
+    if (expr.function == kNamedArgument) {
+      identifier(std::get<std::string>(expr.args[0]->value));
+      put(" => ");
+      return expression(*expr.args[1]);
+    }
+    expr.name.parts.empty() ? put(expr.function) : name(expr.name);
     if (is_bare_call(expr) && expr.args.empty() && expr.function == "CURRENT_DATE") return;
     put(expr.distinct ? "(DISTINCT " : "(");
     const std::optional<std::size_t> unit = unit_argument(expr.function);

@@ -1,5 +1,6 @@
 // Calls of functions, and their windows.
 
+#include "sql/routine.h"
 #include "sql/syntax/grammar.h"
 #include "sql/tree.h"
 
@@ -43,6 +44,11 @@ void Grammar::arguments(Expr& call) {
       call.args.push_back(date_unit());
     } else if (in_.accept("*")) {
       call.args.push_back(finish({.kind = Expr::Kind::Star}, start));
+    } else if (in_.peek(1).kind == Token::Kind::Symbol && in_.peek(1).text == kNamedArgument) {
+      const ExprPtr parameter = literal(in_.identifier());
+      const std::string arrow = in_.next().text;
+      call.args.push_back(
+          finish({.kind = Expr::Kind::Call, .function = arrow, .args = {parameter, expression()}}, start));
     } else if (at_query_start()) {
       call.args.push_back(subquery(nullptr, start));
     } else {

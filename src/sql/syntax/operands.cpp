@@ -83,7 +83,13 @@ ExprPtr Grammar::operand() {
   }
   Name name = in_.name();
   if (in_.accept(". *")) return finish({.kind = Kind::Star, .name = std::move(name)}, start);
-  if (in_.at("(")) return function_call(name.show(), start);
+  if (in_.at("(")) {
+    ExprPtr call = function_call(name.show(), start);
+    if (name.parts.size() == 1 && name.show() == name.last()) return call;
+    Expr stored = *call;
+    stored.name = std::move(name);
+    return share(std::move(stored));
+  }
   return finish({.kind = Kind::Column, .name = std::move(name)}, start);
 }
 
