@@ -20,7 +20,8 @@ std::span<const KindInfo> kinds() {
        "Schema",
        Database,
        {"USAGE", "MONITOR", "CREATE TABLE", "CREATE VIEW", "CREATE SEMANTIC VIEW", "CREATE AGENT",
-        "CREATE CORTEX CONTEXT", "CREATE STAGE", "CREATE SECRET", "CREATE FUNCTION", "CREATE EXTERNAL MCP SERVER"}},
+        "CREATE CORTEX CONTEXT", "CREATE STAGE", "CREATE SECRET", "CREATE FUNCTION", "CREATE EXTERNAL MCP SERVER",
+        "CREATE MCP SERVER"}},
       {Table, "TABLE", "Table", Schema, {"SELECT", "INSERT", "UPDATE", "DELETE", "TRUNCATE", "REFERENCES"}},
       {View, "VIEW", "View", Schema, {"SELECT", "REFERENCES"}},
       {SemanticView, "SEMANTIC VIEW", "Semantic view", Schema, {"SELECT", "REFERENCES", "MONITOR"}},
@@ -36,6 +37,7 @@ std::span<const KindInfo> kinds() {
       {Connection, "CONNECTION", "Connection", Account, {"USAGE"}},
       {Function, "FUNCTION", "Function", Schema, {"USAGE"}},
       {McpServer, "EXTERNAL MCP SERVER", "External MCP server", Schema, {"USAGE"}},
+      {HostedMcpServer, "MCP SERVER", "MCP server", Schema, {"USAGE", "MODIFY"}},
   };
   return kKinds;
 }

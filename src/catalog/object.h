@@ -39,7 +39,8 @@ enum class Kind {
   Secret,
   Connection,
   Function,
-  McpServer,
+  McpServer,        // another program's, which agents call
+  HostedMcpServer,  // a choice of tools that Glossa serves
 };
 
 struct KindInfo {
