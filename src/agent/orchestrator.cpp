@@ -39,7 +39,7 @@ class Run {
       previous = std::make_shared<const Understanding>(understand(one.text, one.now.date(), tools, previous));
     }
     const Understanding understood = understand(question, today(), tools, previous);
-    for (const std::string& lookup : understood.lookups) emit_(turns::ToolCall{specification_.ontology_tool, lookup});
+    for (const std::string& lookup : understood.lookups) call(specification_.ontology_tool, lookup);
     finish(reply(understood), understood.follows_up);
   }
 
@@ -66,6 +66,13 @@ class Run {
       if (error.kind() != ErrorKind::NotFound) throw;
       context_.warn("tool_not_accessible", fmt::format("The tool {} cannot be used. {}", name, error.message()));
     }
+  }
+
+  // Gives the call's id.
+  std::string call(const std::string& tool, std::string_view query) {
+    const turns::ToolCall made = turns::query_call(specification_.tool(tool)->type, tool, query);
+    emit_(made);
+    return made.id;
   }
 
   void say(std::string paragraph) {
@@ -128,8 +135,8 @@ class Run {
       return Outcome::Decline;
     }
     const analyst::Interpretation& data = *understood.data;
-    emit_(turns::ToolCall{data.source->tool().name, word_request(understood.question, understood.cited)});
-    if (data.reading.outcome == reader::Reading::Outcome::Answer) return compute(understood);
+    const std::string id = call(data.source->tool().name, word_request(understood.question, understood.cited));
+    if (data.reading.outcome == reader::Reading::Outcome::Answer) return compute(understood, id);
     if (data.reading.outcome == reader::Reading::Outcome::Decline) return decline(understood);
     say(data.reading.message);
     return Outcome::Clarify;
@@ -196,12 +203,14 @@ class Run {
     return Outcome::Decline;
   }
 
-  Outcome compute(const Understanding& understood) {
+  Outcome compute(const Understanding& understood, const std::string& call_id) {
     const analyst::ViewSource& source = *understood.data->source;
     const semantic::Analysis& analysis = understood.data->reading.analysis;
     const std::string restatement = understood.data->restatement();
     emit_(turns::Interpretation{restatement});
     turns::Table table = understood.data->run();
+    table.call = call_id;
+    table.title = restatement;
 
     Warnings notes;
     for (const auto& [member, node] : understood.measured) {
@@ -243,13 +252,14 @@ class Run {
 }  // namespace
 
 void run(session::Context& context, const Specification& specification, analyst::ValueIndexes& indexes,
-         const std::vector<turns::Question>& earlier, const std::string& question, const turns::Sink& emit) {
+         const Request& request, const turns::Sink& emit) {
+  const std::string& question = request.question;
   if (question.size() > reader::kMaxQuestionBytes) {
     throw Error(ErrorKind::Limit, fmt::format("the question is longer than {} bytes", reader::kMaxQuestionBytes));
   }
   if (first_invalid_utf8(question)) throw invalid("the question is not UTF-8 text");
   if (trim(question).empty()) throw invalid("the question is empty");
-  Run(context, specification, indexes, emit).answer(earlier, question);
+  Run(context, specification, indexes, emit).answer(request.earlier, question);
 }
 
 }  // namespace glossa::agent

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "agent/request.h"
 #include "agent/specification.h"
-#include "turns/log.h"
 
 namespace glossa::agent {
 
@@ -9,9 +9,8 @@ namespace glossa::agent {
 // data, cite what was found, invent nothing, ask about a name with two meanings, and say when a definition and the view
 // disagree.
 //
-// `earlier` are the questions that this one may follow up on. They are read again under today's rights, and not run.
 // The last event is a Reply, unless an Error is thrown.
 void run(session::Context& context, const Specification& specification, analyst::ValueIndexes& indexes,
-         const std::vector<turns::Question>& earlier, const std::string& question, const turns::Sink& emit);
+         const Request& request, const turns::Sink& emit);
 
 }  // namespace glossa::agent

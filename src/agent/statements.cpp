@@ -167,12 +167,7 @@ Specification stored_specification(const catalog::Snapshot& snapshot, const Obje
   Warnings told_at_creation;
   Specification specification =
       read_specification(parse_yaml({agent.name, dump(Json::parse(agent.body).at("specification"))}), told_at_creation);
-  for (analyst::Tool& tool : specification.analysts) {
-    tool.view = session::qualify(session::namespace_of(snapshot, agent), Kind::SemanticView, tool.view);
-  }
-  if (!specification.sense_tool.empty()) {
-    specification.sense = session::qualify(session::namespace_of(snapshot, agent), Kind::Context, specification.sense);
-  }
+  qualify(specification, session::namespace_of(snapshot, agent));
   return specification;
 }
 

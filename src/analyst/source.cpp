@@ -103,7 +103,16 @@ turns::Table ViewSource::run(const semantic::Analysis& analysis, const semantic:
   const sql::QueryPtr query = caller.checked_plan(*view_, [&](const semantic::PlanOptions& options) {
     return semantic::plan(*view_, analysis, options, substitutes);
   });
-  return {sql::render(*query, sql::Dialect::Snowflake), context_->run(caller.bind(query))};
+  turns::Table table = table_of(caller, query);
+  table.analysis = analysis;
+  return table;
+}
+
+turns::Table ViewSource::table_of(session::Scope& caller, const sql::QueryPtr& query) const {
+  const session::Bound bound = caller.bind(query);
+  return {.sql = sql::render(*query, sql::Dialect::Snowflake),
+          .result = tool_.sql_only ? ResultSet{} : context_->run(bound),
+          .view = view_};
 }
 
 const semantic::VerifiedQuery* ViewSource::verified_for(std::string_view question, const reader::Vocabulary& vocabulary,
@@ -125,8 +134,10 @@ const semantic::VerifiedQuery* ViewSource::verified_for(std::string_view questio
 }
 
 turns::Table ViewSource::run(const semantic::VerifiedQuery& verified) const {
-  const sql::QueryPtr query = semantic::verified_sql(*view_, verified);
-  return {sql::render(*query, sql::Dialect::Snowflake), context_->run(scope().bind(query))};
+  session::Scope caller = scope();
+  turns::Table table = table_of(caller, semantic::verified_sql(*view_, verified));
+  table.verified = &verified;
+  return table;
 }
 
 std::vector<std::string> ViewSource::values(MemberId member, const sql::ExprPtr& where, std::int64_t limit) const {

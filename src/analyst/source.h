@@ -16,6 +16,10 @@ struct Tool {
   Name view;
   std::string warehouse;  // "" for the caller's
   int timeout = 0;        // seconds; 0 for the warehouse's
+  // In place of `view`: a model on a stage, as @stage/path, or a model's YAML.
+  std::string model_file;
+  std::string model_text;
+  bool sql_only = false;  // queries are planned, checked and bound, and not run
 };
 
 struct ValueIndex {
@@ -53,6 +57,7 @@ class ViewSource {
 
  private:
   session::Scope scope() const;
+  turns::Table table_of(session::Scope& caller, const sql::QueryPtr& query) const;
   ValueIndex build_index() const;
   // The distinct values of a dimension, as the column V.
   sql::Query values_of(semantic::MemberId dimension, sql::ExprPtr where) const;

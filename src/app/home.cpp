@@ -85,9 +85,7 @@ void require_cortex_role(const Context& context, Kind target) {
 // A semantic view is asked as an agent with no other tool would ask it.
 agent::Specification specification_of(const Context& context, const Object& target) {
   if (target.kind == Kind::Agent) return agent::stored_specification(context.snapshot(), target);
-  agent::Specification specification;
-  specification.analysts.push_back({"analyst", context.snapshot().name_of(target)});
-  return specification;
+  return agent::analysts_only({{"analyst", context.snapshot().name_of(target)}});
 }
 
 }  // namespace
@@ -99,25 +97,35 @@ Home::Home(const std::string& folder) : folder_(prepare(folder)), services_(fold
   project::add_import_function(services_.registry);
 }
 
-turns::Turn Home::ask(const session::Caller& caller, const Target& target, const std::string& question,
-                      std::int64_t thread) {
+turns::Turn Home::run(const session::Caller& caller, Run run, const turns::Observer& observe) {
   Context context(services_, caller, Context::Mode::Read);
-  const Object& object = find_target(context, target);
-  require_cortex_role(context, object.kind);
-  session::require(context.access(), object, object.kind == Kind::Agent ? "USAGE" : "SELECT");
-  const turns::Parties parties{context.access().role(), object.id};
-  const auto earlier = thread != 0 ? log_.context(thread, parties) : std::vector<turns::Question>{};
+  const Object* object = run.target.specification ? nullptr : &find_target(context, run.target);
+  require_cortex_role(context, object != nullptr ? object->kind : Kind::Agent);
+  if (object != nullptr) session::require(context.access(), *object, object->kind == Kind::Agent ? "USAGE" : "SELECT");
+  const turns::Parties parties{context.access().role(), object != nullptr ? object->id : 0};
+  if (run.thread != 0) run.request.earlier = log_.context(run.thread, parties);
 
-  turns::Turn turn{
-      .thread = thread, .question = question.substr(0, reader::kMaxQuestionBytes), .now = context.circumstances().now};
+  turns::Turn turn{.thread = run.thread,
+                   .question = run.request.question.substr(0, reader::kMaxQuestionBytes),
+                   .now = context.circumstances().now};
+  const turns::Sink emit = [&](turns::Event event) {
+    if (observe) observe(event);
+    turn.add(std::move(event));
+  };
+  emit(turns::Started{turn.thread, turn.id});
   try {
-    agent::run(context, specification_of(context, object), indexes_, earlier, question,
-               [&](turns::Event event) { turn.add(std::move(event)); });
+    agent::run(context, object != nullptr ? specification_of(context, *object) : *run.target.specification, indexes_,
+               run.request, emit);
   } catch (const Error& error) {
-    turn.add(turns::Reply{turns::Outcome::Error, error.report()});
+    emit(turns::Reply{turns::Outcome::Error, error.report()});
   }
   log_.record(turn, parties);
   return turn;
+}
+
+turns::Turn Home::ask(const session::Caller& caller, const Target& target, const std::string& question,
+                      std::int64_t thread) {
+  return run(caller, {.target = target, .request = {question}, .thread = thread, .surface = "cli"});
 }
 
 std::vector<ontology::Node> Home::search(const session::Caller& caller, const std::string& words, std::size_t limit) {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "analyst/source.h"
+#include "agent/request.h"
+#include "agent/specification.h"
 #include "session/session.h"
-#include "turns/log.h"
 
 namespace glossa::app {
 
@@ -11,6 +11,19 @@ namespace glossa::app {
 struct Target {
   std::optional<Name> agent;
   std::optional<Name> view;
+  std::shared_ptr<const agent::Specification> specification;  // an agent that is not stored
+};
+
+// One run, as any surface asks for it.
+struct Run {
+  Target target;
+  agent::Request request;
+  // A thread of the caller's, which then supplies the earlier questions and keeps this one; 0 for none.
+  std::int64_t thread = 0;
+  std::optional<std::int64_t> parent;  // the turn that this one follows: 0 for none, absent for the thread's latest
+  // For the log:
+  std::string surface;     // cli, agents, analyst, mcp or sql
+  std::string request_id;  // what feedback refers to
 };
 
 // An open home folder, with its parts wired together. Thread-safe; other processes may have it open too.
@@ -21,8 +34,10 @@ class Home {
 
   session::Services& services() { return services_; }
 
-  // Answers and logs one question; `thread` is 0 to start one. A target or thread that the caller cannot use is an
-  // Error. What fails after that is a turn whose outcome is Error.
+  // Answers and logs one question. A target or thread that the caller cannot use is an Error, thrown before any event.
+  // What fails after that is a turn whose outcome is Error.
+  turns::Turn run(const session::Caller& caller, Run run, const turns::Observer& observe = {});
+  // The same, at the end of a thread; `thread` is 0 to start one.
   turns::Turn ask(const session::Caller& caller, const Target& target, const std::string& question,
                   std::int64_t thread = 0);
 

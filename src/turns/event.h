@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/value.h"
 #include "ontology/node.h"
+#include "semantic/analysis.h"
 
 namespace glossa::turns {
 
@@ -15,9 +16,36 @@ enum class Outcome { Answer, Definition, Clarify, Decline, Error };
 
 std::string_view show(Outcome outcome);
 
+// The first event: the caller may ask, and what fails from here on is a Reply.
+struct Started {
+  std::int64_t thread = 0;  // 0 for a run outside any thread
+  std::int64_t turn = 0;    // 0 likewise, since such a run is logged only when it ends
+};
+
+// What the run is doing now.
+struct Status {
+  std::string status;  // planning, executing_tool, reevaluating_plan or proceeding_to_answer
+  std::string message;
+};
+
 struct ToolCall {
+  std::string id;    // from new_call_id(), or the model's own
+  std::string type;  // this and the name are the specification's
   std::string name;
-  std::string input;
+  std::string input;  // a JSON object
+  // The client is to run it. The run then ends, with no result for it and the Ending Paused.
+  bool client_side = false;
+};
+
+std::string new_call_id();
+// A call with a new id and the input {"query": ...}, which is what Analyst and the ontology take.
+ToolCall query_call(std::string_view type, std::string name, std::string_view query);
+
+// How a call ended. A Table ends the call that it names, in place of this.
+struct ToolResult {
+  std::string call;     // its id
+  std::string content;  // JSON, or plain text
+  bool failed = false;
 };
 
 // What the question was taken to mean.
@@ -32,18 +60,57 @@ struct Citation {
 
 struct Table {
   std::string sql;
-  ResultSet result;
+  ResultSet result;  // without rows if only the SQL was asked for
+  std::string call;  // the id of the call that made it
+  std::string title;
+
+  // Where the rows come from, if from a semantic view. A chart is chosen from the analysis.
+  std::shared_ptr<const semantic::View> view;
+  std::optional<semantic::Analysis> analysis;
+  const semantic::VerifiedQuery* verified = nullptr;  // of `view`
+  bool model_written = false;                         // a model wrote the SQL itself, not an Analysis
+};
+
+// A piece of the reply's text, told early. The Reply's text starts with these pieces, and nothing takes one back.
+struct TextDelta {
+  std::string text;
+};
+
+// Questions that the user could ask next, as they would type them.
+struct Suggestions {
+  std::vector<std::string> questions;
+};
+
+// One call of a model.
+struct Usage {
+  std::string model;
+  std::int64_t input_tokens = 0;  // the cached ones too
+  std::int64_t output_tokens = 0;
+  std::int64_t cached_tokens = 0;
+  bool orchestrates = false;  // as opposed to a call that a tool made
 };
 
 // The last event.
 struct Reply {
+  enum class Ending {
+    Completed,
+    Paused,      // for the results of client-side tools
+    OverBudget,  // of seconds or of tokens
+    Cancelled,
+  };
+
   Outcome outcome = Outcome::Error;
   std::string text;
-  bool follows_up = false;  // it was read in the light of the turn before
+  bool follows_up = false;     // it was read in the light of the turn before
+  bool model_written = false;  // the prose is a model's
+  Ending ending = Ending::Completed;
 };
 
-using Event = std::variant<ToolCall, Interpretation, Citation, Table, Warning, Reply>;
+using Event = std::variant<Started, Status, ToolCall, ToolResult, Interpretation, Citation, Table, TextDelta,
+                           Suggestions, Usage, Warning, Reply>;
 using Sink = std::function<void(Event)>;
+// Sees the events of a run, on the run's thread, and must not throw.
+using Observer = std::function<void(const Event&)>;
 
 // One question and the events of its run, gathered.
 struct Turn {
@@ -53,9 +120,12 @@ struct Turn {
   Timestamp now;  // the moment that the question's periods count from
 
   std::vector<ToolCall> tools;
+  std::vector<ToolResult> results;
   std::string interpretation;
   std::vector<ontology::Node> definitions;
-  Table table;
+  Table table;  // the last
+  std::vector<std::string> suggestions;
+  std::vector<Usage> usage;
   Warnings warnings;
   Reply reply;
 

@@ -12,6 +12,7 @@ namespace glossa::turns {
 struct Question {
   std::string text;
   Timestamp now;
+  std::string reply;  // its text; "" if it is not known, or rests on what the caller can no longer read
 };
 
 struct Answered {
