@@ -56,7 +56,7 @@ std::vector<Reached> all_policies(const Glossary& glossary, const Node& node) {
   governed.append_range(reach(glossary, node, Relation::IsA, true));
   std::vector<Reached> found;
   for (const Reached& one : governed) {
-    for (const Node* policy : policies_of(glossary, *one.node)) {
+    for (const Node* policy : neighbours(glossary, *one.node, Relation::AppliesTo, false)) {
       if (!std::ranges::contains(found, policy, &Reached::node))
         found.push_back({policy, one.node == &node ? nullptr : one.node});
     }
@@ -108,7 +108,9 @@ std::string word_link(const Link& link, const Node& node) {
 }  // namespace
 
 Nodes policies_of(const Glossary& glossary, const Node& node) {
-  return neighbours(glossary, node, Relation::AppliesTo, false);
+  Nodes policies;
+  for (const Reached& policy : all_policies(glossary, node)) policies.push_back(policy.node);
+  return policies;
 }
 
 GraphAnswer answer_from_graph(session::Context& context, const Glossary& glossary, const Node& node, Aspect aspect,

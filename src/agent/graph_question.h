@@ -17,7 +17,7 @@ struct GraphAnswer {
 GraphAnswer answer_from_graph(session::Context& context, const ontology::Glossary& glossary, const ontology::Node& node,
                               Aspect aspect, const std::function<std::span<const analyst::ViewSource>()>& views);
 
-// The policies that apply to the node itself.
+// The policies that apply to the node, to what it is derived from, or to what it is a kind of.
 std::vector<const ontology::Node*> policies_of(const ontology::Glossary& glossary, const ontology::Node& node);
 
 // A line for each relationship of the node; "" if it has none.

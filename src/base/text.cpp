@@ -16,6 +16,10 @@ constexpr utf8proc_int32_t kMalformed = -1;
 template <class Visit>
 void each_character(std::string_view text, Visit visit) {
   for (std::size_t at = 0; at < text.size();) {
+    if (const auto byte = static_cast<unsigned char>(text[at]); byte < 0x80) {
+      visit(utf8proc_int32_t{byte}, at++, std::size_t{1});
+      continue;
+    }
     utf8proc_int32_t point = kMalformed;
     const auto length = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data() + at),
                                          static_cast<utf8proc_ssize_t>(text.size() - at), &point);
@@ -29,7 +33,7 @@ char ascii_upper(char c) { return c >= 'a' && c <= 'z' ? static_cast<char>(c - '
 char ascii_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
 
 bool in_word(utf8proc_int32_t point) {
-  if (point == kMalformed) return false;
+  if (point < 0x80) return (point >= '0' && point <= '9') || ((point | 0x20) >= 'a' && (point | 0x20) <= 'z');
   const auto category = utf8proc_category(point);
   return category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_NO;
 }

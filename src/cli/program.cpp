@@ -78,9 +78,10 @@ class Program {
         });
   }
 
-  void add_encoding(CLI::App* command) {
+  void add_reading(CLI::App* command) {
     command->add_option("--encoding", options_.reading.encoding, "Of text files")
         ->check(CLI::IsMember({"utf-8", "utf-16", "latin-1"}));
+    command->add_option("--sheet", options_.reading.sheet, "Of a workbook that has several")->type_name("NAME");
   }
 
   void add_target(CLI::App* command) {
@@ -91,7 +92,7 @@ class Program {
   }
 
   void add_load() {
-    CLI::App* load = add("load", "Load CSV, Parquet or JSON Lines files into tables", load_command,
+    CLI::App* load = add("load", "Load CSV, xlsx, Parquet or JSON Lines files into tables", load_command,
                          "glossa load data/*.csv --into shop.sales");
     load->add_option("FILE", options_.arguments, "Data files")->required();
     load->add_option("--into", options_.into, "A schema, for a table per file; or a table, to fill by position")
@@ -99,7 +100,7 @@ class Program {
         ->required();
     CLI::Option* replace = load->add_flag("--replace", options_.replace, "Replace the rows that a table has");
     load->add_flag("--append", options_.append, "Add to the rows that a table has")->excludes(replace);
-    add_encoding(load);
+    add_reading(load);
     load->add_option("--decimal", options_.reading.decimal, "The decimal mark")->check(CLI::IsMember({".", ","}));
     load->add_option("--date-format", options_.reading.date_format, "How dates are written, such as %d/%m/%Y");
   }
@@ -153,7 +154,7 @@ class Program {
     in->add_option("--domain", options_.domain, "Put every node in this domain")->type_name("NAME");
     in->add_flag("--plan,--preview", options_.plan, "Show the changes without making them");
     in->add_flag("--approve", options_.approve, "Approve them too, where the role may");
-    add_encoding(in);
+    add_reading(in);
     add_schema(in);
     ontology
         ->add_subcommand("embed",

@@ -94,6 +94,7 @@ Layout find_layout(const DuckDb& engine, const DataFile& file) {
   Layout best;
   std::ptrdiff_t most = 0;
   for (const char delimiter : {',', ';', '\t', '|'}) {
+    if (file.delimiter != 0 && delimiter != file.delimiter) continue;
     Layout layout = sample_with(engine, file, delimiter);
     const auto split = std::ranges::count_if(layout.sample, [](const Row& row) { return !is_null(row[1]); });
     const bool splits = split > most && 2 * split >= std::ssize(layout.sample);
@@ -128,6 +129,10 @@ bool is_total(const Row& row) {
   const auto label = std::ranges::find_if(row, [](const Value& value) { return !cell(value).empty(); });
   std::string text;
   for (const Word& word : words(cell(*label))) text += word.text;
+  const auto has_digit = [](const Value& value) {
+    return cell(value).find_first_of("0123456789") != std::string::npos;
+  };
+  if (filled(row) > 1 && std::ranges::none_of(row, has_digit)) return false;
   return text == "total" || text == "totals" || text == "grandtotal" || text == "sum";
 }
 

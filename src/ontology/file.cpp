@@ -119,11 +119,7 @@ Json print_link(const catalog::Access& access, const Link& link) {
                {"scope", read_node(access.snapshot(), access.snapshot().at(edge->target)).scope},
                {"label", edge->label}};
   } else {
-    const Representation& one = *link.representation();
-    const bool is_column = one.kind == Representation::Kind::Column;
-    printed = {{is_column ? "table" : lower(show(one.kind)), show_object(one)},
-               {is_column ? "column" : "member", show_field(one)},
-               {"role", one.role}};
+    printed = print_representation(*link.representation());
   }
   printed["status"] = link.status == Status::Draft ? "draft" : "";
   return printed;
@@ -188,6 +184,14 @@ int apply_file(Steward& steward, const Yaml& document, const Name& home, Warning
     throw std::move(error).at(place);
   }
   return held_back;
+}
+
+Json print_representation(const Representation& representation) {
+  const bool is_column = representation.kind == Representation::Kind::Column;
+  Json printed = {{is_column ? "table" : lower(show(representation.kind)), show_object(representation)}};
+  if (!representation.field.empty()) printed[is_column ? "column" : "member"] = show_field(representation);
+  printed["role"] = representation.role;
+  return printed;
 }
 
 std::string print_file(const catalog::Access& access, std::vector<const catalog::Object*> domains) {

@@ -3,6 +3,7 @@
 // The ontology as YAML: one domain with its `nodes`, or a list of `domains`.
 
 #include "base/error.h"
+#include "base/json.h"
 #include "ontology/review.h"
 
 namespace glossa::ontology {
@@ -15,6 +16,9 @@ void check_file(const Yaml& document);
 
 // Sets the description, review rule and locations that `fields` names, in the file's spelling or the functions'.
 void set_fields(Domain& domain, const Yaml& fields);
+
+// As the file has it.
+Json print_representation(const Representation& representation);
 
 // What the role can read of these domains, in the form that apply_file() reads. Draft edits are left out.
 std::string print_file(const catalog::Access& access, std::vector<const catalog::Object*> domains);

@@ -1,8 +1,10 @@
 #include "ontology/glossary.h"
 
 #include <algorithm>
+#include <future>
 #include <ranges>
 #include <span>
+#include <thread>
 #include <unordered_map>
 
 #include "base/text.h"
@@ -56,6 +58,7 @@ class Segment {
 
   Segment(std::vector<Node> approved, std::size_t first) : nodes(std::move(approved)), first(first) {
     std::unordered_map<catalog::Id, std::uint32_t> positions;
+    phrases.reserve(2 * nodes.size());
     for (std::size_t number = first; const Node& node : nodes) {
       const auto [position, is_new] = positions.emplace(node.domain_id, domains.size());
       if (is_new) domains.push_back(node.domain_id);
@@ -72,17 +75,20 @@ class Segment {
     return found != ids.end() && *found == id ? std::optional(first + (found - ids.begin())) : std::nullopt;
   }
 
-  // Made on first use, since questions need only the phrases.
-  const search::Index& index() const {
+  // Made on first use, since questions need only the phrases; and for many nodes in parts, side by side.
+  const std::vector<search::Index>& indexes() const {
     std::call_once(indexed_, [this] {
-      for (std::size_t number = first; const Node& node : nodes) {
-        index_.add(number, node.name, 12);
-        for (const std::string& synonym : node.synonyms) index_.add(number, synonym, 5);
-        index_.add(number, node.definition, 1);
-        index_.add(number++, node.domain, 0.5);
+      constexpr std::size_t kLeastInPart = 4000;
+      const std::size_t most = std::clamp(std::thread::hardware_concurrency(), 1U, 4U);
+      indexes_.resize(std::min(nodes.size() / kLeastInPart + 1, most));
+      std::vector<std::future<void>> others;
+      for (std::size_t part = 1; part < indexes_.size(); ++part) {
+        others.push_back(std::async(std::launch::async, [this, part] { index_part(part); }));
       }
+      index_part(0);
+      for (std::future<void>& other : others) other.get();
     });
-    return index_;
+    return indexes_;
   }
 
   std::vector<Node> nodes;
@@ -101,8 +107,18 @@ class Segment {
     if (owners.empty() || owners.back().node != phrase.node) owners.push_back(phrase);
   }
 
+  void index_part(std::size_t part) const {
+    search::Index& index = indexes_[part];
+    for (std::size_t i = nodes.size() * part / indexes_.size(); i < nodes.size() * (part + 1) / indexes_.size(); ++i) {
+      index.add(first + i, nodes[i].name, 12);
+      for (const std::string& synonym : nodes[i].synonyms) index.add(first + i, synonym, 5);
+      index.add(first + i, nodes[i].definition, 1);
+      index.add(first + i, nodes[i].domain, 0.5);
+    }
+  }
+
   mutable std::once_flag indexed_;
-  mutable search::Index index_;
+  mutable std::vector<search::Index> indexes_;
 };
 
 void add_if_approved(const catalog::Snapshot& snapshot, const catalog::Object* object, std::vector<Node>& nodes) {
@@ -139,6 +155,7 @@ std::shared_ptr<const Edition> Library::edition(const catalog::Snapshot& snapsho
   }
   if (!latest_ || next.changed.size() > kMaxChanged) {
     std::vector<Node> all;
+    all.reserve(snapshot.objects().size());
     for (const auto& [id, object] : snapshot.objects()) add_if_approved(snapshot, &object, all);
     next.settled = std::make_shared<const Segment>(std::move(all), 0);
     next.changed.clear();
@@ -213,7 +230,10 @@ std::vector<Link> Glossary::represented_in(const Name& view) const {
 std::vector<Glossary::Hit> Glossary::hits(std::string_view query, std::size_t limit) const {
   const search::Audience audience{shown_,
                                   [&](std::size_t a, std::size_t b) { return edition_->id(a) < edition_->id(b); }};
-  const std::array indexes{&edition_->settled->index(), &edition_->recent->index()};
+  std::vector<const search::Index*> indexes;
+  for (const Segment* segment : edition_->segments()) {
+    for (const search::Index& index : segment->indexes()) indexes.push_back(&index);
+  }
   const std::vector<const Node*> by_name = named(query);
   const std::set<const Node*> exact(by_name.begin(), by_name.end());
   std::vector<Hit> found;

@@ -66,14 +66,15 @@ std::optional<Deleted> deleted_node(catalog::Catalog& catalog, const catalog::Ac
 
 }  // namespace
 
-void record(catalog::Transaction& transaction, const catalog::Access& access, const Object* before, const Object* after,
-            bool restored) {
+void record(catalog::Transaction& transaction, const catalog::Access& access, const Object* user, const Object* before,
+            const Object* after, bool restored) {
   const catalog::Snapshot& snapshot = access.snapshot();
   const Object& object = after != nullptr ? *after : *before;
   const catalog::Id node = object.kind == Kind::Link ? object.parent : object.subject != 0 ? object.subject : object.id;
   Json body = {{"type", restored ? "RESTORED" : type_of_change(before, after)},
                {"before", pack(before)},
                {"after", pack(after)}};
+  if (user != nullptr) body["user"] = user->name;
   if (after == nullptr && node == object.id) {
     std::vector<const Object*> attached = snapshot.children(node);
     attached.append_range(snapshot.dependents(node));
@@ -89,7 +90,11 @@ std::vector<Change> history(catalog::Catalog& catalog, const catalog::Access& ac
   std::vector<Change> changes;
   for (const catalog::Event& event : catalog.history(node, access.snapshot().version())) {
     const Json body = Json::parse(event.body);
-    Change change{body.at("type"), event.role, event.at, state_of(access, body.at("before")),
+    Change change{body.at("type"),
+                  body.value("user", ""),
+                  event.role,
+                  event.at,
+                  state_of(access, body.at("before")),
                   state_of(access, body.at("after"))};
     if (change.before.index() != 0 || change.after.index() != 0) changes.push_back(std::move(change));
   }

@@ -10,6 +10,7 @@ struct Change {
   using State = std::variant<std::monostate, Node, Link>;
 
   std::string type;  // CREATED, UPDATED, STATUS_CHANGED, DELETED or RESTORED
+  std::string user;  // "" for whoever opened the home's folder
   std::string role;
   Timestamp at;
   State before;
@@ -18,8 +19,8 @@ struct Change {
 
 // Notes that a node or a link went from `before` to `after`, either of which may be null. A node's deletion keeps its
 // links, so it is noted before they go. The history of a node also holds that of its edits and of the links from it.
-void record(catalog::Transaction& transaction, const catalog::Access& access, const catalog::Object* before,
-            const catalog::Object* after, bool restored = false);
+void record(catalog::Transaction& transaction, const catalog::Access& access, const catalog::Object* user,
+            const catalog::Object* before, const catalog::Object* after, bool restored = false);
 
 // Oldest first, without what the role may not see.
 std::vector<Change> history(catalog::Catalog& catalog, const catalog::Access& access, catalog::Id node);

@@ -173,6 +173,7 @@ Link read_link(const catalog::Snapshot& snapshot, const catalog::Object& object)
   const Json body = Json::parse(object.body);
   Link link{object.id, object.parent, qualified(snapshot, object.parent),
             parse_status(body.at("status").get<std::string>(), {}), object.owner};
+  link.writer = body.value("writer", object.owner);
   const std::string type = body.at("type");
   if (object.subject != 0) {
     link.to =
@@ -190,6 +191,7 @@ Link read_link(const catalog::Snapshot& snapshot, const catalog::Object& object)
 catalog::Object to_object(const Link& link) {
   catalog::Object object{.id = link.id, .kind = catalog::Kind::Link, .parent = link.node, .owner = link.author};
   Json body = {{"status", show(link.status)}};
+  if (link.status == Status::Draft) body["writer"] = link.writer;
   if (const Relationship* edge = link.relationship()) {
     object.name = fmt::format("{} {}", info(edge->type).word, edge->target);
     object.subject = edge->target;

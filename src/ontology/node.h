@@ -59,6 +59,7 @@ struct Link {
   Status status = Status::Draft;
   catalog::Id author = 0;
   std::variant<Relationship, Representation> to;
+  catalog::Id writer = 0;  // of a draft; see Node::writers
 
   const Relationship* relationship() const { return std::get_if<Relationship>(&to); }
   const Representation* representation() const { return std::get_if<Representation>(&to); }
@@ -82,7 +83,8 @@ struct Node {
   Timestamp created;
   Timestamp modified;
 
-  // Of a draft: every role that wrote some of it; and if it is an edit, the node and the fields that it changes.
+  // Of a draft: everyone who wrote some of it, as a user or, if not signed in, as a role; and if it is an edit, the
+  // node and the fields that it changes.
   std::vector<catalog::Id> writers;
   catalog::Id edits = 0;
   std::vector<std::string> edited_fields;
@@ -108,7 +110,7 @@ struct Domain {
   std::string name;  // unique in the account, for a subdomain too
   std::string description;
   catalog::Id parent = 0;              // grants on it do not reach this one
-  bool separate_approver = false;      // whether a draft must be approved by a role that did not write it
+  bool separate_approver = false;      // whether a draft must be approved by someone who did not write it
   std::vector<std::string> locations;  // DB or DB.SCHEMA: the drift report places semantic views there in this domain
 };
 

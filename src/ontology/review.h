@@ -46,9 +46,9 @@ Link find_link(const catalog::Access& access, std::string_view id);
 // Links are reviewed in the domain of the node that they start at. Their other end need only be readable.
 class Steward {
  public:
-  // `access` is over the transaction's snapshot.
-  Steward(catalog::Transaction& transaction, const catalog::Access& access)
-      : transaction_(transaction), access_(access) {}
+  // `access` is over the transaction's snapshot. `user` is null for whoever opened the home's folder.
+  Steward(catalog::Transaction& transaction, const catalog::Access& access, const catalog::Object* user)
+      : transaction_(transaction), access_(access), user_(user) {}
 
   const catalog::Access& access() const { return access_; }
   // Whether what this role writes in the domain can take effect without another's approval.
@@ -83,6 +83,7 @@ class Steward {
 
  private:
   const catalog::Snapshot& snapshot() const { return access_.snapshot(); }
+  catalog::Id writer() const { return user_ != nullptr ? user_->id : access_.role(); }
   Node stored_node(catalog::Id id) const { return read_node(snapshot(), snapshot().at(id)); }
   void require(catalog::Id domain, Level needed, std::string_view action) const;
   void require_publisher(catalog::Id domain, std::string_view action) const;
@@ -98,6 +99,7 @@ class Steward {
 
   catalog::Transaction& transaction_;
   const catalog::Access& access_;
+  const catalog::Object* user_;
 };
 
 }  // namespace glossa::ontology

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "base/error.h"
@@ -14,9 +15,9 @@ using catalog::Kind;
 using catalog::Object;
 
 Error needs_another(const Object& domain, const char* hint) {
-  return Error(
-             ErrorKind::Denied,
-             fmt::format("In the domain '{}', a change must be approved by a role that did not write it", domain.name))
+  return Error(ErrorKind::Denied,
+               fmt::format("In the domain '{}', a change must be approved by a user or role that did not write it",
+                           domain.name))
       .hint(hint);
 }
 
@@ -85,7 +86,7 @@ Node Steward::draft(Node node) {
   node.id = 0;
   node.status = Status::Draft;
   node.author = access_.role();
-  node.writers = {node.author};
+  node.writers = {writer()};
   node.edited_fields = node.edits != 0 ? node.differences(stored_node(node.edits)) : std::vector<std::string>();
   if (node.edits != 0 && node.edited_fields.empty()) throw invalid("the edit changes no text of " + node.qualified());
   require_free_name(node);
@@ -114,7 +115,7 @@ Node Steward::update(Node changed) {
   require_author_or_modify(stored.domain_id, stored.status, stored.author, "edit in");
   if (rewritten && stored.status != Status::Draft) require_publisher(stored.domain_id, "edit in");
   if (rewritten && stored.status == Status::Draft) {
-    if (!std::ranges::contains(changed.writers, access_.role())) changed.writers.push_back(access_.role());
+    if (!std::ranges::contains(changed.writers, writer())) changed.writers.push_back(writer());
     if (changed.edits != 0) changed.edited_fields.append_range(changed.differences(stored));
   }
   if (changed.status != stored.status && changed.status != Status::Draft) return approve(changed, changed.status);
@@ -124,7 +125,7 @@ Node Steward::update(Node changed) {
 
 void Steward::remove(const Node& node) {
   require_author_or_modify(node.domain_id, node.status, node.author, "delete in");
-  record(transaction_, access_, &snapshot().at(node.id), nullptr);
+  record(transaction_, access_, user_, &snapshot().at(node.id), nullptr);
   transaction_.remove(node.id);
 }
 
@@ -135,7 +136,7 @@ Node Steward::restore(const Object& node, const std::vector<Object>& links) {
     if (snapshot().find(object.owner) == nullptr) object.owner = access_.role();
     return transaction_.put(std::move(object));
   };
-  record(transaction_, access_, nullptr, &put_back(node), true);
+  record(transaction_, access_, user_, nullptr, &put_back(node), true);
   for (const Object& link : links) {
     if (snapshot().find(link.parent) != nullptr && (link.subject == 0 || snapshot().find(link.subject) != nullptr))
       put_back(link);
@@ -174,7 +175,8 @@ Node Steward::ensure(Node wanted) {
   wanted.edits = live ? live->id : 0;
   if (!own_draft) return draft(wanted);
   wanted.status = Status::Draft;
-  wanted.writers = {access_.role()};
+  wanted.writers = own_draft->writers;
+  if (!std::ranges::contains(wanted.writers, writer())) wanted.writers.push_back(writer());
   if (live) wanted.edited_fields = wanted.differences(*live);
   return in_place_of(*own_draft);
 }
@@ -182,6 +184,7 @@ Node Steward::ensure(Node wanted) {
 Link Steward::draft(Link link) {
   require_sound(link);
   link.status = Status::Draft;
+  link.writer = writer();
   link.author = access_.role();
   for (const Link& twin : readable_twins(access_, link)) {
     if (twin.status != Status::Deprecated && says_the_same(twin, link)) {
@@ -211,7 +214,7 @@ Link Steward::ensure(const Link& wanted) {
 }
 
 Link Steward::approve(const Link& draft) {
-  require_approver(snapshot().at(draft.node).parent, {draft.author});
+  require_approver(snapshot().at(draft.node).parent, {draft.writer});
   return go_live(draft);
 }
 
@@ -221,7 +224,7 @@ Link Steward::remove(Link link) {
     link.status = Status::Deprecated;
     return store(link);
   }
-  record(transaction_, access_, &snapshot().at(link.id), nullptr);
+  record(transaction_, access_, user_, &snapshot().at(link.id), nullptr);
   transaction_.remove(link.id);
   return link;
 }
@@ -260,8 +263,9 @@ void Steward::require_publisher(catalog::Id domain, std::string_view action) con
 
 void Steward::require_approver(catalog::Id domain, const std::vector<catalog::Id>& writers) const {
   require(domain, Level::Modify, "approve in");
-  if (!may_publish(domain) && std::ranges::contains(writers, access_.role())) {
-    throw needs_another(snapshot().at(domain), "ask another role that has MODIFY");
+  if (!may_publish(domain) &&
+      std::ranges::find_first_of(writers, std::array{writer(), access_.role()}) != writers.end()) {
+    throw needs_another(snapshot().at(domain), "ask someone else who has MODIFY");
   }
 }
 
@@ -305,7 +309,7 @@ Node Steward::store(Node node) {
   Object object = to_object(node);
   if (before) object.origin = before->origin;
   const Object& after = transaction_.put(std::move(object));
-  record(transaction_, access_, before ? &*before : nullptr, &after);
+  record(transaction_, access_, user_, before ? &*before : nullptr, &after);
   return read_node(snapshot(), after);
 }
 
@@ -314,7 +318,7 @@ Link Steward::store(const Link& link) {
   Object object = to_object(link);
   if (before) std::tie(object.origin, object.created) = std::tie(before->origin, before->created);
   const Object& after = transaction_.put(std::move(object));
-  if (!before || before->body != after.body) record(transaction_, access_, before ? &*before : nullptr, &after);
+  if (!before || before->body != after.body) record(transaction_, access_, user_, before ? &*before : nullptr, &after);
   return read_link(snapshot(), after);
 }
 

@@ -11,6 +11,7 @@
 #include "ontology/file.h"
 #include "project/changes.h"
 #include "project/files.h"
+#include "session/ontology.h"
 #include "session/semantic_views.h"
 #include "session/session.h"
 
@@ -37,7 +38,7 @@ void apply_document(Context& context, const Yaml& document, const Source& source
     case YamlKind::Agent:
       return agent::apply_file(context, document);
     case YamlKind::Ontology:
-      ontology::Steward steward(context.edit(), context.access());
+      ontology::Steward steward = session::as_steward(context);
       if (const int drafts =
               ontology::apply_file(steward, document, context.caller().current.name(), context.warnings());
           drafts > 0) {

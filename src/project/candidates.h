@@ -28,8 +28,13 @@ using Candidates = std::vector<Candidate>;
 
 // `table` has text cells, after a first column of row numbers. Its columns are known by their headers.
 Candidates from_table(const ResultSet& table, Warnings& warnings);
-// The nodes and relationships that the role can read, under headers that from_table() reads.
+// The nodes and links that the role can read, under headers that from_table() reads.
 ResultSet to_table(const catalog::Access& access, const std::vector<const catalog::Object*>& domains);
+
+// A list of resources, of which the assets are read.
+Candidates from_collibra(const Yaml& document, Warnings& warnings);
+// What a role of Collibra's, such as "is part of", says. Its `other` is left empty.
+Candidate::Edge edge_of_role(std::string_view role);
 
 Candidates from_datahub(const Yaml& document);
 // Nothing if the text is not a dbt manifest.

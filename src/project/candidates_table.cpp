@@ -8,7 +8,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
-#include "ontology/review.h"
+#include "ontology/file.h"
 #include "project/candidates.h"
 #include "session/registry.h"
 
@@ -30,7 +30,9 @@ enum class Field {
   Synonyms,
   Formula,
   Exclusions,
-  FormulaSource
+  FormulaSource,
+  Representations,
+  Custom,
 };
 
 // Without spaces or punctuation, best first.
@@ -49,12 +51,15 @@ const std::vector<std::pair<Field, Texts>> kHeaders = {
      {"formula", "expression", "metricformula", "calculation", "sqlexpression", "sql", "query", "calculationrule"}},
     {Field::Exclusions, {"exclusions", "excludes"}},
     {Field::FormulaSource, {"formulasource"}},
+    {Field::Representations, {"representations"}},
+    {Field::Custom, {"custom"}},
 };
 
 struct EdgeHeader {
   Relation type;
   bool inbound;
   Texts headers;
+  std::string label;  // if it is not the header
 };
 
 // Besides these, each type's own word heads a column of its targets.
@@ -144,6 +149,7 @@ class Layout {
         while (const auto column = take(header)) edges_.emplace_back(column.mapped(), edge);
       }
     }
+    std::erase_if(unread, [&](const auto& entry) { return take_relation(entry.second); });
     Texts others;
     for (const auto& [header, column] : unread) others.push_back("'" + columns[column].name + "'");
     if (!fields_.contains(Field::Name))
@@ -169,6 +175,11 @@ class Layout {
                               status)) {
       candidate.problem = "its status is " + status;
     }
+    try {
+      read_listed_links(row, candidate);
+    } catch (const Error& error) {
+      candidate.problem = error.message();
+    }
     for (const auto& [column, header] : edges_) {
       const std::string cell = text_of(row[column]);
       for (std::string other : header.type == Relation::HasPart && header.inbound ? Texts{cell} : split_list(cell)) {
@@ -177,14 +188,37 @@ class Layout {
         if (same) other.erase(0, other.find(':') + 1);
         if (header.type == Relation::HasPart && header.inbound)
           candidate.keys.push_back(other + "." + candidate.keys[0]);
-        candidate.edges.push_back(
-            {same ? Relation::EquivalentTo : header.type, header.inbound, other, lower(columns_[column].name)});
+        candidate.edges.push_back({same ? Relation::EquivalentTo : header.type, header.inbound, other,
+                                   header.label.empty() ? lower(columns_[column].name) : header.label});
       }
     }
     return candidate;
   }
 
  private:
+  // Collibra heads a relation's column as "[Business Term] is part of [Business Term] > Name".
+  bool take_relation(std::size_t column) {
+    std::string_view role = trim(columns_[column].name);
+    if (!role.ends_with("> Name") || !role.contains('[')) return false;
+    if (role.starts_with('[')) role.remove_prefix(role.find(']') + 1);
+    const Candidate::Edge edge = edge_of_role(role.substr(0, role.find_first_of("[>")));
+    edges_.emplace_back(column, EdgeHeader{edge.type, edge.inbound, {}, edge.label});
+    return true;
+  }
+
+  // Links that take more than a name are written as in the ontology's YAML, on one line.
+  void read_listed_links(const Row& row, Candidate& candidate) const {
+    const auto listed = [&](Field field) {
+      return first(row, field).empty() ? std::vector<Yaml>() : parse_yaml({"cell", first(row, field)}).items();
+    };
+    for (const Yaml& item : listed(Field::Representations)) {
+      candidate.representations.push_back(ontology::read_representation(item, {{"", ""}}));
+    }
+    for (const Yaml& item : listed(Field::Custom)) {
+      candidate.edges.push_back({Relation::Custom, false, item.require("target").text(), item.text("label")});
+    }
+  }
+
   // Without the quote that keeps a spreadsheet from running it.
   static std::string text_of(const Value& value) {
     std::string text(is_null(value) ? "" : trim(to_text(value)));
@@ -207,8 +241,8 @@ class Layout {
 
   // Purview puts the names of a term's parents before its own.
   void read_name(const Row& row, Candidate& candidate) const {
-    const std::string name = first(row, Field::Name);
-    const std::string shown = first(row, Field::ShownName);
+    const std::string name = without_html(first(row, Field::Name));
+    const std::string shown = without_html(first(row, Field::ShownName));
     candidate.keys = {name};
     candidate.node.name = shown.empty() ? name : shown;
     if (!name.empty() && !squeezed(name).ends_with(squeezed(candidate.node.name)))
@@ -245,15 +279,23 @@ ResultSet to_table(const catalog::Access& access, const std::vector<const catalo
                    "definition", "synonyms", "formula", "exclusions", "formula_source"};
   const auto types = ontology::relations().first(static_cast<std::size_t>(Relation::Custom));
   for (const ontology::RelationInfo& relation : types) headers.push_back(lower(relation.word));
+  headers.insert(headers.end(), {"custom", "representations"});
   ResultSet table = session::text_columns(headers);
   for (const catalog::Object* domain : domains) {
     for (const ontology::Node& node : ontology::readable_nodes(access, *domain)) {
       if (node.edits != 0) continue;
       std::map<Relation, Texts> targets;
+      Json custom;
+      Json representations;
       for (const ontology::Link& link : ontology::readable_links(access, node.id)) {
-        const ontology::Relationship* edge = link.relationship();
-        if (edge != nullptr && link.node == node.id && link.status != ontology::Status::Deprecated)
+        if (link.node != node.id || link.status == ontology::Status::Deprecated) continue;
+        if (const ontology::Relationship* edge = link.relationship(); edge == nullptr) {
+          representations.push_back(ontology::print_representation(*link.representation()));
+        } else if (edge->type == Relation::Custom) {
+          custom.push_back({{"label", edge->label}, {"target", edge->target_name}});
+        } else {
           targets[edge->type].push_back(edge->target_name);
+        }
       }
       Texts cells = {node.domain,
                      node.name,
@@ -266,6 +308,7 @@ ResultSet to_table(const catalog::Access& access, const std::vector<const catalo
                      join_list(node.exclusions),
                      node.formula_source};
       for (const ontology::RelationInfo& relation : types) cells.push_back(join_list(targets[relation.type]));
+      for (const Json* list : {&custom, &representations}) cells.push_back(list->is_null() ? "" : dump(*list));
       std::ranges::transform(cells, std::back_inserter(table.rows.emplace_back()), session::text_or_null);
     }
   }

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "ontology/review.h"
 #include "session/definitions.h"
+#include "session/ontology.h"
 #include "session/tables.h"
 
 namespace glossa::project {
@@ -45,7 +46,7 @@ bool holds_something(const Snapshot& snapshot, const Object& object) {
 }
 
 void drop_object(session::Context& context, const Object& object) {
-  ontology::Steward steward(context.edit(), context.access());
+  ontology::Steward steward = session::as_steward(context);
   if (holds_something(context.snapshot(), object)) {
     context.warn("not_pruned",
                  show(context.snapshot(), object) + " was kept, since it is not empty. Drop it with glossa sql.");

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <ranges>
 
 #include "base/text.h"
 #include "project/candidates.h"
@@ -31,6 +32,26 @@ std::string key_of(std::string_view name) {
   return key;
 }
 
+std::string with_plain_spaces(std::string_view text) {
+  constexpr std::string_view kNoBreakSpace = "\u00A0";
+  return text | std::views::split(kNoBreakSpace) | std::views::join_with(' ') | std::ranges::to<std::string>();
+}
+
+// On one line, with single plain spaces, as a name is typed.
+std::string as_typed(std::string_view pasted) {
+  std::string name;
+  for (const char letter : printable(with_plain_spaces(pasted))) {
+    if (letter != ' ' || !name.ends_with(' ')) name += letter;
+  }
+  return std::string(trim(name));
+}
+
+void tidy(Node& node) {
+  for (std::string* name : {&node.name, &node.domain, &node.scope}) *name = as_typed(*name);
+  for (std::string& synonym : node.synonyms) synonym = as_typed(synonym);
+  for (std::string* text : {&node.definition, &node.formula}) *text = trim(with_plain_spaces(*text));
+}
+
 // What the source states replaces what the node says; the rest stays.
 Node overlaid(Node node, const Candidate& candidate) {
   std::vector<std::string> stated = candidate.node.differences({});
@@ -46,7 +67,7 @@ Node overlaid(Node node, const Candidate& candidate) {
 class Importer {
  public:
   Importer(Context& context, const ImportOptions& options)
-      : context_(context), options_(options), steward_(context.edit(), context.access()) {
+      : context_(context), options_(options), steward_(session::as_steward(context)) {
     for (const catalog::Object* domain : ontology::readable_domains(context.access())) {
       for (const Node& node : ontology::readable_nodes(context.access(), *domain)) {
         if (node.edits != 0) continue;
@@ -57,10 +78,11 @@ class Importer {
     }
   }
 
-  ResultSet run(const Candidates& candidates) && {
+  ResultSet run(Candidates candidates) && {
     std::vector<catalog::Id> ids;
     ids.reserve(candidates.size());
-    for (const Candidate& candidate : candidates) {
+    for (Candidate& candidate : candidates) {
+      tidy(candidate.node);
       ids.push_back(0);
       attempt("node", candidate.node.name, candidate, [&] { ids.back() = add_node(candidate); });
       for (const std::string& key : candidate.keys) {
@@ -276,7 +298,12 @@ Candidates read_file(Context& context, const std::string& path, const ImportOpti
     return within(source, [&] { return read_yaml_file(context, source); });
   }
   if (extension == ".json") {
-    if (auto found = from_dbt(read_source(path).text())) return std::move(*found);
+    const Source source = read_source(path);
+    if (auto found = from_dbt(source.text())) return std::move(*found);
+    if (source.text().contains("\"resourceType\"") && source.text().contains("\"identifier\"")) {
+      const Json resources = parse_json(source.text());
+      if (resources.is_array()) return from_collibra(parse_yaml({path, dump(resources)}), context.warnings());
+    }
   }
   engines::DataFile file = options.reading;
   file.path = path;
@@ -286,8 +313,8 @@ Candidates read_file(Context& context, const std::string& path, const ImportOpti
 }  // namespace
 
 ResultSet import_ontology(Context& context, const std::vector<std::string>& sources, const ImportOptions& options) {
-  static const std::vector<std::string> kExtensions = {".csv",   ".tsv",     ".txt",  ".json",
-                                                       ".jsonl", ".parquet", ".yaml", ".yml"};
+  static const std::vector<std::string> kExtensions = {".csv",     ".tsv",  ".txt",  ".json", ".jsonl",
+                                                       ".parquet", ".xlsx", ".yaml", ".yml"};
   Candidates candidates;
   for (const std::string& source : sources) {
     const bool is_file = std::filesystem::is_regular_file(source);
@@ -300,7 +327,7 @@ ResultSet import_ontology(Context& context, const std::vector<std::string>& sour
       candidates.push_back(std::move(candidate));
     }
   }
-  return Importer(context, options).run(candidates);
+  return Importer(context, options).run(std::move(candidates));
 }
 
 void add_import_function(session::Registry& registry) {

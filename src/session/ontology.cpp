@@ -28,6 +28,11 @@ std::vector<float> embed(std::string_view text) { return models::embedding_model
 
 }  // namespace
 
+ontology::Steward as_steward(Context& context) {
+  return {context.edit(), context.access(),
+          context.snapshot().find(catalog::kAccount, catalog::Kind::User, context.caller().user)};
+}
+
 std::vector<const ontology::Node*> search_nodes(const Context& context, const ontology::Glossary& glossary,
                                                 std::string_view query, std::size_t limit) {
   if (!models::has_embedding_model()) return glossary.search(query, limit);

@@ -2,13 +2,16 @@
 
 // The ontology as one request sees it.
 
-#include "ontology/link.h"
+#include "ontology/review.h"
 #include "session/context.h"
 
 namespace glossa::session {
 
 // What the caller can read of the ontology. Changes that are not committed yet are kept out of the shared index.
 ontology::Glossary open_glossary(const Context& context, const std::optional<std::set<catalog::Id>>& domains = {});
+
+// The caller, as one who changes the ontology.
+ontology::Steward as_steward(Context& context);
 
 // By words and, where the embedding model is present, by meaning too. Neither downloads it.
 std::vector<const ontology::Node*> search_nodes(const Context& context, const ontology::Glossary& glossary,

@@ -11,7 +11,6 @@
 #include "base/text.h"
 #include "ontology/file.h"
 #include "ontology/history.h"
-#include "session/ontology.h"
 
 namespace glossa::session {
 namespace {
@@ -77,7 +76,16 @@ Json listed(const std::vector<Node>& nodes, const char* key = "terms") {
   return {{key, terms}, {"count", nodes.size()}};
 }
 
+// Under `apply`, a call that makes something makes sure of it, so that a script can be applied again.
+bool is_applied(const Call& call) { return call.context.mode() == Context::Mode::Apply; }
+
 Json create_domain(const Call& call) {
+  const Object* existing = call.context.snapshot().find(catalog::kAccount, catalog::Kind::Domain, trim(call.text(0)));
+  if (is_applied(call) && existing != nullptr && ontology::level(call.access(), *existing) != ontology::Level::None) {
+    ontology::Domain domain = ontology::read_domain(*existing);
+    if (!call.text(1).empty()) domain.description = call.text(1);
+    return domain_json(call, call.steward().update_domain(domain));
+  }
   const catalog::Id parent = call.text(2).empty() ? 0 : ontology::find_domain(call.access(), call.text(2)).id;
   return domain_json(call, call.steward().create_domain({0, call.text(0), call.text(1), parent}));
 }
@@ -97,6 +105,22 @@ Json delete_domain(const Call& call) {
   return result;
 }
 
+Json put_draft(const Call& call, Node node) {
+  if (!is_applied(call)) return receipt(call.steward().draft(node), "state", "DRAFT");
+  node.id = node.edits = 0;
+  node.status = Status::Draft;
+  node = call.steward().ensure(node);
+  return receipt(node, "state", show(node.status));
+}
+
+// An applied script that states a node's text does not approve an edit of it that someone made since.
+Node to_approve(const Call& call, const std::string& reference) {
+  Node node = ontology::find_node(call.access(), reference, Prefer::Draft);
+  const auto stated = [&](catalog::Id id) { return call.context.edit().touched(call.context.snapshot().at(id)); };
+  if (!is_applied(call) || node.edits == 0 || stated(node.id) || !stated(node.edits)) return node;
+  return ontology::read_node(call.context.snapshot(), call.context.snapshot().at(node.edits));
+}
+
 Json draft_term(const Call& call) {
   const Yaml written = call.json(0);
   Node node;
@@ -104,7 +128,7 @@ Json draft_term(const Call& call) {
   const Yaml& domain =
       written.find("domainId") != nullptr ? written.require("domainId") : written.require("domainName");
   node.domain_id = ontology::find_domain(call.access(), domain.text()).id;
-  return receipt(call.steward().draft(node), "state", "DRAFT");
+  return put_draft(call, node);
 }
 
 Json draft_update(const Call& call) {
@@ -112,11 +136,11 @@ Json draft_update(const Call& call) {
   if (node.status == Status::Draft) throw invalid(node.qualified() + " is still a draft: update it instead");
   ontology::set_fields(node, call.json(1), {});
   node.edits = node.id;
-  return receipt(call.steward().draft(node), "state", "DRAFT");
+  return put_draft(call, node);
 }
 
 Json approve_term(const Call& call) {
-  const Node node = call.steward().approve(call.node(Prefer::Draft), status_of(call));
+  const Node node = call.steward().approve(to_approve(call, call.text(0)), status_of(call));
   return receipt(node, "status", show(node.status));
 }
 
@@ -141,7 +165,7 @@ Json approve_all(const Call& call) {
   }
   const Status status = status_of(call);
   return call.batch("approved", items, [&](const Yaml& item) {
-    const Node node = ontology::find_node(call.access(), item.text(), Prefer::Draft);
+    const Node node = to_approve(call, item.text());
     return node.status == Status::Draft ? receipt(call.steward().approve(node, status), "status", "APPROVED")
                                         : Json("it is not a draft");
   });
@@ -260,7 +284,7 @@ Json list_history(const Call& call) {
     events.push_back({{"createdOn", change.at.micros / 1000},
                       {"kind", kind},
                       {"changeType", change.type},
-                      {"changedBy", call.context.circumstances().user},
+                      {"changedBy", change.user.empty() ? "ADMIN" : change.user},
                       {"changedByRole", change.role},
                       {"beforeValue", std::visit(value, change.before)},
                       {"afterValue", std::visit(value, change.after)}});

@@ -3,8 +3,7 @@
 // What the SYSTEM$..._ONTOLOGY_... functions share. Each returns JSON text, and a refusal is a value too.
 
 #include "base/json.h"
-#include "ontology/review.h"
-#include "session/context.h"
+#include "session/ontology.h"
 
 namespace glossa::session {
 
@@ -14,7 +13,7 @@ struct OntologyCall {
   const std::vector<Value>& arguments;
 
   const catalog::Access& access() const { return context.access(); }
-  ontology::Steward steward() const { return {context.edit(), context.access()}; }
+  ontology::Steward steward() const { return as_steward(context); }
 
   // "" or a null node if it is left out or NULL.
   std::string text(std::size_t at) const;
@@ -32,7 +31,7 @@ struct OntologyCall {
 };
 
 struct OntologyFunction {
-  std::string name;  // without SYSTEM$; {} is ONTOLOGY or GLOSSARY. It only reads if it starts with GET_
+  std::string name;  // without SYSTEM$; {} is ONTOLOGY or GLOSSARY. GET_ and EMBED_ change no catalog
   std::size_t least_arguments;
   std::size_t most_arguments;
   std::function<Json(const OntologyCall&)> run;

@@ -68,6 +68,21 @@ TEST(Commands, AnExportedTableIsSafeInASpreadsheetAndImportsAsItself) {
   const Json again = glossa.json({"ontology", "import", glossa.folder.write("again.csv", csv)})["rows"];
   ASSERT_EQ(again.size(), 3U);
   for (const Json& row : again) EXPECT_EQ(row[0], "reuse") << row;
+
+  glossa.json({"apply", glossa.folder.write("links.yaml", R"(
+domain: Core
+nodes:
+  - name: C
+    relationships: [{type: CUSTOM, label: 'replaces, "in part"', target: A}]
+    representations:
+      - {semantic_view: d.s.v, member: t.m, role: DESCRIBES}
+      - {table: d.s.t, column: '"Post Code"'}
+      - {dashboard: "https://example.com/a?b=1"})")});
+  const std::string linked = glossa.run({"ontology", "export", "--format", "csv"}).out;
+  const Program other;
+  other.json({"ontology", "import", other.folder.write("linked.csv", linked), "--approve"});
+  EXPECT_EQ(other.run({"ontology", "export", "--format", "csv"}).out, linked);
+  EXPECT_TRUE(linked.contains("Post Code") && linked.contains("in part")) << linked;
 }
 
 TEST(Demo, ShowsEachKindOfReplyAndSuggestsCommandsThatWork) {
