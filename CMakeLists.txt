@@ -23,7 +23,7 @@ include(cmake/layers.cmake)
 include(cmake/embed.cmake)
 
 # In order: a layer sees the headers of those before it, and of no other.
-glossa_layer(base PUBLIC fmt::fmt nlohmann_json::nlohmann_json PRIVATE yaml-cpp::yaml-cpp ${curl_LIBRARY} ${utf8proc_LIBRARY})
+glossa_layer(base PUBLIC fmt::fmt nlohmann_json::nlohmann_json PRIVATE yaml-cpp::yaml-cpp ${curl_LIBRARY} ${sodium_LIBRARY} ${utf8proc_LIBRARY})
 glossa_layer(sql)
 glossa_layer(semantic)
 glossa_layer(search)
@@ -49,6 +49,7 @@ glossa_embed(cli examples example_files)
 
 # ONNX Runtime is not linked: it is loaded on first use.
 target_include_directories(glossa_models SYSTEM PRIVATE ${onnxruntime_HEADERS})
+set_source_files_properties(src/base/mcp.cpp PROPERTIES COMPILE_DEFINITIONS GLOSSA_VERSION="${PROJECT_VERSION}")
 target_compile_definitions(glossa_cli PRIVATE GLOSSA_VERSION="${PROJECT_VERSION}")
 add_executable(glossa src/cli/main.cpp)
 target_link_libraries(glossa PRIVATE glossa_cli)

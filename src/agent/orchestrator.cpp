@@ -7,6 +7,7 @@
 #include "agent/graph_question.h"
 #include "agent/sense.h"
 #include "agent/wording.h"
+#include "analyst/analysis_json.h"
 #include "analyst/coverage.h"
 #include "base/text.h"
 #include "session/ontology.h"
@@ -41,6 +42,19 @@ class Run {
     const Understanding understood = understand(question, today(), tools, previous);
     for (const std::string& lookup : understood.lookups) call(specification_.ontology_tool, lookup);
     finish(reply(understood), understood.follows_up);
+  }
+
+  void answer_analysis(const std::string& json) {
+    if (!glossary_) glossary_.emplace(session::open_glossary(context_));
+    const analyst::ViewSource& source =
+        views_.emplace().emplace_back(context_, specification_.analysts.at(0), indexes_);
+    const semantic::Analysis analysis = analyst::read_analysis(parse_json(json), source);
+    for (const std::string& rule : reader::rules_at_stake(source.vocabulary(), analysis)) {
+      context_.warn("instructions_not_applied", "This rule of the view may bear on the result: " + rule);
+    }
+    const Tools tools{&*glossary_, true, [this] { return views(); }};
+    finish(reply(understand({&source, {.outcome = reader::Reading::Outcome::Answer, .analysis = analysis}}, tools)),
+           false);
   }
 
  private:
@@ -254,6 +268,7 @@ class Run {
 void run(session::Context& context, const Specification& specification, analyst::ValueIndexes& indexes,
          const Request& request, const turns::Sink& emit) {
   const std::string& question = request.question;
+  if (request.is_analysis) return Run(context, specification, indexes, emit).answer_analysis(question);
   if (question.size() > reader::kMaxQuestionBytes) {
     throw Error(ErrorKind::Limit, fmt::format("the question is longer than {} bytes", reader::kMaxQuestionBytes));
   }

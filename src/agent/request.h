@@ -31,6 +31,8 @@ struct Request {
   // If there are any, `question` was asked before, and this run takes up where that one paused.
   std::vector<ClientResult> client_results;
   ToolChoice tool_choice;
+  // The question is the JSON of an Analysis over the one Analyst tool's view. No model has a part in its run.
+  bool is_analysis = false;
 };
 
 }  // namespace glossa::agent

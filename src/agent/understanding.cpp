@@ -50,6 +50,15 @@ class Reading {
     }
   }
 
+  void read_members() {
+    govern(*result_.data);
+    result_.ambiguous.clear();
+    const auto bound = analyst::bound_nodes(*tools_.glossary, result_.data->source->view());
+    for (const semantic::MemberId id : semantic::other_members(result_.data->reading.analysis)) {
+      for (auto [entry, end] = bound.equal_range(id); entry != end; ++entry) add_once(result_.cited, entry->second);
+    }
+  }
+
  private:
   std::string phrase(const Mention& mention) const {
     return result_.question.substr(mention.begin, mention.end - mention.begin);
@@ -178,6 +187,12 @@ Understanding understand(const std::string& question, Date today, const Tools& t
     result.chosen.push_back(choice);
   }
   Reading(result, tools).read(today);
+  return result;
+}
+
+Understanding understand(analyst::Interpretation data, const Tools& tools) {
+  Understanding result{.data = std::move(data)};
+  if (tools.glossary != nullptr) Reading(result, tools).read_members();
   return result;
 }
 

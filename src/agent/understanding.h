@@ -47,4 +47,8 @@ struct Tools {
 Understanding understand(const std::string& question, Date today, const Tools& tools,
                          const std::shared_ptr<const Understanding>& previous);
 
+// An answer that was not read from a question, with the definitions that govern its members. It is never ambiguous:
+// a member with two definitions is checked against both.
+Understanding understand(analyst::Interpretation data, const Tools& tools);
+
 }  // namespace glossa::agent

@@ -59,11 +59,11 @@ sql::ExprPtr is_short(MemberId dimension) {
 
 std::string some_values(const ViewSource& source, MemberId dimension) {
   // The index has none of a dimension that is empty, too large to list, or of no use to any query.
-  const std::size_t count = source.vocabulary().lexicon().value_counts[dimension];
-  if (count == 0) return "";
-  const bool all = count <= kListedValues;
-  const std::vector<std::string> values = source.values(dimension, is_short(dimension), all ? count : kExampleValues);
-  return all ? fmt::format(" Values: {:n}", values) : fmt::format(" {} values, such as {:n}", count, values);
+  if (source.vocabulary().lexicon().value_counts[dimension] == 0) return "";
+  std::vector<std::string> values = source.values(dimension, is_short(dimension), kListedValues + 1);
+  if (values.size() <= kListedValues) return values.empty() ? "" : fmt::format(" Values: {:n}", values);
+  values.resize(kExampleValues);
+  return fmt::format(" Many values, such as {:n}", values);
 }
 
 std::string member_line(const ViewSource& source, MemberId id) {

@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "agent/mcp_servers.h"
 #include "agent/orchestrator.h"
 #include "agent/sense.h"
 #include "agent/statements.h"
+#include "app/hosted_mcp.h"
 #include "base/text.h"
 #include "project/drift.h"
 #include "project/import.h"
@@ -55,7 +57,7 @@ const Object& find_target(const Context& context, const Target& target) {
   if (name.parts.size() >= 3) return context.find(kind, name);
 
   const std::vector<const Object*> found = fitting(context, kind, name);
-  const char* option = is_agent ? "--agent" : "--view";
+  const std::string option = target.option_mark + (is_agent ? "agent" : "view");
   if (found.size() == 1) return *found.front();
   if (found.size() > 1) {
     throw invalid(fmt::format("there is more than one {} to ask", lower(info(kind).noun)))
@@ -93,6 +95,8 @@ agent::Specification specification_of(const Context& context, const Object& targ
 Home::Home(const std::string& folder) : folder_(prepare(folder)), services_(folder_), log_(folder_) {
   agent::add_statements(services_.registry);
   agent::add_sense_statements(services_.registry, log_);
+  agent::add_external_mcp_statements(services_.registry);
+  add_hosted_mcp_statements(services_.registry);
   project::add_drift_function(services_.registry);
   project::add_import_function(services_.registry);
 }
@@ -138,6 +142,10 @@ std::vector<ontology::Node> Home::search(const session::Caller& caller, const st
   for (const ontology::Node* node : session::search_nodes(context, glossary, words, limit))
     hits.push_back(glossary.with_links(*node));
   return hits;
+}
+
+analyst::ViewSource Home::open_view(Context& context, const Target& target) {
+  return {context, {"analyst", context.snapshot().name_of(find_target(context, target))}, indexes_};
 }
 
 }  // namespace glossa::app

@@ -12,6 +12,7 @@ struct Target {
   std::optional<Name> agent;
   std::optional<Name> view;
   std::shared_ptr<const agent::Specification> specification;  // an agent that is not stored
+  std::string option_mark = "--";                             // what hints put before "agent" and "view"
 };
 
 // One run, as any surface asks for it.
@@ -40,6 +41,9 @@ class Home {
   // The same, at the end of a thread; `thread` is 0 to start one.
   turns::Turn ask(const session::Caller& caller, const Target& target, const std::string& question,
                   std::int64_t thread = 0);
+
+  // The semantic view that `target` names, for as long as `context` lasts.
+  analyst::ViewSource open_view(session::Context& context, const Target& target);
 
   // Approved nodes that the caller can read, best first.
   std::vector<ontology::Node> search(const session::Caller& caller, const std::string& words, std::size_t limit);

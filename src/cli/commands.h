@@ -52,6 +52,7 @@ int embed_command(const Options& options);
 int export_command(const Options& options);
 int import_command(const Options& options);
 int load_command(const Options& options);
+int mcp_command(const Options& options);
 int search_command(const Options& options);
 int sql_command(const Options& options);
 

@@ -48,6 +48,7 @@ class Program {
         ->add_option("--domain", options_.domain, "Only the findings about this domain")
         ->type_name("NAME");
     add_eval();
+    add_mcp();
   }
 
   int run(int argc, char** argv) {
@@ -174,6 +175,15 @@ class Program {
     eval->add_option("FILE", options_.file, "JSON Lines, a question a line")->required();
     add_target(eval);
     add_now(eval);
+  }
+
+  void add_mcp() {
+    CLI::App* mcp = add("mcp", "Serve an assistant over MCP, on standard input and output", mcp_command,
+                        "glossa mcp --role analyst");
+    mcp->add_option("SERVER", options_.arguments, "One made by CREATE MCP SERVER, in place of Glossa's own tools")
+        ->expected(0, 1);
+    add_schema(mcp);
+    add_now(mcp);
   }
 
   CLI::App app_{"Glossa answers a business question with the number, its approved definition and the SQL.", "glossa"};

@@ -16,6 +16,10 @@ const std::vector<ConnectionType>& connection_types() {
                    {"MAX_BYTES", Integer, "1048576", 1024, 64 << 20},
                    {"MAX_PATH_LENGTH", Integer, "6", 1, 100},
                    {"MAX_CONNECTIONS", Integer, "8", 1, 64}}},
+      {.name = "MCP",
+       .schemes = {"https", "http"},
+       .secrets = {OAuth2, GenericString, Password},
+       .options = {{"TIMEOUT_SECONDS", Integer, "60", 1, 3600}}},
   };
   return kTypes;
 }

@@ -1,0 +1,89 @@
+// The tools of CREATE MCP SERVER, with the arguments that Snowflake's take.
+
+#include <charconv>
+
+#include "app/home.h"
+#include "app/hosted_mcp.h"
+#include "server/mcp/results.h"
+
+namespace glossa::server::mcp {
+namespace {
+
+using app::HostedTool;
+using session::Caller;
+
+std::optional<std::int64_t> id_in(const Json& arguments, const std::string& key) {
+  const std::string text = arguments.value(key, "");
+  if (text.empty()) return std::nullopt;
+  std::int64_t id = 0;
+  const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), id);
+  if (fault != std::errc{} || *end != '\0') throw invalid(key + " must be the digits that an earlier call returned");
+  return id;
+}
+
+Tool agent_tool(app::Home& home, const HostedTool& declared) {
+  const auto call = [&home, agent = declared.object](const Caller& caller, const Json& arguments) {
+    if (arguments.value("background", false))
+      throw unsupported("background").hint("start a background run through the REST API");
+    const turns::Turn turn = home.run(caller, {.target = {.agent = agent},
+                                               .request = {arguments["text"]},
+                                               .thread = id_in(arguments, "thread_id").value_or(0),
+                                               .parent = id_in(arguments, "parent_message_id"),
+                                               .surface = "mcp"});
+    Tool::Result result = turn_result(turn, kUsualRows);
+    if (result.failed) return result;
+    result.content.erase("turn_id");
+    result.content["thread_id"] = std::to_string(turn.thread);
+    result.content["message_id"] = std::to_string(turn.id);
+    return result;
+  };
+  return {
+      .description = "Puts a question to the agent " + declared.object.show() + ".",
+      .input_schema = object_schema({{"text", property("string", "The question, in plain English.")},
+                                     {"thread_id", property("string", "From an earlier answer, to follow up on it.")},
+                                     {"parent_message_id", property("string", "That answer's message_id.")},
+                                     {"background", property("boolean", "Only false is supported.")}},
+                                    {"text"}),
+      .call = call};
+}
+
+Tool analyst_tool(app::Home& home, const HostedTool& declared) {
+  const auto call = [&home, view = declared.object](const Caller& caller, const Json& arguments) {
+    return turn_result(
+        home.run(caller, {.target = {.view = view}, .request = {arguments["message"]}, .surface = "mcp"}), kUsualRows);
+  };
+  return {
+      .description = "Answers a question from the semantic view " + declared.object.show() + ", with the SQL.",
+      .input_schema = object_schema({{"message", property("string", "The question, in plain English.")}}, {"message"}),
+      .call = call};
+}
+
+Tool tool_of(app::Home& home, const HostedTool& declared) {
+  switch (declared.type) {
+    case HostedTool::Type::Agent:
+      return agent_tool(home, declared);
+    case HostedTool::Type::Analyst:
+      return analyst_tool(home, declared);
+    case HostedTool::Type::Function:
+    case HostedTool::Type::Sql:
+      break;
+  }
+  return sql_tool(home, declared.spec.warehouse, declared.spec.timeout);
+}
+
+}  // namespace
+
+Toolbox declared_tools(app::Home& home, const Caller& caller, const Name& server) {
+  Toolbox toolbox;
+  for (const HostedTool& declared :
+       app::hosted_tools({home.services(), caller, session::Context::Mode::Read}, server)) {
+    Tool& tool = toolbox.tools.emplace_back(tool_of(home, declared));
+    tool.name = declared.spec.name;
+    tool.title = declared.title;
+    if (!declared.spec.description.empty()) tool.description = declared.spec.description;
+    for (const auto& [hint, holds] : declared.annotations) tool.annotations[hint] = holds;
+  }
+  return toolbox;
+}
+
+}  // namespace glossa::server::mcp
