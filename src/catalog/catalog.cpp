@@ -31,7 +31,8 @@ INSERT INTO objects (id, kind, parent, name, owner) VALUES
   (9, 'DATABASE ROLE', 1, 'CORTEX_ANALYST_USER', 0), (10, 'WAREHOUSE', 1, 'DEFAULT_WH', 4);
 INSERT INTO grants (grantee, object, privilege) VALUES
   (2, 4, 'USAGE'), (2, 5, 'USAGE'), (5, 6, 'USAGE'), (2, 7, 'USAGE'), (3, 7, 'USAGE'), (3, 10, 'USAGE'),
-  (4, 1, 'CREATE DATABASE'), (4, 1, 'CREATE WAREHOUSE'), (5, 1, 'MANAGE GRANTS'), (6, 1, 'CREATE ROLE');
+  (4, 1, 'CREATE DATABASE'), (4, 1, 'CREATE WAREHOUSE'), (5, 1, 'MANAGE GRANTS'), (6, 1, 'CREATE ROLE'),
+  (6, 1, 'CREATE USER');
 )",
                                                R"(
 ALTER TABLE objects ADD COLUMN subject INTEGER NOT NULL DEFAULT 0;

@@ -3,12 +3,12 @@
 #include <duckdb.h>
 #include <fmt/format.h>
 
-#include <condition_variable>
-#include <thread>
+#include <atomic>
 
-#include "base/error.h"
+#include "base/alarm.h"
 #include "engines/duckdb_callback.h"
 #include "engines/duckdb_values.h"
+#include "engines/queue.h"
 #include "sql/render.h"
 
 namespace glossa::engines {
@@ -32,27 +32,25 @@ struct Connection : Handle<duckdb_connection, duckdb_disconnect> {
   }
 };
 
-// Interrupts a connection's query once the time is up.
+// Interrupts a connection's query once the time is up, or it is cancelled.
 class Watchdog {
  public:
-  Watchdog(duckdb_connection connection, int seconds)
-      : thread_([this, connection, seconds](const std::stop_token& done) {
-          std::mutex mutex;
-          std::unique_lock lock(mutex);
-          std::condition_variable_any wake;
-          std::chrono::milliseconds patience = std::chrono::seconds(seconds);
-          while (!wake.wait_for(lock, done, patience, [&] { return done.stop_requested(); })) {
-            expired_ = true;
-            duckdb_interrupt(connection);
-            patience = std::chrono::milliseconds(50);  // an interrupt between two phases of a query is lost
-          }
-        }) {}
+  Watchdog(duckdb_connection connection, const Settings& settings)
+      : alarm_(
+            std::chrono::seconds(settings.seconds),
+            [this, connection] {
+              barked_ = true;
+              duckdb_interrupt(connection);
+            },
+            std::chrono::milliseconds(20)),  // an interrupt between two phases of a query is lost
+        on_cancel_(settings.cancelled, [this] { alarm_.hasten(); }) {}
 
-  bool expired() const { return expired_; }
+  bool barked() const { return barked_; }
 
  private:
-  std::atomic<bool> expired_ = false;
-  std::jthread thread_;
+  std::atomic<bool> barked_ = false;
+  Alarm alarm_;
+  std::stop_callback<std::function<void()>> on_cancel_;
 };
 
 ResultSet fetch(duckdb_result& result, const Settings& settings) {
@@ -94,7 +92,9 @@ ResultSet execute(duckdb_connection connection, const std::string& sql, const Se
 
 }  // namespace
 
-struct DuckDb::Instance : Handle<duckdb_database, duckdb_close> {};
+struct DuckDb::Instance : Handle<duckdb_database, duckdb_close> {
+  Queue queue;
+};
 
 DuckDb::DuckDb(const std::string& scratch) : instance_(std::make_unique<Instance>()) {
   Handle<duckdb_config, duckdb_destroy_config> config;
@@ -118,22 +118,28 @@ DuckDb::~DuckDb() = default;
 
 ResultSet DuckDb::run(const std::string& sql, const Settings& settings) const {
   if (sql.contains('\0')) throw invalid("a statement cannot hold a NUL character");
+  const Queue::Place place(instance_->queue, settings);
+  if (settings.cancelled.stop_requested()) throw cancellation();
   CallbackTarget target(settings);
   const Connection connection(instance_->raw);
-  const Watchdog watchdog(connection.raw, settings.seconds);
+  const Watchdog watchdog(connection.raw, settings);
   try {
     if (settings.time_zone != "UTC")
       execute(connection.raw, "SET SESSION TimeZone = " + duck_string(settings.time_zone), {}, target);
     return execute(connection.raw, sql, settings, target);
   } catch (const Error&) {
-    if (!watchdog.expired() && !target.is_late()) {
+    if (settings.cancelled.stop_requested()) throw cancellation();
+    if (!watchdog.barked() && !target.is_late()) {
       target.rethrow();
       throw;
     }
     throw Error(ErrorKind::Limit, fmt::format("the statement was cancelled after its limit of {} s", settings.seconds))
+        .code("000630")
         .hint("the limit is the warehouse's STATEMENT_TIMEOUT_IN_SECONDS");
   }
 }
+
+Error cancellation() { return Error(ErrorKind::Limit, "SQL execution canceled").code("000604"); }
 
 std::string duck_string(std::string_view text) { return sql::quote_string(text, sql::Dialect::DuckDb); }
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "base/error.h"
 #include "base/value.h"
 
 namespace glossa::engines {
@@ -22,7 +23,13 @@ struct Settings {
   std::string time_zone = "UTC";  // in which zoned timestamps become dates and times of day
   std::stop_token cancelled;
   Callback callback;
+  std::string warehouse;  // if set, the query waits while `concurrency` of that warehouse's are running
+  int concurrency = 8;
+  int queued_seconds = 0;  // the longest wait; 0 for as long as `seconds`
 };
+
+// What work throws when it is cancelled.
+Error cancellation();
 
 // An in-memory DuckDB instance that never downloads or loads an extension. Thread-safe.
 class DuckDb {

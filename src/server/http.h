@@ -13,6 +13,8 @@ namespace glossa::server {
 
 using Headers = std::vector<std::pair<std::string, std::string>>;
 
+struct Response;
+
 struct Request {
   std::string id;  // a UUID, which the response carries as X-Snowflake-Request-ID
   std::string method;
@@ -25,6 +27,11 @@ struct Request {
   // The signed-in user, with their defaults and the role and warehouse headers applied. `cancelled` is signalled when
   // the client hangs up before the response has ended, and when the server stops.
   session::Caller caller;
+  std::stop_source cancel;  // signals `caller.cancelled`
+  std::string origin;       // the scheme and host by which the client reached the server
+  // Sends a response while the handler goes on; what it returns is then dropped. Any thread may call it.
+  std::function<void(Response)> reply_early;
+  std::shared_ptr<void> watch;  // while it lives, the request is cancelled if its user's sign-in ends
 
   // These give "" for what is absent. A header's name may be in any case.
   std::string_view header(std::string_view name) const;
@@ -68,7 +75,10 @@ struct Route {
   std::string summary;  // for the OpenAPI file
   // Runs on a worker thread, and may block. An Error that it throws is answered by error_response().
   std::function<Response(Request&)> handle;
-  bool signed_in = true;  // if false, the caller has no rights and the handler does its own checking
+  bool signed_in = true;   // if false, the caller has no rights and the handler does its own checking
+  bool immediate = false;  // the handler never blocks, so it needs no worker and is answered under any load
+  // In place of error_response(), for a protocol that has errors of its own.
+  std::function<Response(const Error&, const Request&)> refuse;
 };
 
 // Of those that fit a request, the one with the most fixed text in its path is taken.

@@ -4,6 +4,8 @@
 
 #include "base/json.h"
 #include "session/definitions.h"
+#include "session/sign_in.h"
+#include "session/users.h"
 
 namespace glossa::session {
 namespace {
@@ -12,6 +14,7 @@ using catalog::Kind;
 using catalog::Object;
 
 constexpr std::int64_t kMaxTimeoutSeconds = 604'800;
+constexpr std::int64_t kMaxConcurrency = 1'000;
 
 const std::vector<std::string> kWarehouseSettings = {"STATEMENT_TIMEOUT_IN_SECONDS",
                                                      "STATEMENT_QUEUED_TIMEOUT_IN_SECONDS",
@@ -39,8 +42,10 @@ void read_warehouse_settings(sql::Parser& parser, Object& warehouse) {
     }
     const std::string setting = parser.next().text;
     parser.expect("=");
-    if (setting == "STATEMENT_TIMEOUT_IN_SECONDS") {
+    if (setting.ends_with("TIMEOUT_IN_SECONDS")) {
       settings[setting] = std::clamp<std::int64_t>(parser.integer(), 0, kMaxTimeoutSeconds);
+    } else if (setting == "MAX_CONCURRENCY_LEVEL") {
+      settings[setting] = std::clamp<std::int64_t>(parser.integer(), 1, kMaxConcurrency);
     } else if (parser.at_end() || parser.peek().kind == sql::Token::Kind::Symbol) {
       throw parser.unexpected("a value");
     } else {
@@ -88,17 +93,17 @@ ResultSet alter_warehouse(Context& context, sql::Parser& parser) {
 
 ResultSet use_role(Context& context, sql::Parser& parser) {
   const Name name = parser.name();
-  const Object& role = context.find(Kind::Role, name);
   Caller caller = context.caller();
-  if (!caller.ceiling.empty() &&
-      !catalog::Access(context.snapshot(), context.find(Kind::Role, {{caller.ceiling}}).id).inherits(role.id)) {
-    throw Error(ErrorKind::Denied, "Role '" + name.show() + "' is not granted to " + show_identifier(caller.ceiling))
-        .at(name.span)
-        .code("003001")
-        .hint("with --role, USE ROLE takes only that role and the roles granted to it");
-  }
-  caller.role = role.name;
+  require_role(context.snapshot(), caller, name);
+  caller.role = name.last();
   context.become(std::move(caller));
+  return status();
+}
+
+ResultSet use_secondary_roles(Context& context, sql::Parser& parser) {
+  if (parser.accept("NONE")) return status();
+  parser.expect("ALL");
+  warn_of_secondary_roles(context);
   return status();
 }
 
@@ -120,6 +125,7 @@ void add_account_objects(Registry& registry) {
   }
   registry.statements.push_back({"ALTER WAREHOUSE", Statement::Effect::Defines, alter_warehouse});
   registry.statements.push_back({"USE ROLE", Statement::Effect::Reads, use_role});
+  registry.statements.push_back({"USE SECONDARY ROLES", Statement::Effect::Reads, use_secondary_roles});
   registry.statements.push_back({"USE", Statement::Effect::Reads, use_object});
 }
 

@@ -4,7 +4,9 @@
 
 #include "base/json.h"
 #include "session/computed_functions.h"
+#include "session/parameters.h"
 #include "session/scope.h"
+#include "session/sign_in.h"
 #include "sql/render.h"
 
 namespace glossa::session {
@@ -17,7 +19,10 @@ Context::Context(Services& services, Caller caller, Mode mode) : services_(servi
   } else {
     transaction_.emplace(services.catalog.write());
   }
+  if (caller.cancelled.stop_requested()) throw engines::cancellation();
+  require_signed_in(snapshot(), caller);
   account_ = account_settings(snapshot());
+  if (caller.parameters.contains("TIMEZONE")) account_.time_zone = parameter(caller, "TIMEZONE");
   circumstances_.now = caller.now ? *caller.now : Timestamp::now().in_zone(account_.time_zone).value();
   become(std::move(caller));
 }
@@ -32,6 +37,7 @@ Context::~Context() {
 }
 
 void Context::become(Caller caller) {
+  if (access_ && caller.role != caller_.role) require_role(snapshot(), caller, {{caller.role}});
   const catalog::Access anyone(snapshot(), catalog::kPublic);
   access_.emplace(snapshot(), session::find(anyone, {}, Kind::Role, {{caller.role}}).id);
   caller_ = std::move(caller);
@@ -64,9 +70,16 @@ engines::Settings Context::settings(const Bound& bound) const {
   const Name name{{caller_.warehouse}};
   const catalog::Object* warehouse =
       bound.files.empty() ? lookup(snapshot(), Kind::Warehouse, name) : &find(Kind::Warehouse, name, "USAGE");
-  const int seconds = warehouse != nullptr ? Json::parse(warehouse->body).value("STATEMENT_TIMEOUT_IN_SECONDS", 0) : 0;
-  if (seconds > 0) settings.seconds = seconds;
-  if (timeout_ > 0) settings.seconds = std::min(settings.seconds, timeout_);
+  if (warehouse != nullptr) {
+    const Json limits = Json::parse(warehouse->body);
+    if (const int seconds = limits.value("STATEMENT_TIMEOUT_IN_SECONDS", 0); seconds > 0) settings.seconds = seconds;
+    settings.warehouse = warehouse->name;
+    settings.concurrency = limits.value("MAX_CONCURRENCY_LEVEL", settings.concurrency);
+    settings.queued_seconds = limits.value("STATEMENT_QUEUED_TIMEOUT_IN_SECONDS", 0);
+  }
+  for (const int seconds : {timeout_, number_parameter(caller_, "STATEMENT_TIMEOUT_IN_SECONDS")}) {
+    if (seconds > 0) settings.seconds = std::min(settings.seconds, seconds);
+  }
   return settings;
 }
 
@@ -93,7 +106,9 @@ catalog::Transaction& Context::edit() {
 }
 
 void Context::commit() {
-  if (transaction_) transaction_->commit();
+  if (!transaction_) return;
+  if (caller_.cancelled.stop_requested()) throw engines::cancellation();
+  transaction_->commit();
 }
 
 void Context::warn(std::string code, std::string message) {

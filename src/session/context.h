@@ -9,6 +9,13 @@
 
 namespace glossa::session {
 
+// What a user signed in with. All is 0 where that is not known.
+struct Credential {
+  catalog::Id user = 0;
+  catalog::Id token = 0;   // 0 for a password or a key
+  std::int64_t epoch = 0;  // of the token, or else of the user: it moves on when their sessions must end
+};
+
 // Who is asking, and what USE has set.
 struct Caller {
   std::string role = "ACCOUNTADMIN";
@@ -18,6 +25,8 @@ struct Caller {
   std::optional<Timestamp> now;  // in place of the clock
   std::string user;              // "" for whoever opened the home's folder
   std::stop_token cancelled;     // ends whatever runs for this caller
+  Credential credential;
+  std::map<std::string, std::string> parameters;  // see parameters.h
 };
 
 // A query whose every object was authorized, and the data files that it reads.
@@ -35,6 +44,7 @@ class Context {
     Apply,  // the same, and CREATE updates what exists
   };
 
+  // Throws if the caller is a user who is no longer signed in.
   Context(Services& services, Caller caller, Mode mode);
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
@@ -42,7 +52,8 @@ class Context {
 
   Mode mode() const { return mode_; }
   const Caller& caller() const { return caller_; }
-  // Throws if the role does not exist. Also picks up this request's own role grants.
+  // Throws if the role does not exist, or is another that the caller may not take. Also picks up this request's own
+  // role grants.
   void become(Caller caller);
   // Chooses the warehouse for the rest of this request, with a shorter timeout than its own if `seconds` is not 0.
   void use_warehouse(const std::string& name, int seconds);

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "session/definitions.h"
 #include "session/stored_functions.h"
+#include "session/users.h"
 
 namespace glossa::session {
 namespace {
@@ -102,9 +103,13 @@ Subject read_subject(const Context& context, sql::Parser& parser) {
   return subject;
 }
 
-const Object& read_grantee(const Context& context, sql::Parser& parser) {
-  if (parser.at("USER"))
-    throw unsupported("granting to a user", parser.span()).hint("grant to a role, and act as it with --role");
+const Object& read_grantee(const Context& context, sql::Parser& parser, const Subject& subject) {
+  if (const Span place = parser.span(); parser.accept("USER")) {
+    if (subject.kind == Kind::Role && subject.privileges == std::vector<std::string>{"USAGE"}) {
+      return *find_user(context, parser.name());
+    }
+    throw unsupported("granting anything but a role to a user", place).hint("grant it to a role, and that to the user");
+  }
   parser.accept("ROLE");
   return context.find(Kind::Role, parser.name());
 }
@@ -150,7 +155,7 @@ void transfer(Context& context, sql::Parser& parser, const Subject& subject, con
 ResultSet grant(Context& context, sql::Parser& parser) {
   const Subject subject = read_subject(context, parser);
   parser.expect("TO");
-  const Object& grantee = read_grantee(context, parser);
+  const Object& grantee = read_grantee(context, parser, subject);
   if (subject.privileges == std::vector<std::string>{"OWNERSHIP"}) {
     transfer(context, parser, subject, grantee);
     return status();
@@ -207,7 +212,7 @@ ResultSet revoke(Context& context, sql::Parser& parser) {
   const bool only_option = parser.accept("GRANT OPTION FOR");
   const Subject subject = read_subject(context, parser);
   parser.expect("FROM");
-  const Object& grantee = read_grantee(context, parser);
+  const Object& grantee = read_grantee(context, parser, subject);
   const bool cascade = !parser.accept("RESTRICT") && parser.accept("CASCADE");
   for (const Object* object : subject.objects) {
     for (const std::string& privilege : subject.privileges) {

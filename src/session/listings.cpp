@@ -7,6 +7,7 @@
 #include "session/computed_functions.h"
 #include "session/definitions.h"
 #include "session/stored_functions.h"
+#include "session/users.h"
 #include "sql/functions.h"
 
 namespace glossa::session {
@@ -24,7 +25,8 @@ void add_grant_row(const Context& context, const catalog::Grant& grant, ResultSe
   const Object& object = context.snapshot().at(grant.object);
   std::string kind(object.kind == Kind::Agent ? "CORTEX_AGENT" : info(object.kind).keyword);
   std::ranges::replace(kind, ' ', '_');
-  result.rows.push_back({grant.created, grant.privilege, kind, context.snapshot().name_of(object).show(), "ROLE",
+  result.rows.push_back({grant.created, grant.privilege, kind, context.snapshot().name_of(object).show(),
+                         std::string(info(context.snapshot().at(grant.grantee).kind).keyword),
                          role_name(context, grant.grantee), grant.grant_option, role_name(context, grant.grantor)});
 }
 
@@ -33,6 +35,8 @@ ResultSet show_grants(Context& context, sql::Parser& parser) {
   catalog::Id on = 0;
   if (parser.accept("TO ROLE")) {
     grantee = context.find(Kind::Role, parser.name()).id;
+  } else if (parser.at_end() || parser.accept("TO USER")) {
+    grantee = find_user(context, parser.at_end() ? Name{{context.circumstances().user}} : parser.name())->id;
   } else if (parser.accept("OF ROLE")) {
     on = context.find(Kind::Role, parser.name()).id;
   } else if (parser.accept("ON ACCOUNT")) {
@@ -40,13 +44,15 @@ ResultSet show_grants(Context& context, sql::Parser& parser) {
   } else if (const auto kind = parser.accept("ON") ? accept_kind(parser) : std::nullopt) {
     on = context.find(*kind, read_object_name(context, parser, *kind)).id;
   } else {
-    throw parser.unexpected("TO ROLE, OF ROLE, or ON and an object");
+    throw parser.unexpected("TO ROLE, TO USER, OF ROLE, or ON and an object");
   }
 
   ResultSet result = text_columns(
       {"created_on", "privilege", "granted_on", "name", "granted_to", "grantee_name", "grant_option", "granted_by"});
   const auto add = [&](const catalog::Grant& grant) {
     const Object& object = context.snapshot().at(grant.object);
+    const Object& holder = context.snapshot().at(grant.grantee);
+    if (holder.kind == Kind::User && !knows_user(context, holder)) return;
     if ((grant.grantee == grantee || grant.object == on) && !catalog::is_reviewed(object.kind) &&
         (context.access().sees(object) || context.access().manages_grants())) {
       add_grant_row(context, grant, result);

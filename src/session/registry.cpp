@@ -1,6 +1,8 @@
 #include "session/registry.h"
 
 #include "session/connections.h"
+#include "session/parameters.h"
+#include "session/users.h"
 
 namespace glossa::session {
 
@@ -16,6 +18,8 @@ Registry built_in_statements() {
   add_account_objects(registry);
   add_account_settings(registry);
   add_connections(registry);
+  add_users(registry);
+  add_session_statements(registry);
   add_grants(registry);
   add_listings(registry);
   add_stored_functions(registry);

@@ -208,6 +208,8 @@ class Script : public testing::TestWithParam<std::string> {
       for (const ontology::Node& node : test_.home.search(test_.caller(), input, 10)) hits.push_back(node.qualified());
     } else if (verb == "role") {
       test_.act_as(upper(step.words.at(1)));
+    } else if (verb == "user") {
+      test_.sign_in(upper(step.words.at(1)), upper(step.words.at(2)));
     } else if (verb == "file") {
       const std::string path = test_.folder.write(step.words.at(1), input + "\n");
       if (input.empty()) fs::remove(path);

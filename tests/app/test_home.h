@@ -20,6 +20,11 @@ class TestHome {
     if (session_) caller.current = session_->caller().current;
     session_.emplace(home.services(), caller);
   }
+  // Starts a new session as a user, who must hold the role.
+  void sign_in(const std::string& user, const std::string& role) {
+    session_.emplace(home.services(),
+                     session::Caller{.role = role, .current = caller().current, .now = caller().now, .user = user});
+  }
   const session::Caller& caller() const { return session_->caller(); }
 
   // The result of the last statement, and the warnings of all.

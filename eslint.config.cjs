@@ -2,7 +2,7 @@ const rules = ["eqeqeq", "no-undef", "no-unreachable", "no-unused-vars", "no-var
 
 module.exports = [
   {
-    languageOptions: { globals: { performance: "readonly", process: "readonly" } },
+    languageOptions: { globals: { console: "readonly", performance: "readonly", process: "readonly" } },
     rules: Object.fromEntries(rules.map((rule) => [rule, "error"])),
   },
 ];
