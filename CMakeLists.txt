@@ -50,7 +50,7 @@ glossa_embed(cli examples example_files)
 # ONNX Runtime is not linked: it is loaded on first use.
 target_include_directories(glossa_models SYSTEM PRIVATE ${onnxruntime_HEADERS})
 set_source_files_properties(src/base/mcp.cpp PROPERTIES COMPILE_DEFINITIONS GLOSSA_VERSION="${PROJECT_VERSION}")
-target_compile_definitions(glossa_cli PRIVATE GLOSSA_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(glossa_server PUBLIC GLOSSA_VERSION="${PROJECT_VERSION}")
 add_executable(glossa src/cli/main.cpp)
 target_link_libraries(glossa PRIVATE glossa_cli)
 

@@ -5,6 +5,7 @@
 #include "app/home.h"
 #include "cli/output.h"
 #include "project/load.h"
+#include "server/serve.h"
 
 namespace glossa::cli {
 
@@ -30,6 +31,7 @@ struct Options {
   std::string domain;
   bool approve = false;
   std::size_t limit = 10;
+  server::Options serving;
 
   // --home, else GLOSSA_HOME, else .glossa.
   std::string home_folder() const;
@@ -54,6 +56,7 @@ int import_command(const Options& options);
 int load_command(const Options& options);
 int mcp_command(const Options& options);
 int search_command(const Options& options);
+int serve_command(const Options& options);
 int sql_command(const Options& options);
 
 }  // namespace glossa::cli

@@ -49,6 +49,7 @@ class Program {
         ->type_name("NAME");
     add_eval();
     add_mcp();
+    add_serve();
   }
 
   int run(int argc, char** argv) {
@@ -184,6 +185,25 @@ class Program {
         ->expected(0, 1);
     add_schema(mcp);
     add_now(mcp);
+  }
+
+  void add_serve() {
+    server::Options& serving = options_.serving;
+    CLI::App* serve = add("serve", "Serve Snowflake's APIs and drivers, and MCP, over HTTP", serve_command,
+                          "glossa serve --host 0.0.0.0 --tls-cert cert.pem --tls-key key.pem");
+    serve->add_option("--host", serving.host, "The address to listen on")->type_name("H")->capture_default_str();
+    serve->add_option("--port", serving.port, "0 takes any that is free")
+        ->capture_default_str()
+        ->check(CLI::Range(0, 65535));
+    CLI::Option* certificate =
+        serve->add_option("--tls-cert", serving.certificate, "A PEM certificate, with its chain");
+    CLI::Option* key = serve->add_option("--tls-key", serving.key, "Its PEM key");
+    certificate->check(CLI::ExistingFile)->needs(key);
+    key->check(CLI::ExistingFile)->needs(certificate);
+    serve->add_flag("--behind-proxy", serving.behind_proxy, "A proxy terminates TLS: allow plain HTTP off loopback");
+    serve->add_option("--max-requests", serving.most_requests, "Under way at once; more are answered with 429")
+        ->capture_default_str()
+        ->check(CLI::Range(1, 10'000));
   }
 
   CLI::App app_{"Glossa answers a business question with the number, its approved definition and the SQL.", "glossa"};

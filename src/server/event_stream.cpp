@@ -48,7 +48,9 @@ std::size_t EventStream::offset_of(std::size_t event) const {
 EventStream::Part EventStream::read(std::size_t offset) const {
   constexpr std::size_t kPartBytes = 64 << 10;
   const std::scoped_lock lock(mutex_);
-  return {.text = text_.substr(offset, kPartBytes), .last = closed_ && offset + kPartBytes >= text_.size()};
+  return {.text = text_.substr(offset, kPartBytes),
+          .last = closed_ && offset + kPartBytes >= text_.size(),
+          .left = text_.size() - offset};
 }
 
 void EventStream::watch(const void* reader, std::function<void()> changed) {

@@ -24,6 +24,7 @@ class EventStream {
   struct Part {
     std::string text;  // of a bounded size
     bool last = false;
+    std::size_t left = 0;  // bytes that wait to be read, this part among them
   };
   // Where the event of that number starts; npos if it has not been sent and still may be.
   std::size_t offset_of(std::size_t event) const;

@@ -19,7 +19,7 @@ Answer answer_to(const Error& error) {
   };
   static const std::map<std::string, int> by_code = {
       {"000630", 408}, {"002002", 409}, {"390100", 401}, {"390101", 401},
-      {"390104", 401}, {"394400", 401}, {"390505", 429},
+      {"390111", 401}, {"390144", 401}, {"394400", 401}, {"390505", 429},
   };
   Answer answer = by_kind.at(error.kind());
   if (!error.code().empty()) answer.code = error.code();

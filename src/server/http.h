@@ -79,6 +79,9 @@ struct Route {
   bool immediate = false;  // the handler never blocks, so it needs no worker and is answered under any load
   // In place of error_response(), for a protocol that has errors of its own.
   std::function<Response(const Error&, const Request&)> refuse;
+  // For the OpenAPI file: the names of its query parameters, and a JSON body from which the schema is derived.
+  std::vector<std::string> query;
+  std::string example;
 };
 
 // Of those that fit a request, the one with the most fixed text in its path is taken.

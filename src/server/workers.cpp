@@ -1,6 +1,7 @@
 #include "server/workers.h"
 
 #include <cstdio>
+#include <thread>
 
 #include "server/http.h"
 
@@ -9,37 +10,53 @@ namespace glossa::server {
 void Workers::submit(std::move_only_function<void()> job) {
   std::unique_lock lock(mutex_);
   if (stopping_.stop_requested()) throw overloaded("the server is stopping");
-  if (jobs_.size() >= most_waiting_) throw overloaded("the server has too many requests waiting");
-  if (jobs_.size() >= idle_ && threads_.size() < most_threads_) threads_.emplace_back([this] { work(); });
-  jobs_.push_back(std::move(job));
+  if (jobs_ >= most_jobs_) throw overloaded("the server is working on too many requests");
+  if (jobs_ == threads_ && threads_ < most_threads_) {
+    try {
+      std::thread([this] { work(); }).detach();
+    } catch (const std::system_error&) {
+      throw overloaded("the server cannot start another thread");
+    }
+    ++threads_;
+  }
+  ++jobs_;
+  waiting_.push_back(std::move(job));
   lock.unlock();
   changed_.notify_one();
 }
 
+bool Workers::busy() {
+  const std::scoped_lock lock(mutex_);
+  return jobs_ > 0;
+}
+
+void Workers::cancel() { stopping_.request_stop(); }
+
 void Workers::stop() {
-  stopping_.request_stop();
+  cancel();
   std::unique_lock lock(mutex_);
-  const std::vector<std::jthread> ending = std::move(threads_);
-  lock.unlock();
   changed_.notify_all();
+  changed_.wait(lock, [&] { return threads_ == 0; });
 }
 
 void Workers::work() {
-  while (true) {
-    std::unique_lock lock(mutex_);
-    ++idle_;
-    changed_.wait(lock, [&] { return !jobs_.empty() || stopping_.stop_requested(); });
-    --idle_;
-    if (jobs_.empty()) return;
-    auto job = std::move(jobs_.front());
-    jobs_.pop_front();
+  constexpr auto kIdleTime = std::chrono::seconds(10);
+  std::unique_lock lock(mutex_);
+  const auto is_needed = [&] { return !waiting_.empty() || stopping_.stop_requested(); };
+  while (changed_.wait_for(lock, kIdleTime, is_needed) && !waiting_.empty()) {
+    auto job = std::move(waiting_.front());
+    waiting_.pop_front();
     lock.unlock();
     try {
       job();
     } catch (const std::exception& error) {
       std::fprintf(stderr, "error: %s\n", error.what());
     }
+    job = nullptr;
+    lock.lock();
+    --jobs_;
   }
+  if (--threads_ == 0) changed_.notify_all();
 }
 
 }  // namespace glossa::server

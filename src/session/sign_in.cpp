@@ -104,7 +104,7 @@ bool is_signed_in(const Snapshot& snapshot, const Caller& caller) {
 
 }  // namespace
 
-Caller sign_in_with_token(const Snapshot& snapshot, std::string_view secret) {
+Caller sign_in_with_token(const Snapshot& snapshot, std::string_view secret, std::string_view login) {
   catalog::Id id = 0;
   if (is_token(secret)) std::from_chars(secret.begin() + kTokenPrefix.size(), secret.end(), id);
   if (const Object* token = snapshot.find(id); token != nullptr && token->kind == Kind::Token) {
@@ -113,7 +113,7 @@ Caller sign_in_with_token(const Snapshot& snapshot, std::string_view secret) {
     const Properties of_user(user);
     // Timing can tell only how much of a digest was right, which says nothing of the secret.
     if (properties.text("DIGEST") == digest(secret) && is_usable(snapshot, *token, properties) &&
-        !of_user.has("DISABLED")) {
+        !of_user.has("DISABLED") && (login.empty() || upper(login) == login_name(user))) {
       Caller caller = caller_of(snapshot, user, of_user);
       caller.credential = {user.id, token->id, properties.number("EPOCH")};
       if (token->subject != 0) caller.role = caller.ceiling = snapshot.at(token->subject).name;
@@ -169,10 +169,13 @@ Caller sign_in_with_jwt(const Snapshot& snapshot, std::string_view jwt) {
 }
 
 void require_signed_in(const Snapshot& snapshot, const Caller& caller) {
-  if (caller.user.empty() || is_signed_in(snapshot, caller)) return;
-  throw Error(ErrorKind::Denied, "Session no longer exists. New login required to access the service.")
+  if (!caller.user.empty() && !is_signed_in(snapshot, caller)) throw signed_out();
+}
+
+Error signed_out() {
+  return Error(ErrorKind::Denied, "Session no longer exists. New login required to access the service.")
       .code("390111")
-      .hint("the user, their password or token, or their roles have changed");
+      .hint("the session ended, or its user's password, token or roles have changed");
 }
 
 void require_role(const Snapshot& snapshot, const Caller& caller, const Name& role) {

@@ -7,7 +7,8 @@
 namespace glossa::session {
 
 // Each gives the user with their default role, warehouse and namespace. Whatever is wrong, the Error is the same.
-Caller sign_in_with_token(const catalog::Snapshot& snapshot, std::string_view secret);
+// If `login` is given, the token must be that user's.
+Caller sign_in_with_token(const catalog::Snapshot& snapshot, std::string_view secret, std::string_view login = "");
 // It takes a tenth of a second and 64 MB, on purpose.
 Caller sign_in_with_password(const catalog::Snapshot& snapshot, std::string_view login, std::string_view password);
 // Signed with RS256 by one of the user's keys.
@@ -16,6 +17,8 @@ Caller sign_in_with_jwt(const catalog::Snapshot& snapshot, std::string_view jwt)
 // Throws if the caller's user or token has been dropped or disabled, or has expired, or if their password or key has
 // changed, or if they no longer hold their role. Whoever opened the home's folder always passes.
 void require_signed_in(const catalog::Snapshot& snapshot, const Caller& caller);
+// What it throws.
+Error signed_out();
 // Throws unless the role exists, and is within the caller's ceiling and granted to their user.
 void require_role(const catalog::Snapshot& snapshot, const Caller& caller, const Name& role);
 

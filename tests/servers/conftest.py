@@ -5,6 +5,7 @@ import json
 import os
 import re
 import shutil
+import socket
 import subprocess
 from pathlib import Path
 
@@ -59,6 +60,17 @@ class Server:
     def request(self, method, path, token=None, headers=None, **options):
         headers = {"Authorization": f"Bearer {token or self.token}", **(headers or {})}
         return requests.request(method, self.url + path, headers=headers, timeout=60, **options)
+
+    def connect(self):
+        return socket.create_connection(("127.0.0.1", self.port), timeout=60)
+
+    def send(self, method, path, body, token=None):
+        """The socket of a request whose response has not been read."""
+        text = json.dumps(body)
+        head = f"{method} {path} HTTP/1.1\r\nAuthorization: Bearer {token or self.token}\r\nContent-Length: {len(text)}"
+        connection = self.connect()
+        connection.sendall(f"{head}\r\n\r\n{text}".encode())
+        return connection
 
     def stop(self):
         self.process.terminate()

@@ -9,6 +9,6 @@ dependencies:
   - pip:
       - pytest==9.2.0
       - requests==2.34.2
-      - mcp==2.4.1
-      - snowflake-connector-python==5.4.0
-      - snowflake-cortex-agent-sdk==0.0.3
+      - mcp==1.30.0
+      - snowflake-connector-python==4.8.1
+      - snowflake-cortex-agent-sdk==0.0.3 # needs mcp below 2 and the connector below 5
