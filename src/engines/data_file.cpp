@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "engines/delimited.h"
 #include "engines/notation.h"
+#include "engines/workbook.h"
 
 namespace glossa::engines {
 namespace {
@@ -35,11 +36,20 @@ Selection select_typed(const DuckDb& engine, const std::string& reader) {
   return selection;
 }
 
-// Nothing for delimited text.
+std::string extension_of(const DataFile& file) { return lower(std::filesystem::path(file.path).extension().string()); }
+
+Grid stage_cells(const DuckDb& engine, const DataFile& file, Warnings& warnings) {
+  const std::string extension = extension_of(file);
+  if (std::ranges::contains(std::array{".xls", ".xlsb", ".ods"}, extension)) {
+    throw unsupported("a workbook of type " + extension).hint("save it as xlsx or CSV");
+  }
+  const bool is_workbook = extension == ".xlsx" || extension == ".xlsm";
+  return is_workbook ? stage_workbook(engine, file, warnings) : stage_delimited(engine, file, warnings);
+}
+
+// Nothing for delimited text and workbooks.
 std::optional<Selection> select_if_typed(const DuckDb& engine, const DataFile& file) {
-  const std::string extension = lower(std::filesystem::path(file.path).extension().string());
-  if (extension == ".xlsx" || extension == ".xls") throw unsupported("an Excel workbook").hint("save the sheet as CSV");
-  const auto reader = kTypedReaders.find(extension);
+  const auto reader = kTypedReaders.find(extension_of(file));
   if (reader == kTypedReaders.end()) return std::nullopt;
   return select_typed(engine, fmt::format(fmt::runtime(reader->second), path_argument(file.path)));
 }
@@ -98,7 +108,7 @@ Selection read_data_file(const DuckDb& engine, const DataFile& file, const std::
   const std::optional<Selection> typed = select_if_typed(engine, file);
   Selection selection = typed.value_or(Selection());
   if (!typed || target) {
-    const Grid grid = typed ? to_grid(engine, selection) : stage_delimited(engine, file, warnings);
+    const Grid grid = typed ? to_grid(engine, selection) : stage_cells(engine, file, warnings);
     if (target) check_header(grid, *target, file.same_names);
     selection = read_grid(engine, grid, file, target, warnings);
   }
@@ -108,7 +118,7 @@ Selection read_data_file(const DuckDb& engine, const DataFile& file, const std::
 
 ResultSet read_text_file(const DuckDb& engine, const DataFile& file, Warnings& warnings) {
   const std::optional<Selection> typed = select_if_typed(engine, file);
-  const Grid grid = typed ? to_grid(engine, *typed) : stage_delimited(engine, file, warnings);
+  const Grid grid = typed ? to_grid(engine, *typed) : stage_cells(engine, file, warnings);
   std::string items = "line";
   for (const Grid::Field& field : grid.columns) items += ", " + field.column;
   ResultSet result = engine.run(fmt::format("SELECT {} FROM grid ORDER BY line", items));

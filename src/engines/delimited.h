@@ -8,7 +8,8 @@ namespace glossa::engines {
 struct Grid {
   struct Field {
     std::string header;
-    std::string column;  // of `grid`; an empty cell is NULL
+    std::string column;              // of `grid`; an empty cell is NULL
+    bool has_decimal_point = false;  // known, whatever the other columns have
   };
 
   std::vector<Field> columns;

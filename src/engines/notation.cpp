@@ -205,12 +205,14 @@ class FieldReader {
 Selection read_grid(const DuckDb& engine, const Grid& grid, const DataFile& file, const std::optional<Columns>& target,
                     Warnings& warnings) {
   const std::vector<Notation> all = notations(file);
+  const std::vector<Notation> pointed = notations({.decimal = ".", .date_format = file.date_format});
   std::vector<FieldReader> readers;
   std::string marks;
   for (const Grid::Field& field : grid.columns) {
     readers.emplace_back(engine, field, target ? std::optional((*target)[readers.size()].type) : std::nullopt);
-    readers.back().narrow(all, warnings);
-    if (!marks.contains(readers.back().decimal_mark())) marks += readers.back().decimal_mark();
+    readers.back().narrow(field.has_decimal_point ? pointed : all, warnings);
+    if (!field.has_decimal_point && !marks.contains(readers.back().decimal_mark()))
+      marks += readers.back().decimal_mark();
   }
 
   Selection selection;

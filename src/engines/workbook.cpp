@@ -1,0 +1,345 @@
+#include "engines/workbook.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <filesystem>
+#include <fstream>
+#include <iomanip>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "engines/zipped_xml.h"
+
+namespace glossa::engines {
+namespace {
+
+constexpr std::int64_t kMaxRows = 1'048'576;
+constexpr std::size_t kMaxColumns = 4094;
+constexpr std::size_t kMaxSharedBytes = std::size_t{1} << 30;
+
+template <class Number>
+Number number_in(std::string_view text) {
+  Number number{};
+  std::from_chars(text.begin(), text.end(), number);
+  return number;
+}
+
+// What a number format says that a cell's number stands for.
+struct Format {
+  bool date = false;
+  bool time = false;
+  std::size_t digits = 0;  // of a code such as 00000, which is padded with zeros
+};
+
+Format read_format(const std::string& code) {
+  std::string letters;
+  for (std::size_t at = 0; at < code.size(); ++at) {
+    const bool elapsed = code.substr(at).starts_with("[h") || code.substr(at).starts_with("[m]");
+    if (code[at] == '"' || (code[at] == '[' && !elapsed)) {
+      at = std::min(code.find(code[at] == '"' ? '"' : ']', at + 1), code.size());
+    } else if (code[at] == '\\' || code[at] == '_' || code[at] == '*') {
+      ++at;
+    } else {
+      letters += code[at];
+    }
+  }
+  letters = lower(letters);
+  const bool time = letters.find_first_of("hs") != letters.npos;
+  return {.date = letters.find_first_of(time ? "dy" : "dmy") != letters.npos,
+          .time = time,
+          .digits = code.find_first_not_of('0') == code.npos ? code.size() : 0};
+}
+
+// ECMA-376 numbers the formats that a file need not spell out. Those from 27 on are East Asian.
+Format built_in_format(int id) {
+  const auto in = [id](int first, int last) { return id >= first && id <= last; };
+  return {.date = in(14, 17) || id == 22 || in(27, 31) || id == 36 || in(50, 58),
+          .time = in(18, 22) || in(32, 35) || in(45, 47)};
+}
+
+std::string fixed_digits(double number) {
+  std::string text(400, '\0');
+  const auto rounded = number_in<double>(fmt::format("{:.15g}", number));
+  text.resize(std::to_chars(text.data(), text.data() + text.size(), rounded, std::chars_format::fixed).ptr -
+              text.data());
+  return text;
+}
+
+std::string moment_text(double days, Format format, bool from_1904) {
+  constexpr std::int64_t kDay = 86'400'000;
+  const std::int64_t millis = std::llround(days * kDay);
+  const std::int64_t clock = format.date ? millis % kDay : millis;
+  std::string time = fmt::format("{:02}:{:02}:{:02}", clock / 3'600'000, clock / 60'000 % 60, clock / 1000 % 60);
+  if (clock % 1000 != 0) time += fmt::format(".{:03}", clock % 1000);
+  if (!format.date) return time;
+  // The 1900 system counts a 29 February that the year did not have, as day 60.
+  const std::int64_t serial = millis / kDay;
+  const std::int64_t unix_epoch = from_1904 ? 24'107 : serial < 60 ? 25'568 : 25'569;
+  const std::string day = Date{static_cast<std::int32_t>(serial - unix_epoch)}.iso();
+  return format.time || clock != 0 ? day + " " + time : day;
+}
+
+// XML cannot hold control characters, so a workbook writes them as _x000D_, and a text's own `_x` as _x005F_x.
+std::string unescaped(std::string text) {
+  constexpr std::size_t kLength = 7;
+  for (std::size_t at = text.find("_x00"); at != text.npos && at + kLength <= text.size();
+       at = text.find("_x00", at + 1)) {
+    int code = 0;
+    const char* end = std::from_chars(&text[at + 2], &text[at + kLength - 1], code, 16).ptr;
+    if (end == &text[at + kLength - 1] && *end == '_' && code < 0x80)
+      text.replace(at, kLength, 1, static_cast<char>(code));
+  }
+  return text;
+}
+
+// Gathers the runs of a text, without their phonetic readings.
+struct RichText {
+  std::string text;
+  bool phonetic = false;
+
+  void start(const Tag& tag) { phonetic |= tag.name == "rPh"; }
+  void end(std::string_view name, const std::string& run) {
+    if (name == "t" && !phonetic) text += unescaped(run);
+    if (name == "rPh") phonetic = false;
+  }
+};
+
+struct Place {
+  std::int64_t row = 0;    // from 1
+  std::size_t column = 0;  // from 1
+
+  auto operator<=>(const Place&) const = default;
+};
+
+// "B12".
+Place read_place(std::string_view reference) {
+  const std::size_t letters = std::min({reference.find_first_of("0123456789"), reference.size(), 4UZ});
+  Place place{number_in<std::int64_t>(reference.substr(letters))};
+  for (const char letter : upper(reference.substr(0, letters))) place.column = place.column * 26 + (letter - 'A' + 1);
+  return place;
+}
+
+struct Cell {
+  Place place;
+  std::string text;
+  bool is_number = false;
+};
+
+struct Sheet {
+  std::string name;
+  std::string document;
+  bool hidden = false;
+  // Known once it is surveyed.
+  std::size_t width = 0;
+  std::map<Place, std::int64_t> merged;  // the last row of each cell that spans rows
+};
+
+class Workbook {
+ public:
+  explicit Workbook(const std::string& path) : zip_(path) {
+    std::map<std::string, std::string, std::less<>> documents;
+    zip_.read("xl/_rels/workbook.xml.rels", {[&](const Tag& tag) {
+                const std::string target(tag["Target"]);
+                const std::string& document = documents[std::string(tag["Id"])] =
+                    target.starts_with('/') ? target.substr(1) : "xl/" + target;
+                if (tag["Type"].ends_with("/sharedStrings")) read_strings(document);
+                if (tag["Type"].ends_with("/styles")) read_styles(document);
+              }});
+    zip_.read("xl/workbook.xml", {[&](const Tag& tag) {
+                from_1904_ |= tag.name == "workbookPr" && (tag["date1904"] == "1" || tag["date1904"] == "true");
+                if (tag.name != "sheet") return;
+                sheets_.push_back(
+                    {std::string(tag["name"]), documents[std::string(tag["id"])], tag["state"].ends_with("idden")});
+              }});
+  }
+
+  Sheet choose(const std::string& wanted) const {
+    std::vector<Sheet> filled;
+    std::vector<std::string> names;
+    for (const Sheet& sheet : sheets_) {
+      names.push_back("'" + printable(sheet.name) + "'");
+      if (wanted.empty() ? sheet.hidden : fold(sheet.name) != fold(wanted)) continue;
+      if (Sheet surveyed = survey(sheet); surveyed.width > 0) filled.push_back(std::move(surveyed));
+    }
+    if (filled.size() == 1) return filled.front();
+    if (filled.empty() && wanted.empty()) throw invalid("the file is empty");
+    throw invalid(wanted.empty() ? "several of its sheets have cells" : "it has no sheet '" + wanted + "' with cells")
+        .hint("pass --sheet with " + enumerate(names, "or"));
+  }
+
+  // Visits the cells that hold something, row by row.
+  void read_cells(const Sheet& sheet, const std::function<void(const Cell&)>& visit) const {
+    Place place;
+    std::string type;
+    std::size_t style = 0;
+    bool computed = false;
+    RichText content;
+    const auto start = [&](const Tag& tag) {
+      content.start(tag);
+      if (tag.name == "row") place = {tag["r"].empty() ? place.row + 1 : number_in<std::int64_t>(tag["r"])};
+      computed |= tag.name == "f";
+      if (tag.name != "c") return;
+      place.column = tag["r"].empty() ? place.column + 1 : read_place(tag["r"]).column;
+      type = tag["t"];
+      style = number_in<std::size_t>(tag["s"]);
+      computed = false;
+      content = {};
+    };
+    const auto end = [&](std::string_view name, const std::string& text) {
+      content.end(name == "v" ? "t" : name, text);
+      if (name != "c") return;
+      if (!content.text.empty()) return visit(cell(place, type, style, content.text));
+      if (!computed || type == "str") return;
+      throw invalid(fmt::format("row {} has a formula that was never calculated", place.row))
+          .hint("open it in a spreadsheet program and save it");
+    };
+    zip_.read(sheet.document, {start, end});
+  }
+
+ private:
+  void read_strings(const std::string& document) {
+    RichText item;
+    std::size_t bytes = 0;
+    const auto end = [&](std::string_view name, const std::string& text) {
+      item.end(name, text);
+      if (name == "si") strings_.push_back(std::exchange(item.text, {}));
+      if ((bytes += text.size() + sizeof(text)) > kMaxSharedBytes) {
+        throw Error(ErrorKind::Limit, "its texts take more than 1 GiB").hint("save it as CSV");
+      }
+    };
+    zip_.read(document, {[&](const Tag& tag) { item.start(tag); }, end});
+  }
+
+  void read_styles(const std::string& document) {
+    std::map<int, Format> spelt;
+    bool of_cells = false;
+    zip_.read(document, {[&](const Tag& tag) {
+                const int id = number_in<int>(tag["numFmtId"]);
+                if (tag.name == "numFmt") spelt.emplace(id, read_format(std::string(tag["formatCode"].substr(0, 255))));
+                if (tag.name.ends_with("Xfs")) of_cells = tag.name == "cellXfs";
+                if (tag.name == "xf" && of_cells)
+                  formats_.push_back(spelt.contains(id) ? spelt.at(id) : built_in_format(id));
+              }});
+  }
+
+  Sheet survey(Sheet sheet) const {
+    Place place;
+    const auto start = [&](const Tag& tag) {
+      if (tag.name == "row") place.column = 0;
+      if (tag.name == "c") place.column = tag["r"].empty() ? place.column + 1 : read_place(tag["r"]).column;
+      if (tag.name == "v" || tag.name == "is" || tag.name == "f") sheet.width = std::max(sheet.width, place.column);
+      if (tag.name != "mergeCell") return;
+      const Place first = read_place(tag["ref"]);
+      const Place last = read_place(tag["ref"].substr(tag["ref"].find(':') + 1));
+      if (last.row > first.row && last.column == first.column) sheet.merged[first] = last.row;
+    };
+    zip_.read(sheet.document, {start});
+    return sheet;
+  }
+
+  Cell cell(Place place, const std::string& type, std::size_t style, const std::string& stored) const {
+    constexpr double kLastDay = 2'958'466;  // 9999-12-31
+    if (type == "b") return {place, stored == "0" || stored == "false" ? "false" : "true"};
+    if (type == "s" && number_in<std::size_t>(stored) >= strings_.size())
+      throw invalid("it is damaged: a text is missing");
+    if (type == "s") return {place, strings_[number_in<std::size_t>(stored)]};
+    if (!type.empty() && type != "n") return {place, stored};
+    const Format format = style < formats_.size() ? formats_[style] : Format();
+    double number = 0;
+    if (std::from_chars(stored.data(), stored.data() + stored.size(), number).ptr != stored.data() + stored.size()) {
+      return {place, stored};
+    }
+    if ((format.date || format.time) && number >= 0 && number < kLastDay)
+      return {place, moment_text(number, format, from_1904_)};
+    const bool whole = stored.find_first_not_of("0123456789") == stored.npos;
+    return {place, whole ? fmt::format("{:0>{}}", stored, format.digits) : fixed_digits(number), true};
+  }
+
+  ZippedXml zip_;
+  std::vector<Sheet> sheets_;
+  std::vector<std::string> strings_;
+  std::vector<Format> formats_;  // by style
+  bool from_1904_ = false;
+};
+
+// A sheet as a temporary CSV file, each row on the line of its number.
+class SheetText {
+ public:
+  explicit SheetText(const Sheet& sheet) : sheet_(sheet), cells_(sheet.width) {
+    const int descriptor = ::mkstemp(path_.data());
+    if (descriptor < 0) throw Error(ErrorKind::Failed, "cannot create a temporary file").hint("set TMPDIR to a folder");
+    ::close(descriptor);
+    out_.open(path_, std::ios::binary);
+  }
+  SheetText(const SheetText&) = delete;
+  SheetText& operator=(const SheetText&) = delete;
+  ~SheetText() { ::unlink(path_.c_str()); }
+
+  void add(const Cell& cell) {
+    if (cell.place <= last_ || cell.place.row > kMaxRows || cell.place.column - 1 >= cells_.size()) {
+      throw invalid("it is damaged: its cells are out of order");
+    }
+    if (cell.place.row != last_.row) end_row(cell.place.row);
+    last_ = cell.place;
+    // A label that spans rows belongs to each. A number does not: it would count several times.
+    const auto merged = sheet_.merged.find(cell.place);
+    cells_[cell.place.column - 1] = {cell.text,
+                                     merged != sheet_.merged.end() && !cell.is_number ? merged->second : last_.row};
+    if (cell.is_number && cell.text.contains('.')) pointed.insert(fmt::format("c{}", cell.place.column - 1));
+  }
+
+  const std::string& finish() {
+    end_row(last_.row + 1);
+    if (!out_.flush()) throw Error(ErrorKind::Failed, "cannot write the temporary file " + path_);
+    return path_;
+  }
+
+  std::set<std::string> pointed;  // the columns of the grid that have numbers with decimals
+
+ private:
+  struct Held {
+    std::string text;
+    std::int64_t last_row = 0;
+  };
+
+  void end_row(std::int64_t next) {
+    for (std::size_t i = 0; i < cells_.size() && last_.row > 0; ++i) {
+      if (cells_[i].last_row >= last_.row) out_ << std::quoted(cells_[i].text, '"', '"');
+      out_ << (i + 1 < cells_.size() ? "," : ",\n");
+    }
+    for (std::int64_t empty = last_.row + 1; empty < next; ++empty) out_ << ",\n";
+    if (std::cmp_greater(std::streamoff(out_.tellp()), kMaxZippedXmlBytes)) {
+      throw Error(ErrorKind::Limit, "its cells take more than 4 GiB as text");
+    }
+  }
+
+  const Sheet& sheet_;
+  std::string path_ = std::filesystem::temp_directory_path() / "glossa-sheet-XXXXXX";
+  std::ofstream out_;
+  std::vector<Held> cells_;
+  Place last_;
+};
+
+}  // namespace
+
+Grid stage_workbook(const DuckDb& engine, const DataFile& file, Warnings& warnings) {
+  const File readable(file.path, O_RDONLY);
+  const Workbook workbook(file.path);
+  const Sheet sheet = workbook.choose(file.sheet);
+  if (sheet.width > kMaxColumns) throw Error(ErrorKind::Limit, fmt::format("it has more than {} columns", kMaxColumns));
+  SheetText text(sheet);
+  workbook.read_cells(sheet, [&](const Cell& cell) { text.add(cell); });
+  Grid grid = stage_delimited(engine, {.path = text.finish(), .encoding = "utf-8", .delimiter = ','}, warnings);
+  for (Grid::Field& field : grid.columns) field.has_decimal_point = text.pointed.contains(field.column);
+  return grid;
+}
+
+}  // namespace glossa::engines
