@@ -161,7 +161,7 @@ class Workbook {
               }});
   }
 
-  Sheet choose(const std::string& wanted) const {
+  Sheet choose(const std::string& wanted, Warnings& warnings) const {
     std::vector<Sheet> filled;
     std::vector<std::string> names;
     for (const Sheet& sheet : sheets_) {
@@ -170,6 +170,13 @@ class Workbook {
       if (Sheet surveyed = survey(sheet); surveyed.width > 0) filled.push_back(std::move(surveyed));
     }
     if (filled.size() == 1) return filled.front();
+    const auto is_table = [](const Sheet& sheet) { return sheet.width > 1; };
+    if (std::ranges::count_if(filled, is_table) == 1) {
+      const Sheet& table = *std::ranges::find_if(filled, is_table);
+      warnings.push_back(
+          {"sheet_skipped", "read only the sheet '" + printable(table.name) + "': the others have one column"});
+      return table;
+    }
     if (filled.empty() && wanted.empty()) throw invalid("the file is empty");
     throw invalid(wanted.empty() ? "several of its sheets have cells" : "it has no sheet '" + wanted + "' with cells")
         .hint("pass --sheet with " + enumerate(names, "or"));
@@ -333,7 +340,7 @@ class SheetText {
 Grid stage_workbook(const DuckDb& engine, const DataFile& file, Warnings& warnings) {
   const File readable(file.path, O_RDONLY);
   const Workbook workbook(file.path);
-  const Sheet sheet = workbook.choose(file.sheet);
+  const Sheet sheet = workbook.choose(file.sheet, warnings);
   if (sheet.width > kMaxColumns) throw Error(ErrorKind::Limit, fmt::format("it has more than {} columns", kMaxColumns));
   SheetText text(sheet);
   workbook.read_cells(sheet, [&](const Cell& cell) { text.add(cell); });

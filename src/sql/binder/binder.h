@@ -130,6 +130,9 @@ class Binder {
   int common_table_count_ = 0;
 };
 
+// routines.cpp
+Name routine_name(const Expr& call);
+
 // expressions.cpp
 ExprPtr read_field(const Field& field, Span span);
 // Whether the first `parts` parts of `name` qualify the field.

@@ -172,8 +172,8 @@ ExprPtr Binder::call(const Expr& call, const Scope& scope, const Place& place) {
     throw invalid("this function takes no named arguments", call.span).hint("pass them by position");
   }
   if (find_function(call.function).empty()) {
-    const Name name{call.name.parts.empty() ? std::vector{call.function} : call.name.parts, call.span};
-    if (const auto routine = around_.resolver->routine(name)) return routine_call(*routine, call, scope, place);
+    if (const auto routine = around_.resolver->routine(routine_name(call)))
+      return routine_call(*routine, call, scope, place);
   }
   if (!around_.arguments.empty() && is_aggregate(call)) check_aggregated_arguments(call);
   const bool starred = call.args.size() == 1 && call.args[0]->kind == Kind::Star;

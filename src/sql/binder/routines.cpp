@@ -87,6 +87,10 @@ std::string show_parameters(const Routine& routine) {
   return fmt::format("({})", fmt::join(parameters, ", "));
 }
 
+Name routine_name(const Expr& call) {
+  return {call.name.parts.empty() ? std::vector{call.function} : call.name.parts, call.span};
+}
+
 bool calls_back(const Query& bound) { return render(bound, Dialect::DuckDb).contains(kCallback); }
 
 // The body is bound by this binder, so that its tables get other names than those which the arguments read.
@@ -163,7 +167,8 @@ TableRefPtr Binder::routine_table(const Routine& routine, const TableRef& table,
   for (SelectItem& argument : given) argument.expr = value(argument.expr, {lateral}, {"a table function"});
   QueryPtr rows;
   enter(routine, in_order(routine, given, table.span), [&] {
-    rows = query(routine.body, nullptr);
+    const Scope arguments;  // they may be an outer query's columns, so no CTE here is closed
+    rows = query(routine.body, &arguments);
     if (const std::size_t width = rows->bound_columns->size(); width != routine.columns.size()) {
       throw invalid(fmt::format("the query gives {} columns, and RETURNS TABLE has {}", width, routine.columns.size()),
                     routine.body->span)

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <ranges>
 #include <utility>
 
@@ -45,6 +46,13 @@ ExprPtr merge_columns(const TableRef& join, Scope& left, Scope& right) {
   left.fields.insert_range(left.fields.begin(), merged);
   if (tests.size() > 1) return typed_operation(Op::And, std::move(tests), join.span);
   return tests.empty() ? nullptr : tests[0];
+}
+
+// Whether only a Resolver could know the function.
+bool is_routine_call(const Expr& expr) {
+  constexpr std::array kSpecial = {"AGG", "DATE_PART", "DECODE"};
+  return expr.kind == Expr::Kind::Call && find_function(expr.function).empty() && !is_grouping_set(expr) &&
+         !std::ranges::contains(kSpecial, expr.function);
 }
 
 const TableFunction& find_table_function(const Name& name) {
@@ -169,9 +177,19 @@ TableRefPtr Binder::table_function(const TableRef& table, Scope& scope, const Sc
   return added;
 }
 
-// The view's owner binds the rest of a clause, so each subquery is bound here, with the CTEs that it may read.
+// The view's owner binds the rest of a clause, so each subquery is bound here, with the CTEs that it may read, and so
+// is each call of a stored or computed function.
 ExprPtr Binder::with_closed_subqueries(const ExprPtr& expr) {
   const auto close = [&](const ExprPtr& child) { return with_closed_subqueries(child); };
+  if (is_routine_call(*expr)) {
+    if (!around_.resolver->routine(routine_name(*expr))) throw unknown_function(*expr);
+    if (contains(*expr, [&](const Expr& part) { return part.kind == Expr::Kind::Column && !argument(part); })) {
+      throw unsupported("calling " + expr->function + " on the members of a semantic view", expr->span)
+          .hint("call it on the columns of SEMANTIC_VIEW(...), in the query around that");
+    }
+    return close(
+        share(Expr{.kind = Expr::Kind::Subquery, .span = expr->span, .query = share(Query{.items = {{expr, "?"}}})}));
+  }
   if (!expr->query) return map_children(expr, close);
   Expr node = with_children(*expr, close);
   const std::vector<CommonTable> outside = common_tables_;
