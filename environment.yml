@@ -25,5 +25,7 @@ dependencies:
   - libcurl=8
   - libsodium=1.0
   - onnxruntime-cpp=1.24=*cpu
+  - expat=2
+  - libzip=1
   # Tests
   - gtest=1.18

@@ -14,6 +14,7 @@ import requests
 
 # Snowflake's clients probe cloud metadata addresses unless this is set before they are imported.
 os.environ["SNOWFLAKE_DISABLE_PLATFORM_DETECTION"] = "true"
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 os.environ["no_proxy"] = os.environ["NO_PROXY"] = "127.0.0.1,localhost"
 
 PROGRAM = os.environ["GLOSSA_PROGRAM"]
