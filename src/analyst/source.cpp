@@ -22,6 +22,12 @@ sql::QueryPtr aggregate(const std::string& function, sql::Query values) {
                                .from = sql::derived_table(sql::share(std::move(values)), "T")});
 }
 
+std::size_t count_rows(session::Scope& caller, const semantic::View& view, semantic::TableId table,
+                       session::Context& context) {
+  const semantic::Analysis count{.measures = {{.kind = semantic::Measure::Kind::Count, .table = table}}};
+  return std::stoull(context.remembered(caller.bind(semantic::plan(view, count).query)).at(0));
+}
+
 // Whether the dimension is, whatever the case, a run of the question's words.
 sql::ExprPtr named_in(std::string_view question, MemberId dimension) {
   const std::vector<Word> all = words(question);
@@ -62,6 +68,7 @@ sql::Query ViewSource::values_of(MemberId dimension, sql::ExprPtr where) const {
 
 ValueIndex ViewSource::build_index() const {
   ValueIndex index;
+  std::map<semantic::TableId, std::size_t> rows;
   session::Scope caller = scope();
   for (MemberId id = 0; id < std::ssize(view_->members); ++id) {
     const semantic::Member& member = view_->members[id];
@@ -76,7 +83,10 @@ ValueIndex ViewSource::build_index() const {
         continue;
       }
       values.order_by = {{sql::column("V")}};
-      index.values.push_back({id, context_->remembered(caller.bind(sql::share(std::move(values))))});
+      const auto [known, is_new] = rows.try_emplace(member.table);
+      if (is_new && member.table != semantic::kNone)
+        known->second = count_rows(caller, *view_, member.table, *context_);
+      index.values.push_back({id, context_->remembered(caller.bind(sql::share(std::move(values)))), known->second});
     } catch (const Error& error) {
       // A dimension that no query can use, as when its variable has no default, has no values to name.
       if (error.kind() != ErrorKind::Invalid) throw;

@@ -112,6 +112,14 @@ std::vector<std::pair<std::size_t, std::size_t>> Chart::unplaced() const {
   return runs;
 }
 
+std::vector<Phrase> Chart::spanning() const {
+  std::vector<Phrase> whole;
+  for (const Phrase* phrase : starting_[0]) {
+    if (phrase->end == context_.tokens.size()) whole.push_back(*phrase);
+  }
+  return whole;
+}
+
 std::optional<Cover> Chart::next_cover(int limit) {
   while (!paths_.empty() && paths_.top().estimate <= limit) {
     if (++steps_ > kMaxSteps) {

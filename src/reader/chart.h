@@ -18,6 +18,8 @@ class Chart {
   bool overflowed() const { return overflowed_; }
   // The runs of tokens that the best attempt at a cover leaves over.
   std::vector<std::pair<std::size_t, std::size_t>> unplaced() const;
+  // The phrases that are a cover each by itself.
+  std::vector<Phrase> spanning() const;
   // The next cover, cheapest first, if there is one that costs at most `limit`.
   std::optional<Cover> next_cover(int limit);
 

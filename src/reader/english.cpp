@@ -62,6 +62,10 @@ English::English() {
       for (const std::string_view word : split(phrase, " ")) words_.insert(word);
     }
   }
+  for (const std::string_view line : lines_of("columns.txt")) {
+    const Entry entry(line);
+    for (const std::string_view phrase : entry.items) column_senses_[phrase].push_back({entry.kind, entry.name});
+  }
   for (const std::string_view line : lines_of("forms.txt")) {
     const Entry entry(line);
     add_form(entry.kind, entry.name, entry.items);
@@ -105,6 +109,11 @@ void English::add_rule(std::string_view line) {
 std::span<const English::Sense> English::senses(std::string_view phrase) const {
   const auto found = senses_.find(phrase);
   return found == senses_.end() ? std::span<const Sense>() : found->second;
+}
+
+std::span<const English::Sense> English::column_senses(std::string_view phrase) const {
+  const auto found = column_senses_.find(phrase);
+  return found == column_senses_.end() ? std::span<const Sense>() : found->second;
 }
 
 bool English::can_be(std::string_view phrase, std::string_view category) const {

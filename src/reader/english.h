@@ -43,6 +43,8 @@ class English {
 
   // Of words joined by single spaces.
   std::span<const Sense> senses(std::string_view phrase) const;
+  // The same within a sentence that names the columns of the answer.
+  std::span<const Sense> column_senses(std::string_view phrase) const;
   bool can_be(std::string_view phrase, std::string_view category) const;
   // Whether any phrase or rule has this word in it.
   bool knows(std::string_view word) const { return words_.contains(word); }
@@ -74,6 +76,7 @@ class English {
   void add_rule(std::string_view line);
 
   std::unordered_map<std::string_view, std::vector<Sense>> senses_;
+  std::unordered_map<std::string_view, std::vector<Sense>> column_senses_;
   std::unordered_set<std::string_view> words_;
   std::unordered_map<std::string_view, Mapping> forms_;  // by kind: a form, and its word
   std::unordered_map<std::string_view, std::unordered_set<std::string>> lists_;

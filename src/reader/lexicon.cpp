@@ -306,6 +306,15 @@ void add_other_names_of_values(Lexicon& lexicon) {
   }
 }
 
+std::set<MemberId> shared_dimensions(const std::vector<DimensionValues>& known) {
+  constexpr std::size_t kRowsPerValue = 3;
+  std::set<MemberId> shared;
+  for (const DimensionValues& each : known) {
+    if (!each.values.empty() && each.values.size() * kRowsPerValue <= each.rows) shared.insert(each.dimension);
+  }
+  return shared;
+}
+
 }  // namespace
 
 Stems cues_of(const Profile& profile, MemberId date) {
@@ -318,7 +327,7 @@ Stems cues_of(const Profile& profile, MemberId date) {
 }
 
 Lexicon::Lexicon(std::shared_ptr<const semantic::View> of, const std::vector<DimensionValues>& known)
-    : view(std::move(of)), profile(*view), value_counts(view->members.size()) {
+    : view(std::move(of)), profile(*view, shared_dimensions(known)), value_counts(view->members.size()) {
   add_tables(*this);
   for (MemberId id = 0; std::cmp_less(id, view->members.size()); ++id) {
     const Member& member = view->members[id];
@@ -333,7 +342,11 @@ Lexicon::Lexicon(std::shared_ptr<const semantic::View> of, const std::vector<Dim
     for (const std::string& synonym : member.synonyms) add(synonym, true);
     stems.insert_range(profile.members[id].said);
     if (profile.members[id].name.contains("year") && profile.holds_years(id)) {
-      for (const std::string& cue : cues_of(profile, id)) years[cue].push_back(id);
+      Stems cues = cues_of(profile, id);
+      for (const Token& word : name_tokens(member.wording())) {
+        if (word.past) cues.insert(word.stem);
+      }
+      for (const std::string& cue : cues) years[cue].push_back(id);
     }
     MemberNamer{*this, id, true}.add_description();
     const bool column = member.is_row_level() && member.expr->kind == sql::Expr::Kind::Column;

@@ -115,6 +115,16 @@ void Tagger::tag_kind(std::size_t at) {
     tables.insert_range(look_up(lexicon_.kinds, tokens_[at].stem));
     if (tokens_[at].singular == "person") tables.insert(lexicon_.profile.table_of(tag.member));
   }
+  // "People" are the view's people, if it has only one kind.
+  const Profile& profile = lexicon_.profile;
+  std::vector<TableId> people;
+  for (TableId table = 0; tables.empty() && tokens_[at].singular == "person" && table < std::ssize(profile.tables);
+       ++table) {
+    const auto is_person = [&](const std::string& noun) { return english_.listed("person", noun); };
+    if (profile.tables[table].lasting && std::ranges::any_of(profile.tables[table].nouns, is_person))
+      people.push_back(table);
+  }
+  if (people.size() == 1) tables.insert(people[0]);
   for (const TableId table : tables) add("Entity", at, at + 1, kWord + kOtherForm).table = table;
 }
 
@@ -158,10 +168,13 @@ void Tagger::tag_loosely(std::size_t at) {
       (lexicon_.date_cues.contains(token.stem) || english_.listed("origin", token.stem))) {
     add("Verb", at, at + 1, kWord + (token.text == "new" ? 0 : tests ? 7 : kOtherForm)).verb = verb;
   }
+  const auto is_noun_too = [](const English::Sense& sense) {
+    return sense.category == "Measurement" || sense.category == "Audience" || sense.category == "Occasion";
+  };
   const bool named =
       has([](const Phrase& tag) { return tag.member != kNone && !tag.verb && !tag.doubtful && tag.cost <= kWord + 1; });
   if (!light && !tests && !named && !noun && lexicon_.stems.contains(token.stem) &&
-      !english_.listed("generic", token.stem) && english_.senses(token.text).empty()) {
+      !english_.listed("generic", token.stem) && std::ranges::all_of(english_.senses(token.text), is_noun_too)) {
     add("Echo", at, at + 1, kEcho).verb = verb;
   }
   if (tests || named || noun || english_.knows(token.text) || lexicon_.topic.contains(token.stem)) return;

@@ -1,6 +1,7 @@
 // Amounts, members, conditions and superlatives.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
@@ -30,18 +31,72 @@ bool scale(const Match& match, Phrase& made) {
   return std::abs(made.quantity.numbers[0]) < 1e15;
 }
 
+// "Taller than" is a comparison, and says of what.
+void take_quality(const Phrase& quality, Phrase& made) {
+  made.quantity.op = op_named(quality.sense.substr(0, 1));
+  made.quantity.about = quality.sense.substr(1);
+}
+
+bool than_average(const Match& match, Phrase& made) {
+  if (match[0].is("Quality")) {
+    take_quality(match[0], made);
+  } else {
+    made.quantity.op = op_named(match[0].sense);
+  }
+  made.sense = match.argument;
+  return made.quantity.op != Op::Equal;
+}
+
+// "The average price of all books".
+bool of_average(const Match& match, Phrase& made) {
+  if (match.argument == "all") made.sense = "all";
+  if (match[1].verb) return false;
+  if (match[1].is("Entity")) return std::exchange(made.table, match[1].table) == kNone;
+  const bool first = made.member == kNone && made.table == kNone && match[1].member != kNone;
+  const MemberProfile& known = match.context.profile().members[std::max(match[1].member, 0)];
+  made.member = known.fact == kNone ? match[1].member : known.fact;
+  return first;
+}
+
+bool empty_groups(const Match& match, Phrase& made) {
+  made.table = !match.parts.empty() && match.argument == "things" ? match[0].table : kNone;
+  return true;
+}
+
+bool in_unit(const Match& match, Phrase&) { return match[0].is("Measurement") || match[0].plural; }
+
+// "Canada (CA)".
+bool glossed(const Match& match, Phrase& made) {
+  return made.member == match[1].member && made.condition == match[1].condition;
+}
+
+// "Rather than revenue".
+bool instead(const Match&, Phrase& made) {
+  made = {.sense = "swap", .cost = made.cost};
+  return true;
+}
+
+// "Second best".
+bool place(const Match& match, Phrase& made) {
+  made.skip = static_cast<int>(std::min(made.quantity.numbers[0], 1000.0)) - 1;
+  made.sense = match[1].sense;
+  made.quantity = {};
+  return made.skip > 0 && made.skip < 999 && match[1].quantity.numbers.empty() && match[1].skip == 0;
+}
+
 // Gathers a number, its unit and its comparison from whichever parts hold them.
 bool quantity(const Match& match, Phrase& made) {
   made.quantity = match.find({"Number", "Amount", "Comparison"})->quantity;
-  if (const Phrase* unit = match.find({"Money", "Percent", "Lapse"})) {
+  if (const Phrase* unit = match.find({"Money", "Percent", "Lapse", "Measurement"})) {
     made.quantity.kind = unit->category;
     made.quantity.unit = unit->sense;
   }
   if (const Phrase* sign = match.find({"Compare", "OrMore", "Aged"})) made.quantity.op = op_named(sign->sense);
+  if (match[0].is("Quality")) take_quality(match[0], made);
   // "Over 2025" is a period sooner than an amount.
   if (match[0].is("Compare") && made.quantity.kind.empty() && match.context.tokens[match[1].begin].year) {
     made.cost += 4;
-    made.doubtful = made.doubtful || (match[0].begin > 0 && match.context.tokens[match[0].begin - 1].year);
+    if (match[0].begin > 0 && match.context.tokens[match[0].begin - 1].year) return false;
   }
   return true;
 }
@@ -64,6 +119,24 @@ bool aside(const Match&, Phrase& made) {
   return true;
 }
 
+// Who wants the answer, or what for. It opens a sentence, and none of its words may be a thing or value of the view.
+bool preamble(const Match& match, Phrase& made) {
+  const Lexicon& lexicon = match.context.lexicon;
+  const Tokens& tokens = match.context.tokens;
+  const auto is_data = [&](const Phrase* part) {
+    const Token& word = tokens[part->begin];
+    return std::ranges::contains(look_up(lexicon.names, word.stem), kNone, &Lexicon::Naming::member) ||
+           lexicon.values.contains(word.singular) || lexicon.value_words.contains(word.singular) ||
+           (part->is("Word") && !English::get().senses(word.text).empty() &&
+            !English::get().can_be(word.text, "Audience") && !English::get().can_be(word.text, "Occasion"));
+  };
+  std::size_t begin = match[0].begin;
+  while (begin > 0 && (English::get().listed("determiner", tokens[begin - 1].stem) || tokens[begin - 1].text == "for"))
+    --begin;
+  return (begin == 0 || tokens[begin - 1].kind == Token::Kind::Mark) && std::ranges::none_of(match.parts, is_data) &&
+         aside(match, made);
+}
+
 // A direction that names a figure holds only if that is what is sorted by.
 void name_sort_key(const Match& match, Phrase& made) {
   const Phrase* key = match.find({"Measure", "Fact", "Entity"});
@@ -75,9 +148,17 @@ void name_sort_key(const Match& match, Phrase& made) {
 // "Largest balance first".
 bool direction(const Match& match, Phrase& made) {
   name_sort_key(match, made);
-  made.sense = match[0].sense.starts_with('+') ? "down" : "up";
-  return match[0].quantity.numbers.empty() &&
-         (match[0].sense.ends_with("size") || match[0].sense.ends_with("most") || match[0].sense.ends_with("common"));
+  const bool down = match[0].sense.starts_with('+');
+  const std::string_view about = match[0].sense.substr(1);
+  made.sense = down ? "down" : "up";
+  if (about == "date") {
+    made.sense = down ? "recent" : "time";
+  } else if (about == "good") {
+    made.sense = down ? "best" : "worst";
+  } else if (!std::ranges::contains(std::array{"size", "most", "common", "top", "busy"}, about)) {
+    made.quantity.about = about;
+  }
+  return match[0].quantity.numbers.empty() && match[0].skip == 0;
 }
 
 bool between(const Match& match, Phrase& made) {
@@ -234,17 +315,26 @@ bool basis(const Match& match, Phrase& made) {
 
 // "From most to fewest orders".
 bool from_to(const Match& match, Phrase& made) {
-  name_sort_key(match, made);
   const std::string_view from = match[0].sense;
-  made.sense = from.starts_with('+') ? "down" : "up";
-  const std::string_view to = match[match[1].is("Rank") ? 1 : 2].sense;
-  return from[0] != to[0] && (to.ends_with("size") || to.ends_with("most") || to.ends_with("lapse"));
+  const Phrase& to = match[match[1].is("Rank") ? 1 : 2];
+  // The oldest is the earliest.
+  const bool by_age =
+      (from.ends_with("date") && to.sense.ends_with("age")) || (from.ends_with("age") && to.sense.ends_with("date"));
+  if (!direction(match, made) || (from[0] != to.sense[0]) == by_age) return false;
+  if (by_age) {
+    made.sense = from == "+age" ? "time" : "recent";
+    made.quantity.about = {};
+  }
+  return to.quantity.numbers.empty();
 }
 
 bool test_member(const Match& match, MemberId member, Phrase& made) {
   if (member == kNone) return false;
   const Type type = member_of(match, member).type;
+  const std::string& last = match.context.tokens[match.parts.back()->end - 1].text;
+  if (last == "once" || last == "twice") return false;
   quantity(match, made);
+  if (!made.quantity.about.empty() && !match.context.profile().named(member, made.quantity.about)) return false;
   const auto numbers = values_for(made.quantity, member, match.context.profile());
   if (!numbers || !(type.is_number() || type.kind == Type::Kind::Unknown)) return false;
   made.member = member;
@@ -274,7 +364,8 @@ bool either_number(const Match& match, Phrase& made) {
 
 bool keyed(const Match& match, Phrase& made) {
   const TableId table = made.table;
-  if (made.plural || made.verb || match.context.tokens[match[1].begin].year) return false;
+  const Token& number = match.context.tokens[match[1].begin];
+  if (made.plural || made.verb || number.year || number.kind != Token::Kind::Number) return false;
   const bool fits = test_member(match, match.context.profile().tables[table].key, made);
   made.table = table;
   return fits;
@@ -299,6 +390,20 @@ bool versus(const Match& match, Phrase& made) {
   return true;
 }
 
+// "Returned after their due date".
+bool happened(const Match& match, Phrase& made) {
+  const Profile& profile = match.context.profile();
+  const MemberId other = match[1].member;
+  std::vector<MemberId> dates = profile.tables[profile.table_of(other)].dates;
+  std::erase_if(dates, [&](MemberId id) {
+    return id == other || !cues_of(profile, id).contains(match.context.tokens[match[0].begin].stem);
+  });
+  if (dates.size() != 1) return false;
+  made.member = dates[0];
+  made.verb = false;
+  return versus(match, made);
+}
+
 bool either(const Match& match, Phrase& made) {
   const Phrase& next = *match.parts.back();
   if (next.condition.kind == Condition::Kind::AnyOf || made.sense == "and" || next.sense == "and") return false;
@@ -321,7 +426,11 @@ bool top(const Match& match, Phrase& made) {
   const Phrase& number = *match.find({"Number"});
   const double limit = number.quantity.numbers[0];
   made.sense = rank.sense;
+  made.skip = rank.skip;
   made.quantity = number.quantity;
+  // "Minimum 10 years" is a comparison.
+  const std::string& word = match.context.tokens[rank.begin].text;
+  if (word.starts_with("min") || word.starts_with("max")) return false;
   return rank.quantity.numbers.empty() && limit >= 1 && limit == std::floor(limit) &&
          !match.context.tokens[number.begin].year;
 }
@@ -350,6 +459,7 @@ double unit_factor(const Quantity& quantity, MemberId member, const Profile& pro
   if (quantity.kind.empty()) return 1;
   if (member == kNone) return 0;
   const MemberProfile& known = profile.members[member];
+  if (quantity.kind == "Measurement") return known.units.contains(quantity.unit) ? 1 : 0;
   if (quantity.kind == "Percent") return known.percent_scale / 100;
   if (quantity.kind == "Money") {
     const bool other =
@@ -397,6 +507,15 @@ const Phrase* Match::find(std::initializer_list<std::string_view> categories) co
 
 const Builders& member_builders() {
   static const Builders kBuilders{{"first", first},
+                                  {"than_average", than_average},
+                                  {"of_average", of_average},
+                                  {"empty_groups", empty_groups},
+                                  {"in_unit", in_unit},
+                                  {"glossed", glossed},
+                                  {"instead", instead},
+                                  {"place", place},
+                                  {"preamble", preamble},
+                                  {"happened", happened},
                                   {"contrast", contrast},
                                   {"one_unit", one_unit},
                                   {"either_number", either_number},

@@ -25,8 +25,9 @@ struct Context {
 struct Quantity {
   sql::Op op = sql::Op::Equal;
   std::vector<double> numbers;
-  std::string_view kind;  // of its unit: "Money", "Percent", "Lapse" or none
-  std::string_view unit;  // "dollar", "hour"
+  std::string_view kind;   // of its unit: "Money", "Percent", "Lapse", "Measurement" or none
+  std::string_view unit;   // "dollar", "hour"
+  std::string_view about;  // the list of English that has its fact's name: "height" for "taller than"
 };
 
 // A stretch of time.
@@ -57,6 +58,7 @@ struct Phrase {
   semantic::Measure measure;
   semantic::Condition condition;
   semantic::Group group;
+  int skip = 0;  // of a Rank: 1 for "second best"
 
   std::vector<std::size_t> echoes;  // the tokens that must echo it, if it is one word of a name
   bool plural = false;

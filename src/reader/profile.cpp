@@ -74,6 +74,13 @@ void read_description(const Member& member, MemberProfile& profile) {
         &token != tokens.data() && (&token - 1)->text == "to" && !has("day") && !has("hour") && !has("minute");
     if (token.kind == Token::Kind::Word && !infinitive) profile.said.insert(token.stem);
   }
+  for (const Tokens& words : {tokens, name_tokens(member.wording())}) {
+    for (const Token& word : words) {
+      for (const English::Sense& sense : English::get().senses(word.text)) {
+        if (sense.category == "Measurement") profile.units.emplace(sense.sense);
+      }
+    }
+  }
   profile.nullable = has("null") || has("empty") || has("blank");
   profile.is_default = std::ranges::any_of(tokens, [](const Token& token) { return listed("usual", token.stem); }) ||
                        (has("unless") && (has("another") || has("otherwise") || has("other"))) ||
@@ -145,9 +152,13 @@ MemberId named_only(const Profile& profile, const TableProfile& table, Member::K
   for (const MemberId id : table.members) {
     const Stems& name = profile.members[id].name;
     const auto fits = [&](const std::string& stem) {
-      return listed(list, stem) || table.words.contains(stem) || stem == "ful" || stem == "usd";
+      // "Holder" is short for "policyholder".
+      const auto ends_so = [&](const std::string& word) { return word.ends_with(stem) || word.starts_with(stem); };
+      return listed(list, stem) || table.words.contains(stem) || stem == "ful" || stem == "usd" ||
+             (stem.size() > 2 && std::ranges::any_of(table.words, ends_so));
     };
-    if (profile.view.members[id].kind == kind && any_listed(name, list) && std::ranges::all_of(name, fits))
+    if (profile.view.members[id].kind == kind && !profile.members[id].shared && any_listed(name, list) &&
+        std::ranges::all_of(name, fits))
       found.push_back(id);
   }
   return found.size() == 1 ? found[0] : kNone;
@@ -216,13 +227,21 @@ void read_table(Profile& profile, TableId id) {
     const auto is_noun = [&](const std::string& name) {
       return table.nouns.contains(joined(name_tokens(name), &Token::stem));
     };
-    if (member.kind != Member::Kind::Dimension || member.is_time || member.is_enum) continue;
+    if (member.kind != Member::Kind::Dimension || member.is_time || member.is_enum || profile.members[at].shared)
+      continue;
     if (!is_noun(member.wording()) && std::ranges::none_of(member.synonyms, is_noun)) continue;
     if (profile.named(at, "key")) {
       table.key = at;
     } else if (table.label == kNone) {
       table.label = at;
     }
+  }
+  for (const MemberId at : table.label == kNone ? table.members : std::vector<MemberId>()) {
+    const auto is_own = [&](const std::string& stem) { return listed("known_as", stem) || table.words.contains(stem); };
+    const Stems& name = profile.members[at].name;
+    if (view.members[at].type.kind == Type::Kind::Text && at != table.key && any_listed(name, "known_as") &&
+        std::ranges::all_of(name, is_own) && (name.size() > 1 || !profile.members[at].shared))
+      table.known_as.push_back(at);
   }
   const bool referred_to = std::ranges::contains(view.relationships, id, &semantic::Relationship::to);
   const bool refers = std::ranges::contains(view.relationships, id, &semantic::Relationship::from);
@@ -287,7 +306,8 @@ MemberId default_date(const Profile& profile, const Member& metric) {
 
 }  // namespace
 
-Profile::Profile(const View& of) : view(of), tables(of.tables.size()), members(of.members.size()) {
+Profile::Profile(const View& of, const std::set<MemberId>& shared)
+    : view(of), tables(of.tables.size()), members(of.members.size()) {
   for (std::size_t at = 0; at < tables.size(); ++at) {
     const Tokens description = tokenize(view.tables[at].description);
     for (const Token& token : opening_of(description)) tables[at].said.insert(token.stem);
@@ -304,6 +324,7 @@ Profile::Profile(const View& of) : view(of), tables(of.tables.size()), members(o
     if (member.is_private || member.kind == Member::Kind::Variable) continue;
     MemberProfile& known = members[id];
     add_stems(known.name, member.wording());
+    known.shared = shared.contains(id);
     known.names = known.name;
     for (const std::string& synonym : member.synonyms) add_stems(known.names, synonym);
     read_description(member, known);
@@ -322,6 +343,7 @@ Profile::Profile(const View& of) : view(of), tables(of.tables.size()), members(o
     if (known.fact == kNone) continue;
     known.money = known.money || (members[known.fact].money && !named(id, "quantity"));
     if (known.lapse.empty()) known.lapse = members[known.fact].lapse;
+    known.units.insert_range(members[known.fact].units);
     if (known.percent_scale == 0) known.percent_scale = members[known.fact].percent_scale;
   }
   for (TableId id = 0; std::cmp_less(id, tables.size()); ++id) {

@@ -20,6 +20,7 @@ struct MemberProfile {
   Stems verbs;  // what its description says was done: "placed" in "Day the order was placed"
 
   Stems said;                // the words of its description, up to the first that qualifies it
+  Stems units;               // the units of measurement that its names or description mention
   MemberId same_as = kNone;  // of a filter that only says that a boolean is true
   bool mirrored = false;     // of a key that a finer table has as a dimension too
   MemberId fact = kNone;     // of a metric that is one plain aggregate of a fact or dimension
@@ -31,6 +32,7 @@ struct MemberProfile {
   bool summable = false;     // of a fact
   bool in_snapshot = false;  // of a fact that a snapshot metric adds up
   bool foreign_key = false;
+  bool shared = false;       // of a dimension whose values many rows have in common
   double percent_scale = 0;  // what 100% is in its terms; 0 if that is not known
   std::string_view lapse;    // "hour" if that is its unit
   MemberId default_date = kNone;
@@ -44,12 +46,13 @@ struct TableProfile {
   Stems name;
   Stems nouns;  // the last word of each of its names
   Stems words;
-  Stems said;                   // as for a member
-  MemberId label = kNone;       // what a row is called
-  MemberId key = kNone;         // what a row is known by
-  MemberId principal = kNone;   // the fact that "the size of a row" means
-  MemberId count = kNone;       // the metric that counts its rows
-  std::vector<MemberId> dates;  // without those that repeat another
+  Stems said;                      // as for a member
+  MemberId label = kNone;          // what a row is called
+  MemberId key = kNone;            // what a row is known by
+  MemberId principal = kNone;      // the fact that "the size of a row" means
+  MemberId count = kNone;          // the metric that counts its rows
+  std::vector<MemberId> dates;     // without those that repeat another
+  std::vector<MemberId> known_as;  // without a label: the first and last name, or the code, to show beside the key
   std::vector<MemberId> members;
   // Its rows are lasting things that other tables' rows happen to, so that a period is seldom about its own dates.
   bool lasting = false;
@@ -60,7 +63,8 @@ struct TableProfile {
 
 // Covers public members only.
 struct Profile {
-  explicit Profile(const semantic::View& view);
+  // `shared` are the dimensions whose values many rows have in common.
+  Profile(const semantic::View& view, const std::set<MemberId>& shared);
 
   bool reaches(TableId from, TableId to) const { return from == to || semantic::distance(view, from, to); }
   // The nearest table that reaches all of `tables`; kNone if there is none, or two are equally near.

@@ -7,9 +7,9 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "reader/assembly/assembly.h"
-#include "reader/chart.h"
+#include "reader/columns.h"
 #include "reader/replies.h"
+#include "reader/search.h"
 #include "reader/tagger.h"
 
 namespace glossa::reader {
@@ -17,83 +17,8 @@ namespace {
 
 using Outcome = Reading::Outcome;
 
-constexpr int kRivalry = 1;                // a reading that costs no more than this above the best is its rival
-constexpr int kConfirmation = 8;           // how much further a doubtful reading is sought again by a surer way
-constexpr int kFarFetched = 24;            // no cover that costs this much more than the cheapest is tried
-constexpr std::size_t kMaxEffort = 60000;  // of all assemblies, each of which takes the square of its phrases
 constexpr std::size_t kMaxTokens = 100;
 constexpr std::size_t kMaxChoices = 6;
-
-// The readings of one question, alone or as an edit of `previous`.
-class Search {
- public:
-  Search(const Context& context, Chart chart, const semantic::Analysis* previous)
-      : context_(context), chart_(std::move(chart)), previous_(previous) {}
-
-  // The best reading and its rivals.
-  std::vector<Candidate> run() {
-    int limit = std::numeric_limits<int>::max();
-    while (const std::optional<Cover> cover = chart_.next_cover(limit)) {
-      limit = std::min(limit, cover->cost + kFarFetched);
-      Forks forks;
-      do {
-        effort_ += cover->phrases.size() * cover->phrases.size();
-        if (effort_ > kMaxEffort) return give_up();
-        try_cover(*cover, forks);
-      } while (forks.advance());
-      for (const Candidate& candidate : found_)
-        limit = std::min(limit, candidate.cost + (candidate.doubtful ? kConfirmation : kRivalry));
-    }
-    if (chart_.overflowed()) return give_up();
-    std::ranges::stable_sort(found_, {}, &Candidate::cost);
-    if (!found_.empty())
-      std::erase_if(found_, [best = found_[0].cost](const Candidate& each) { return each.cost > best + kRivalry; });
-    return std::move(found_);
-  }
-
-  // Why the likeliest cover has no meaning.
-  const Misfit& misfit() const { return misfit_; }
-
- private:
-  std::vector<Candidate> give_up() {
-    if (!found_.empty() || misfit_.reason.empty())
-      misfit_ = {Misfit::Kind::Refused, "The question can be read in too many ways. Try a shorter one."};
-    return {};
-  }
-
-  void try_cover(const Cover& cover, Forks& forks) {
-    try {
-      Candidate candidate = assemble(context_, cover, previous_, forks);
-      const auto same = std::ranges::find(found_, candidate.analysis, &Candidate::analysis);
-      if (same == found_.end()) {
-        semantic::plan(context_.view(), candidate.analysis);
-        found_.push_back(std::move(candidate));
-      } else {
-        same->cost = std::min(same->cost, candidate.cost);
-        same->doubtful = same->doubtful && candidate.doubtful;
-      }
-    } catch (const Misfit& misfit) {
-      note(misfit, cover.cost);
-    } catch (const Error& error) {
-      note({Misfit::Kind::Refused, fmt::format("The view cannot answer that: {}.", error.message())}, cover.cost);
-    }
-  }
-
-  void note(Misfit misfit, int cost) {
-    const bool says_more = cost <= misfit_cost_ + kRivalry && misfit.kind > misfit_.kind;
-    if (misfit_cost_ >= 0 && !says_more) return;
-    misfit_ = std::move(misfit);
-    misfit_cost_ = cost;
-  }
-
-  const Context& context_;
-  Chart chart_;
-  const semantic::Analysis* previous_;
-  std::vector<Candidate> found_;
-  Misfit misfit_;
-  int misfit_cost_ = -1;
-  std::size_t effort_ = 0;
-};
 
 bool has_word_of(const Tokens& tokens, std::string_view list) {
   return std::ranges::any_of(tokens, [&](const Token& token) { return English::get().listed(list, token.stem); });
@@ -151,6 +76,10 @@ Reading read_question(std::string_view question, const Lexicon& lexicon, const S
   correct_typos(context.tokens, lexicon);
   std::vector<Phrase> tags = tag(context);
   Reading reading{.terms = apply_terms(context, tags)};
+  if (std::vector<Candidate> candidates = read_with_columns(context); !candidates.empty()) {
+    decide(reading, context.view(), std::move(candidates));
+    return reading;
+  }
   Chart chart(context, tags);
   if (!chart.unplaced().empty() && !chart.overflowed()) {
     decline_words(reading, context, chart);

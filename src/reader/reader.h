@@ -17,6 +17,7 @@ inline constexpr std::size_t kMaxQuestionBytes = 2000;
 struct DimensionValues {
   semantic::MemberId dimension = semantic::kNone;
   std::vector<std::string> values;
+  std::size_t rows = 0;  // of its table, if known: a name that many rows share does not stand for one of them
 };
 
 struct Lexicon;

@@ -38,6 +38,7 @@ std::vector<Phrase> Tagger::run() {
     tag_spans(begin);
     tag_shared_head(begin);
   }
+  drop_misleading_tags();
   drop_inner_tags();
   keep_operators_whole();
   for (std::size_t at = 0; at < tokens_.size(); ++at) {
@@ -66,6 +67,7 @@ void Tagger::tag_token(std::size_t at) {
   if (token.kind == Token::Kind::Number) add("Number", at, at + 1, kWord).quantity.numbers = {token.number};
   if (token.kind == Token::Kind::Nth) add("Nth", at, at + 1, kWord).quantity.numbers = {token.number};
   if (token.year) add("Year", at, at + 1, kWord).quantity.numbers = {token.number};
+  if (token.kind == Token::Kind::Word) add("Word", at, at + 1, kWord);
   const bool opens = token.text == "\"" || token.text == "'";
   const auto close =
       std::ranges::find(tokens_.begin() + std::ptrdiff_t(at) + 1, tokens_.end(), token.text, &Token::text);
@@ -130,7 +132,7 @@ void Tagger::tag_english(const std::string& text, std::size_t begin, std::size_t
   for (const English::Sense& sense : english_.senses(text)) {
     if (sense.category == "Rank" && end < tokens_.size() && tokens_[end].singular == "name") continue;
     // "Ended in May" is about the end date, where there is one.
-    const bool dated = end > begin + 1 && tokens_[begin].past && lexicon_.date_cues.contains(tokens_[begin].stem);
+    const bool dated = end > begin + 1 && lexicon_.date_cues.contains(tokens_[begin].stem);
     if (dated && sense.category == "Skip" && tokens_[end - 1].text == "in") continue;
     if ((noun && sense.sense == "list") || (sense.category == "HowMany" && counts_as(tokens_, end))) continue;
     Phrase& tag = add(sense.category, begin, end, sense.category == "Skip" || sense.category == "Soft" ? 0 : kWord);
@@ -145,8 +147,24 @@ bool Tagger::names_table(const Token& word) const {
   return std::ranges::contains(look_up(lexicon_.names, word.stem), kNone, &Lexicon::Naming::member);
 }
 
+// "Average score" is the average interview score only if no other table has a score, or the question speaks of
+// interviews.
+bool Tagger::has_namesake(MemberId metric, const Token& noun) const {
+  const Profile& profile = lexicon_.profile;
+  const MemberId fact = profile.members[metric].fact;
+  if (fact == kNone || english_.listed("generic", noun.stem)) return false;
+  const Stems& nouns = profile.tables[profile.table_of(fact)].nouns;
+  const auto is_other = [&](const Lexicon::Naming& each) {
+    return each.member != kNone && lexicon_.view->members[each.member].kind == Member::Kind::Fact &&
+           profile.table_of(each.member) != profile.table_of(fact);
+  };
+  return std::ranges::any_of(look_up(lexicon_.names, noun.stem), is_other) &&
+         std::ranges::none_of(tokens_, [&](const Token& token) { return nouns.contains(token.stem); });
+}
+
 // "Value" is the order value only where the question speaks of orders.
 bool Tagger::is_adrift(const Lexicon::Naming& naming, std::size_t begin, std::size_t end) const {
+  if (naming.member != kNone && naming.fit == Fit::Short && has_namesake(naming.member, tokens_[end - 1])) return true;
   if (naming.member == kNone || naming.cost == 0 || end > begin + 1 || !english_.listed("generic", tokens_[begin].stem))
     return false;
   const bool figures = tokens_[begin].text == "numbers";
@@ -240,9 +258,12 @@ void Tagger::tag_values(std::span<const Lexicon::Datum> data, std::size_t begin,
     tag.condition = {.kind = Condition::Kind::OneOf, .member = datum.dimension, .values = {datum.text}};
     tag.cost += lexicon_.profile.members[datum.dimension].mirrored ? 2 : 0;
     tag.needs_name = bare || (skipped && !shouted);
-    tag.weak =
-        !english_.senses(text).empty() && !english_.can_be(text, "Month") && !skipped && !english_.can_be(text, "Soft");
-    tag.doubtful = std::ranges::any_of(words, &Token::doubtful);
+    tag.weak = !english_.senses(text).empty() && !english_.can_be(text, "Measurement") &&
+               !english_.can_be(text, "Month") && !skipped && !english_.can_be(text, "Soft");
+    // "Top Ten" may be a title, or a ranking.
+    const bool ranks = words.size() == 2 && english_.can_be(words[0].text, "Rank") &&
+                       (english_.can_be(words[1].text, "Number") || words[1].kind == Token::Kind::Number);
+    tag.doubtful = ranks || std::ranges::any_of(words, &Token::doubtful);
   }
   if (cost > 0 || bare || (skipped && !shouted)) return;
   whole_.emplace_back(begin, end);
@@ -269,6 +290,28 @@ void Tagger::drop_inner_tags() {
   });
 }
 
+// Senses that a word's spelling or neighbours rule out.
+void Tagger::drop_misleading_tags() {
+  const bool all_capitals = std::ranges::all_of(tokens_, [](const Token& each) {
+    return each.capital || each.text.size() < 4 || each.kind != Token::Kind::Word;
+  });
+  std::set<std::size_t> values;
+  for (const Phrase& tag : tags_) {
+    if (tag.is("Value") && tag.end == tag.begin + 1 && tag.cost <= kWord + 2) values.insert(tag.begin);
+  }
+  std::erase_if(tags_, [&](const Phrase& tag) {
+    if (tag.end != tag.begin + 1) return false;
+    const Token& word = tokens_[tag.begin];
+    const bool proper =
+        word.capital && !all_capitals && tag.begin > 0 && tokens_[tag.begin - 1].kind != Token::Kind::Mark;
+    // "Name the line" is about no name, "SAT" is no verb, and "were declined" is the status.
+    if (word.text == "name" && names_data(tag))
+      return tag.end < tokens_.size() && (tokens_[tag.end].text == "the" || tokens_[tag.end].text == "all");
+    if (tag.is("Soft")) return proper && tag.sense == "relates";
+    return (tag.is("Change") || tag.is("Trend")) && values.contains(tag.begin) && (word.past || proper);
+  });
+}
+
 // Nothing of "everything but" or "running total" is skipped, nor the "under" of "under 500".
 void Tagger::keep_operators_whole() {
   std::vector<std::pair<std::size_t, std::size_t>> operators;
@@ -277,13 +320,13 @@ void Tagger::keep_operators_whole() {
         tag.end < tokens_.size() &&
         ((tokens_[tag.end].kind == Token::Kind::Number && !tokens_[tag.end].year) ||
          english_.can_be(tokens_[tag.end].text, "Money") || english_.can_be(tokens_[tag.end].text, "Number"));
-    const bool phrase = tag.end - tag.begin > 1 &&
-                        (tag.is("AsOf") || tag.is("Not") || tag.is("Running") || tag.is("Lag") || tag.is("Direction"));
+    const bool phrase = tag.end - tag.begin > 1 && (tag.is("AsOf") || tag.is("Sort") || tag.is("Not") ||
+                                                    tag.is("Running") || tag.is("Lag") || tag.is("Direction"));
     if (phrase || (tag.is("Compare") && amount && tag.sense != "=")) operators.emplace_back(tag.begin, tag.end);
   }
   std::erase_if(tags_, [&](const Phrase& tag) {
     const auto holds = [&](const auto& span) { return span.first <= tag.begin && tag.end <= span.second; };
-    return (tag.is("Skip") || tag.is("Soft")) && std::ranges::any_of(operators, holds);
+    return (tag.is("Skip") || tag.is("Soft") || tag.is("Ranked")) && std::ranges::any_of(operators, holds);
   });
 }
 

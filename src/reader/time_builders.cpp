@@ -71,6 +71,40 @@ bool previous(const Match& match, Phrase& made) {
   return count > 0;
 }
 
+// The next N days start tomorrow; the next N of anything longer are whole.
+bool next(const Match& match, Phrase& made) {
+  const Step unit = step_of(match);
+  const Phrase* number = match.find({"Number"});
+  const int count = number ? whole(*number, kMaxCount) : 1;
+  made.stretch = {
+      .period = lasting(unit.current.plus(1, unit.grain), count, unit.grain), .grain = unit.grain, .count = count};
+  return count > 0;
+}
+
+// "Monday" is the latest one; "last Monday" is never today.
+bool weekday(const Match& match, Phrase& made) {
+  int back = (today(match).weekday() - whole(match[0], 7) + 7) % 7;
+  if (back == 0 && match.argument == "last") back = 7;
+  const Date date = today(match).plus(-back, Grain::Day);
+  made.stretch = {.period = {date, date}, .grain = Grain::Day};
+  return true;
+}
+
+// "02/2026".
+bool numbered_month(const Match& match, Phrase& made) {
+  const std::optional<Date> first = Date::of(whole(match[1], 9999), whole(match[0], 12), 1);
+  if (first) made.stretch = {.period = lasting(*first, 1, Grain::Month), .grain = Grain::Month};
+  const std::size_t begin = match[0].begin;
+  return first && (begin == 0 || match.context.tokens[begin - 1].text != "/");
+}
+
+// "Last year to date".
+bool to_date_before(const Match& match, Phrase& made) {
+  to_date(match, made);
+  made.stretch.period = made.stretch.period.shifted(-1, *made.stretch.grain);
+  return true;
+}
+
 bool rolling(const Match& match, Phrase& made) {
   const Grain grain = grain_named(match[0].sense);
   made.stretch = {.period = {today(match).plus(-1, grain).plus(1, Grain::Day), today(match)}, .grain = grain};
@@ -308,6 +342,10 @@ void share_year(Stretch& a, Stretch& b) {
 
 const Builders& time_builders() {
   static const Builders kBuilders{{"step", step},
+                                  {"next", next},
+                                  {"weekday", weekday},
+                                  {"numbered_month", numbered_month},
+                                  {"to_date_before", to_date_before},
                                   {"closing", closing},
                                   {"week_of", week_of},
                                   {"to_date", to_date},

@@ -98,11 +98,28 @@ class Tokenizer {
     return true;
   }
 
+  // Year first; or year last, if only one of the others can be the month. With dots the day comes first.
+  std::optional<Date> day_at(std::size_t at) const {
+    const std::string_view mark = gap_before(at + 1);
+    if ((mark != "-" && mark != "/" && mark != ".") || gap_before(at + 2) != mark) return std::nullopt;
+    std::array<int, 3> parts{};
+    for (std::size_t part = 0; part < parts.size(); ++part) {
+      const std::string& digits = words_[at + part].text;
+      if (!all_digits(digits) || digits.size() > 4) return std::nullopt;
+      parts[part] = std::stoi(digits);
+    }
+    if (words_[at].text.size() == 4) return Date::of(parts[0], parts[1], parts[2]);
+    if (words_[at + 2].text.size() != 4) return std::nullopt;
+    const std::optional<Date> day_first = Date::of(parts[2], parts[1], parts[0]);
+    const std::optional<Date> month_first = mark == "." ? std::nullopt : Date::of(parts[2], parts[0], parts[1]);
+    if (day_first && month_first && day_first != month_first) return std::nullopt;
+    return day_first ? day_first : month_first;
+  }
+
   bool date() {
-    if (gap_before(at_ + 1) != "-" || gap_before(at_ + 2) != "-") return false;
-    const std::string_view typed = text_.substr(words_[at_].begin, words_[at_ + 2].end - words_[at_].begin);
-    const std::optional<Date> day = typed.size() == 10 && is_digit(typed[0]) ? Date::parse(typed) : std::nullopt;
+    const std::optional<Date> day = day_at(at_);
     if (!day) return false;
+    const std::string_view typed = text_.substr(words_[at_].begin, words_[at_ + 2].end - words_[at_].begin);
     add(Token::Kind::Date, typed, words_[at_].begin, words_[at_ + 2].end).number = day->days;
     at_ += 2;
     return true;
@@ -160,6 +177,15 @@ class Tokenizer {
       add(Token::Kind::Number, word.text.substr(2), word.begin + 2, word.end).number = std::stoi(word.text.substr(2));
       return;
     }
+    // "4Q25".
+    if (word.text.size() == 4 && word.text[0] >= '1' && word.text[0] <= '4' && word.text[1] == 'q' &&
+        all_digits(word.text.substr(2))) {
+      add(Token::Kind::Word, std::string{'q', word.text[0]}, word.begin, word.begin + 2);
+      Token& year = add(Token::Kind::Number, "20" + word.text.substr(2), word.begin + 2, word.end);
+      year.number = std::stoi(year.text);
+      year.year = true;
+      return;
+    }
     if (!tokens_.empty() && word.text.size() <= 4) {
       Token& before = tokens_.back();
       const std::string second = english.singular(word.text);
@@ -198,6 +224,11 @@ Tokens tokenize(std::string_view text) { return Tokenizer(text).run(); }
 
 Tokens name_tokens(std::string_view name) {
   Tokens tokens = tokenize(name);
+  // "Margin %" is another name than "margin".
+  if (tokens.size() > 1 && tokens.back().text == "%" && tokens[tokens.size() - 2].kind == Token::Kind::Word) {
+    tokens.back().kind = Token::Kind::Word;
+    tokens.back().spell("percent");
+  }
   std::erase_if(tokens, [](const Token& token) { return token.kind == Token::Kind::Mark; });
   return tokens;
 }

@@ -25,7 +25,7 @@ struct Condition {
   enum class Kind {
     Holds,     // member: a filter or a boolean
     OneOf,     // member, values
-    Compare,   // member, op, and values (two for Between) or other
+    Compare,   // member, op, and values (two for Between), other, or measure[0] taken over all rows
     Missing,   // member is NULL; or there is no row of the coarser table
     Contains,  // member, values[0], whatever the case
     StartsWith,
@@ -64,6 +64,8 @@ struct Measure {
     Share,    // of the total of all groups, within each time bucket if there are other groups too
     Running,  // total up to each time bucket
     Earlier,  // in the time bucket one `grain` before, even if that lies before the period
+    Rank,     // 1 for the highest, within each time bucket if there are other groups too
+    Mean,     // the average of those same groups
   };
 
   Kind kind = Kind::Metric;
@@ -132,6 +134,8 @@ struct Analysis {
   std::vector<Order> order;           // NULLs come last
   std::optional<std::int64_t> limit;  // a limit of one keeps the rows that tie for first
   std::size_t limit_within = 0;       // the limit holds for each combination of this many leading groups
+  std::int64_t skip = 0;              // places that are passed over before the limit: 1 for the second best
+  bool empty_groups = false;          // things with no rows to measure are shown too, with zero for what adds up
 
   bool operator==(const Analysis&) const = default;
 };

@@ -34,6 +34,8 @@ struct Request {
   std::vector<Output> outputs;
   sql::ExprPtr where;
   std::map<MemberId, sql::ExprPtr> variables;
+  // A table's own relationship to another wins over the longer ways there, which Snowflake's syntax calls ambiguous.
+  bool direct = false;
 };
 
 // A key that a view declares, or that a relationship refers to.

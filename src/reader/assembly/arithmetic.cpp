@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "reader/assembly/sketch.h"
 
@@ -33,6 +34,28 @@ int phrase_start(const Sketch& sketch, const Figure& figure) {
   return from;
 }
 
+// In "the ratio of web orders to orders by phone in May" the phone answers to the web, and May is about both.
+void divide_between_operands(Sketch& sketch, const std::vector<int>& starts) {
+  Measure& first = sketch.figures[0].measure;
+  Measure& second = sketch.figures[1].measure;
+  const int noun = sketch.figures[1].at;
+  const bool alike = first == second;
+  move_conditions(sketch, first, [&](int at) { return starts[0] <= at && at < starts[1]; });
+  const bool own = move_conditions(sketch, second, [&](int at) { return starts[1] <= at && at <= noun; });
+  const std::vector<Condition> tested = semantic::leaves(first)[0]->conditions;
+  const auto answers = [&](int at) {
+    return at > noun && std::ranges::contains(tested, sketch.items[at].member, &Condition::member);
+  };
+  const bool answered = move_conditions(sketch, second, answers);
+  const auto later = [&](const auto& each) { return each.at > noun; };
+  if (own || answered ||
+      (std::ranges::none_of(sketch.restrictions, later) && std::ranges::none_of(sketch.clauses, later)))
+    return;
+  const bool whole = sketch.items[starts[1]].after({"all"}) || sketch.items[starts[1]].is("Agg");
+  if (alike && !whole && sketch.forks.choose(2) == 1)
+    move_conditions(sketch, second, [&](int at) { return at > noun; });
+}
+
 // In "orders and cancelled orders" each figure has its own conditions; in "web orders and revenue in May" neither has.
 void divide_conditions(Sketch& sketch) {
   std::vector<int> starts;
@@ -47,7 +70,7 @@ void divide_conditions(Sketch& sketch) {
   for (std::size_t at = 1; at < starts.size(); ++at) {
     const Figure& figure = sketch.figures[at];
     const Figure& before = sketch.figures[at - 1];
-    if (before.at == kNone || before.at == figure.at) continue;
+    if (before.at == kNone || before.at == figure.at || sketch.items[starts[at]].after({"their"})) continue;
     inner = inner || any_between(starts[at], figure.at);
     trailing = trailing || (figure.asked && before.asked && sketch.subject() == nullptr &&
                             any_between(before.at + 1, starts[at] - 1));
@@ -55,6 +78,7 @@ void divide_conditions(Sketch& sketch) {
   const bool operands = sketch.has({"Ratio", "Operator", "Share"});
   if (operands && any_between(starts[0], sketch.figures[0].at)) inner = true;
   if (!inner && !trailing) return;
+  if (operands && starts.size() == 2) return divide_between_operands(sketch, starts);
   if (trailing && !operands && !any_between(sketch.figures.back().at + 1, sketch.size()) && sketch.forks.choose(2) == 0)
     return;
   for (std::size_t at = 0; at < starts.size(); ++at) {
@@ -158,6 +182,24 @@ bool aggregate_rows(Sketch& sketch, const Grouping& unit, Aggregation aggregatio
   return true;
 }
 
+// "The average treatment cost", where a metric of that name adds up a fact called cost, is the average of that fact.
+bool average_named_fact(Sketch& sketch) {
+  for (Figure& figure : sketch.figures) {
+    if (!figure.over) continue;
+    const MemberProfile* known =
+        figure.measure.kind == Kind::Metric ? &sketch.profile.members[figure.measure.member] : nullptr;
+    if (known == nullptr || known->fact == kNone || known->aggregation != Aggregation::Sum || figure.at == kNone ||
+        sketch.word(figure.at).plural || sketch.has({"Grain"}) ||
+        !sketch.profile.members[known->fact].name.contains(sketch.word(figure.at).stem))
+      return false;
+    const TableId table = sketch.profile.table_of(known->fact);
+    const auto names_rows = [&](const Token& word) { return sketch.profile.tables[table].nouns.contains(word.stem); };
+    if (std::ranges::none_of(sketch.context.tokens, names_rows) || !figure.measure.conditions.empty()) return false;
+    figure.measure = aggregate(sketch, *std::exchange(figure.over, std::nullopt), known->fact);
+  }
+  return true;
+}
+
 // "Claims per load" counts the loads that have no claim too. Whether customers who never ordered count is left open.
 bool divide_by_count(Sketch& sketch, const Grouping& unit) {
   const TableId table = sketch.table_of(unit.group);
@@ -168,6 +210,12 @@ bool divide_by_count(Sketch& sketch, const Grouping& unit) {
                           [&](const Restriction& each) { return reached(sketch.table_of(each.condition)); }) &&
       std::ranges::all_of(sketch.groups, [&](const Grouping& each) { return reached(sketch.table_of(each.group)); });
   const bool dated = !sketch.periods.empty() || is_timed(sketch);
+  // "Among customers with at least one order".
+  const auto has_rows = [&](const Item& item) {
+    return item.is("Entity") && item.after({"have", "verb"}) && &item > &sketch.items[unit.at] &&
+           sketch.bases() == std::vector{item.table};
+  };
+  if (std::ranges::any_of(sketch.items, has_rows)) return false;
   if (!fits || (sketch.profile.tables[table].lasting && (dated || sketch.forks.choose(2) == 1))) return false;
   for (Figure& each : sketch.figures) each.measure = combined(Kind::Ratio, {each.measure, count_of(table)});
   return true;
@@ -207,7 +255,8 @@ std::function<bool(int)> part_of_whole(Sketch& sketch, int share, const Figure& 
   }
   const int grouped = sketch.groups[0].at;
   const auto own = [share, grouped, &figure, &sketch](int at) {
-    return at > share && (at < grouped || grouped < share) && (at <= figure.at || !sketch.item(at).after({"place"}));
+    return at > share && (at < grouped || grouped < share) &&
+           (at <= figure.at || !(sketch.item(at).after({"place", "link"}) || sketch.item(at - 1).sense == "except"));
   };
   const bool each_is_subject = sketch.item(grouped).after({"verb", "done"});
   if (any(own) != 1 || each_is_subject) return none;
@@ -240,6 +289,12 @@ void combine_figures(Sketch& sketch) {
     sketch.use(ratio);
     merge(sketch, 0, Kind::Ratio);
   }
+  // The difference between the lowest and the highest is never negative.
+  const auto is_lowest = [&](const Figure& each) {
+    return each.at == sketch.figures[1].at && sketch.item(each.from).sense == "min";
+  };
+  if (sketch.figures.size() == 2 && sketch.has({"Change"}) && is_lowest(sketch.figures[0]))
+    std::swap(sketch.figures[0].measure, sketch.figures[1].measure);
   const int change = sketch.find({"Change"});
   const bool over_time =
       sketch.periods.size() > 1 || sketch.has({"Lag"}) || (!sketch.periods.empty() && !sketch.periods[0].ends.empty());
@@ -268,6 +323,7 @@ void summarize(Sketch& sketch) {
       if (sketch.profile.tables[sketch.items[at].table].shown_by() == kNone || at != told->at + 1) continue;
       if (aggregate_rows(sketch, {sketch.group_of(sketch.items[at].table), at}, *told->over)) return;
     }
+    if (told != nullptr && average_named_fact(sketch)) return;
     if (told != nullptr)
       refuse(fmt::format("Say what to take {} over, such as \"per month\".", sketch.quoted(told->from)));
     return;

@@ -11,10 +11,33 @@ namespace {
 
 using semantic::Analysis;
 
-constexpr std::array kPasses{attach_comparisons, find_figures, find_negations, find_tests,   find_groups,
-                             find_conditions,    inherit,      settle_subject, rank,         settle_facts,
-                             name_dates,         relate,       place_periods,  sort,         combine_figures,
-                             summarize,          take_shares,  compare,        assign_dates, excuse_echoes};
+constexpr int kPlainWord = 5;  // a word that costs more is not in the form that the view has it in
+
+constexpr std::array kPasses{pair_extremes,
+                             compare_rows_with_average,
+                             attach_comparisons,
+                             find_figures,
+                             find_negations,
+                             join_alternatives,
+                             find_tests,
+                             find_groups,
+                             find_conditions,
+                             inherit,
+                             settle_subject,
+                             rank,
+                             settle_facts,
+                             name_dates,
+                             relate,
+                             place_periods,
+                             sort,
+                             combine_figures,
+                             summarize,
+                             take_shares,
+                             compare_groups_with_average,
+                             compare,
+                             keep_empty_groups,
+                             assign_dates,
+                             excuse_echoes};
 
 void read_items(Sketch& sketch, const Cover& cover) {
   std::vector<std::string_view> links;
@@ -34,6 +57,11 @@ void read_items(Sketch& sketch, const Cover& cover) {
         !sketch.items.back().is("Again")) {
       refuse("I can't tell what \"but\" leaves out.");
     }
+    // "2025 over 2024".
+    const std::string& opener = sketch.context.tokens[phrase->begin - (links.empty() ? 0 : 1)].text;
+    if (phrase->is("Period") && (opener == "over" || opener == "on") && links.size() < 2 && !sketch.items.empty() &&
+        sketch.items.back().is("Period"))
+      links.emplace_back("versus");
     if (contrasts) links.emplace_back("link");
     sketch.items.push_back({*phrase, std::exchange(links, {})});
     sketch.doubtful = sketch.doubtful || phrase->doubtful;
@@ -68,14 +96,21 @@ void refuse_commands(const Sketch& sketch) {
   const Token& word = sketch.context.tokens[first.begin];
   const bool opens = first.links.empty() ||
                      (first.links.size() == 1 && first.after({"plain"}) && sketch.context.tokens[0].text != "what");
+  if (first.is("Not") && sketch.context.situation.previous != nullptr) return;
   if (!opens || first.is("Again") || word.plural || word.past || word.text.ends_with("ing") ||
       first.end != first.begin + 1)
     return;
-  if (!English::get().listed("command", word.stem) || word.text.ends_with("ion") || word.text.ends_with("ment")) return;
+  // "Suspend" is the verb of the value "suspended".
+  const bool verb = English::get().listed("command", word.stem) ||
+                    (first.is_any({"Cond", "Entity", "Verb", "Echo"}) && first.cost > kPlainWord &&
+                     sketch.item(1).after({"article", "a", "each"}));
+  if (!verb || word.text.ends_with("ion") || word.text.ends_with("ment")) return;
   const Item& next = sketch.item(1);
   const bool takes_object =
-      next.adjoins() && (next.after({"article", "a"}) || (next.is("Cond") && next.table != kNone) ||
-                         (next.is_any({"Cond", "Entity"}) && (first.cost > 5 || !first.is("Cond"))));
+      next.links == std::vector<std::string_view>{"each"}
+          ? sketch.context.tokens[first.end].text == "every"
+          : next.adjoins() && (next.after({"article", "a"}) || (next.is("Cond") && next.table != kNone) ||
+                               (next.is_any({"Cond", "Entity"}) && (first.cost > kPlainWord || !first.is("Cond"))));
   if (takes_object) refuse("I only read data: I can't change it.");
 }
 
@@ -140,15 +175,33 @@ void add_conditions(const Sketch& sketch, Analysis& analysis) {
   std::ranges::stable_sort(analysis.conditions, {}, [](const Condition& c) { return std::pair(c.member, c.kind); });
 }
 
+// Things that have no one name are shown by their key, and by what else people know them as.
+void add_names(const Sketch& sketch, Analysis& analysis) {
+  for (const Grouping& grouping : sketch.groups) {
+    const TableId table = sketch.table_of(grouping.group);
+    if (sketch.summary || table == kNone || grouping.group.member != sketch.profile.tables[table].key ||
+        sketch.item(grouping.at).is("Dim"))
+      continue;
+    for (const MemberId name : sketch.profile.tables[table].known_as) {
+      if (!std::ranges::contains(analysis.groups, name, &Group::member)) analysis.groups.push_back({.member = name});
+    }
+  }
+}
+
 Analysis finish(const Sketch& sketch) {
-  Analysis analysis{.summary = sketch.summary, .limit = sketch.limit, .limit_within = sketch.limit_within};
+  Analysis analysis{.summary = sketch.summary,
+                    .limit = sketch.limit,
+                    .limit_within = sketch.limit_within,
+                    .skip = sketch.skip,
+                    .empty_groups = sketch.empty_groups};
   std::multimap<int, Analysis::Order> order;
   for (const Grouping& grouping : sketch.groups) {
     if (grouping.sorting)
       order.insert({grouping.sorting->place, {analysis.groups.size(), grouping.sorting->descending}});
     analysis.groups.push_back(grouping.group);
   }
-  const std::size_t shown = sketch.summary ? sketch.summary->kept : sketch.groups.size();
+  add_names(sketch, analysis);
+  const std::size_t shown = sketch.summary ? sketch.summary->kept : analysis.groups.size();
   for (const Figure& figure : sketch.figures) {
     for (const Measure& measure : figure.beside) add_measure(sketch.profile, analysis, measure);
     const std::size_t at = add_measure(sketch.profile, analysis, figure.measure);
@@ -183,10 +236,10 @@ bool Forks::advance() {
 
 bool has_role(std::string_view category) {
   static const std::unordered_set<std::string_view> kRoles{
-      "Measure", "Fact",   "Dim",     "DateField", "Entity",   "Cond",      "Period",  "Grain",   "Days",
-      "Rank",    "Agg",    "HowMany", "HowMuch",   "Distinct", "When",      "Current", "AllTime", "Not",
-      "Number",  "Verb",   "Echo",    "Sort",      "Ranked",   "Direction", "Share",   "Ratio",   "Operator",
-      "Running", "Change", "Lag",     "Trend",     "Again",    "Comparison"};
+      "Measure", "Fact",    "Dim",        "DateField", "Entity",  "Cond",    "Period",   "Grain",   "Days",   "Rank",
+      "Agg",     "HowMany", "HowMuch",    "Distinct",  "When",    "Current", "AllTime",  "Not",     "Number", "Verb",
+      "Echo",    "Sort",    "Ranked",     "Direction", "Share",   "Ratio",   "Operator", "Running", "Change", "Lag",
+      "Trend",   "Again",   "Comparison", "Or",        "Average", "Empty",   "InUnit"};
   return kRoles.contains(category);
 }
 
@@ -201,6 +254,7 @@ Candidate assemble(const Context& context, const Cover& cover, const Analysis* p
   }
   require_amounts(sketch);
   keep_promises(sketch);
+  doubt_the_unlikely(sketch);
   if (!can_all_hold(sketch)) refuse("No row can have two values of one dimension. Join them with \"or\".");
   return {finish(sketch), cover.cost + sketch.cost, sketch.doubtful};
 }

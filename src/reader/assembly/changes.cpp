@@ -76,7 +76,8 @@ void compare_periods(Sketch& sketch) {
 std::pair<Period, Period> periods_of_change(Sketch& sketch, const Item* change, const Item* lag) {
   const Stretch& first = sketch.periods[0];
   if (sketch.periods.size() == 2) {
-    const bool ordered = change != nullptr && (change->sense == "more" || change->sense == "fewer");
+    const bool ordered =
+        change != nullptr && (change->sense == "more" || change->sense == "fewer" || change->sense == "minus");
     const Period& second = sketch.periods[1].period;
     return ordered || first.period > second ? std::pair(first.period, second) : std::pair(second, first.period);
   }
@@ -99,6 +100,9 @@ void compare(Sketch& sketch) {
     }
   }
   const Item* change = sketch.take("Change");
+  // "The difference, Q3 minus Q2".
+  if (const int more = sketch.find({"Change"}); sketch.item(more).sense == "minus") change = sketch.take("Change");
+  if (change != nullptr && change->sense == "minus" && sketch.periods.size() != 2) sketch.stray(kNone);
   const Item* lag = sketch.take("Lag");
   if (change == nullptr && lag == nullptr) {
     if (sketch.periods.size() > 1) compare_periods(sketch);
@@ -124,6 +128,8 @@ void compare(Sketch& sketch) {
   }
   if (sketch.periods.empty() || time_group(sketch) != nullptr) ask("Between which two periods?");
   const auto [now, then] = periods_of_change(sketch, change, lag);
+  if (!now.first || !now.last || !then.first || !then.last || (now.first <= then.last && then.first <= now.last))
+    refuse("The periods overlap or have no end, so I can't compare them.");
   for (Figure& figure : sketch.figures)
     set_change(sketch, figure, change, during(figure.measure, now), during(figure.measure, then));
   sketch.periods.clear();

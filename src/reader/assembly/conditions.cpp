@@ -13,15 +13,6 @@ using sql::Op;
 constexpr int kGreatestAge = 120;
 constexpr int kOthersTrait = 4;  // the cost of "wholesale customers" meaning the channel of their orders
 
-void make_condition(Item& item, Condition condition) {
-  item.category = "Cond";
-  item.member = condition.member;
-  item.table = kNone;
-  item.plural = item.verb = false;
-  item.sense = {};
-  item.condition = std::move(condition);
-}
-
 // "More than 5 orders", "over 40k in revenue": the noun whose figure the comparison at `at` tests.
 int tested_noun(const Sketch& sketch, int at) {
   const std::string& last = sketch.word(at).text;
@@ -47,11 +38,16 @@ int tested_noun(const Sketch& sketch, int at) {
 std::vector<MemberId> facts_fitting(Sketch& sketch, const Quantity& quantity, TableId table) {
   const Profile& profile = sketch.profile;
   std::vector<MemberId> fitting;
+  if (!quantity.about.empty()) {
+    fitting = facts_about(profile, table, quantity.about);
+    std::erase_if(fitting, [&](MemberId id) { return !values_for(quantity, id, profile); });
+    return fitting;
+  }
   std::vector<MemberId> echoed;
   for (const MemberId id : profile.tables[table].members) {
     const MemberProfile& known = profile.members[id];
     if (profile.view.members[id].kind != Member::Kind::Fact || !values_for(quantity, id, profile)) continue;
-    if (quantity.kind == "Lapse" ||
+    if (quantity.kind == "Lapse" || quantity.kind == "Measurement" ||
         (quantity.kind.empty() || quantity.kind == "Money" ? id == profile.tables[table].principal : false))
       fitting.push_back(id);
     for (int at = 0; at < sketch.size() && !quantity.kind.empty(); ++at) {
@@ -199,7 +195,7 @@ void add_test(Sketch& sketch, int at) {
     if (sketch.figure_at(before) != nullptr) noun = before;
   }
   if (noun == kNone && sketch.previous != nullptr) return;
-  if (noun == kNone) sketch.stray(at);
+  if (noun == kNone || !quantity.about.empty()) sketch.stray(at);
   sketch.use(at);
   if (sketch.figure_at(noun) == nullptr) {
     const Item& head = sketch.items[noun];
@@ -281,7 +277,8 @@ void split_by_values(Sketch& sketch, int at) {
   if (std::ranges::contains(sketch.groups, group, &Grouping::group)) return;
   if (item.condition.values.size() < 2 || item.sense.empty() || sketch.has({"Change", "Ratio"})) return;
   const bool each = item.after({"each", "per"}) && sketch.context.tokens[item.begin - 1].text != "across";
-  const bool told = item.sense == "versus" || each || sketch.says({"compare"});
+  const bool told =
+      item.sense == "versus" || each || sketch.says({"compare"}) || sketch.context.tokens.back().text == "each";
   const bool one = item.sense == "or" || sketch.totalled || sketch.figures.empty() ||
                    sketch.has({"HowMany", "HowMuch", "Share", "Rank"}) || sketch.says({"only"}) ||
                    sketch.item(sketch.described_by(at)).is_noun() || sketch.previous != nullptr;
@@ -299,7 +296,7 @@ void attach_comparisons(Sketch& sketch) {
       item.category = "Comparison";
     if (!item.is("Comparison") || tested_noun(sketch, at) != kNone) continue;
     int noun = at - 1;
-    while (sketch.item(noun).is_any({"Verb", "Echo", "Period", "Not"}) ||
+    while (sketch.item(noun).is_any({"Verb", "Echo", "Period", "Not", "Or"}) ||
            (sketch.item(noun).is("Cond") && sketch.item(noun).table == kNone))
       --noun;
     const Item& thing = sketch.item(noun);
@@ -351,6 +348,29 @@ void find_negations(Sketch& sketch) {
       continue;
     }
     negate_conditions(sketch, at);
+  }
+}
+
+// "Recurring or over 500": the grammar cannot join these, since one of them has only now become a condition.
+void join_alternatives(Sketch& sketch) {
+  for (const int at : sketch.find_all("Or")) {
+    int left = at - 1;
+    int right = at + 1;
+    while (sketch.item(left).is_any({"Echo", "Verb", "Or"}) ||
+           (sketch.item(left).is("Cond") && sketch.items[left].used))
+      --left;
+    while (sketch.item(right).is_any({"Echo", "Verb"}) || (sketch.item(right).is("Not") && sketch.items[right].used))
+      ++right;
+    // "Not A or B" leaves open how far the "not" reaches.
+    if (!sketch.item(left).is("Cond") || !sketch.item(right).is("Cond") || sketch.item(left - 1).is("Not") ||
+        sketch.items[left].sense == "and" || sketch.items[right].sense == "and" || !sketch.clauses.empty())
+      sketch.stray(at);
+    Condition& either = sketch.items[left].condition;
+    if (either.kind != Condition::Kind::AnyOf) either = {.kind = Condition::Kind::AnyOf, .parts = {either}};
+    either.parts.push_back(sketch.items[right].condition);
+    sketch.use(at);
+    sketch.use(right);
+    sketch.cost += kOthersTrait;
   }
 }
 

@@ -17,7 +17,8 @@ bool points_back(const Sketch& sketch) {
   const Tokens& tokens = sketch.context.tokens;
   const auto is_thing = [&](const Item& item) {
     return item.is_any({"Dim", "Cond", "Grain"}) ||
-           (item.is_noun() && (sketch.profile.tables[item.table].lasting || &item == sketch.items.data()));
+           (item.is_noun() &&
+            (sketch.profile.tables[item.table].lasting || &item == sketch.items.data() || (&item - 1)->is("HowMany")));
   };
   const bool pronoun = sketch.says({"they", "their"}) && std::ranges::none_of(sketch.items, is_thing);
   const bool demonstrative = std::ranges::any_of(tokens, [&](const Token& token) {
@@ -129,8 +130,10 @@ void inherit_groups(Sketch& sketch, Edit edit) {
   sketch.groups.insert_range(sketch.groups.begin(), before);
   if (sketch.groups.empty()) return;
   sketch.summary = previous.summary;
+  sketch.empty_groups = previous.empty_groups;
   if (sketch.has({"Rank"})) return;
   sketch.limit = previous.limit;
+  sketch.skip = previous.skip;
   if (previous.limit && kept_subject) {
     const auto ranked =
         std::ranges::stable_partition(sketch.groups, [](const Grouping& each) { return !each.subject; });
@@ -186,12 +189,30 @@ void add_words(const Profile& profile, MemberId member, Stems& words) {
   if (known.fact != kNone) words.insert_range(profile.members[known.fact].names);
 }
 
+// "In minutes" holds if that is what something in the answer is measured in.
+void excuse_units(Sketch& sketch, const Analysis& used) {
+  std::vector<MemberId> members = semantic::measured_members(used);
+  members.append_range(semantic::other_members(used));
+  for (const int at : sketch.find_all("InUnit")) {
+    const std::string_view unit = sketch.items[at].sense;
+    sketch.items[at].used = std::ranges::any_of(members, [&](MemberId id) {
+      return sketch.profile.members[id].lapse == unit || sketch.profile.members[id].units.contains(unit);
+    });
+  }
+}
+
 // What we "paid out" on claims is not the amount claimed, if claims have a figure with that verb in its name.
 void doubt_light_verbs(Sketch& sketch, const Stems& used) {
   for (const std::string& verb : sketch.light_verbs) {
     const auto has_verb = [&](MemberId id) { return sketch.profile.members[id].name.contains(verb); };
-    for (const TableId table : used.contains(verb) ? std::vector<TableId>() : sketch.bases()) {
-      sketch.doubtful = sketch.doubtful || !metrics_of(sketch.profile, table, has_verb).empty();
+    const std::vector<TableId> bases = sketch.bases();
+    for (TableId table = 0; !used.contains(verb) && table < std::ssize(sketch.profile.tables); ++table) {
+      // Where an amount is tested without being named, it may be that of the rows that refer to these.
+      const auto is_near = [&](TableId base) {
+        return base == table || (sketch.profile.reaches(table, base) && English::get().listed("paying", verb));
+      };
+      if (std::ranges::any_of(bases, is_near) && !metrics_of(sketch.profile, table, has_verb).empty())
+        sketch.doubtful = true;
     }
   }
 }
@@ -200,10 +221,11 @@ void doubt_light_verbs(Sketch& sketch, const Stems& used) {
 
 void inherit(Sketch& sketch) {
   const std::string& opener = sketch.context.tokens[0].text;
-  const bool continues = opener == "and" || opener == "but" ||
-                         (sketch.item(0).after({"only"}) && sketch.figures.empty()) ||
-                         (sketch.context.tokens.back().text == "only" && sketch.figures.empty()) ||
-                         points_back(sketch) || sketch.has({"Again"});
+  const bool continues =
+      opener == "and" || opener == "but" || (sketch.item(0).after({"only"}) && sketch.figures.empty()) ||
+      (sketch.context.tokens.back().text == "only" && sketch.figures.empty()) || points_back(sketch) ||
+      sketch.has({"Again"}) ||
+      (sketch.item(0).sense == "except" && sketch.figures.empty() && sketch.context.situation.previous != nullptr);
   const bool unfinished = sketch.figures.empty() && sketch.subject() == nullptr && !sketch.has({"When", "Rank"});
   if (sketch.previous == nullptr) {
     // With nothing before it, "and what was revenue in May" is a whole question all the same.
@@ -237,7 +259,7 @@ void inherit(Sketch& sketch) {
 
 // "Orders paid by card": the word is in the name or the description of something that the question uses.
 void excuse_echoes(Sketch& sketch) {
-  if (sketch.find({"Echo", "Verb"}) == kNone && sketch.light_verbs.empty()) return;
+  if (sketch.find({"Echo", "Verb", "InUnit"}) == kNone && sketch.light_verbs.empty()) return;
   const Profile& profile = sketch.profile;
   Analysis used;
   for (const Figure& figure : sketch.figures) used.measures.push_back(figure.measure);
@@ -251,6 +273,12 @@ void excuse_echoes(Sketch& sketch) {
     words.insert_range(profile.tables[table].words);
     described.insert_range(profile.tables[table].said);
   }
+  for (const Clause& clause : sketch.clauses) {
+    for (const TableId table : semantic::anchors(profile.view, clause.condition.measure[0]))
+      described.insert_range(profile.tables[table].said);
+  }
+  for (const Grouping& each : sketch.groups) used.groups.push_back(each.group);
+  excuse_units(sketch, used);
   doubt_light_verbs(sketch, words);
   Stems grouped = sketch.context.lexicon.topic;
   for (const Grouping& each : sketch.groups) add_words(profile, each.group.member, grouped);

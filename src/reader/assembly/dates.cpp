@@ -124,8 +124,14 @@ void read_cue(Sketch& sketch, int at) {
     const bool counted = sketch.figures.empty() || (own && sketch.figures[0].measure.kind == Measure::Kind::Count);
     const bool adjective = sketch.described_by(at) != kNone;
 
+    // The day on which it was "filled or cancelled" does not say which.
+    const auto is_sibling = [&](const std::string& cue) {
+      return cue != sketch.word(at).stem && std::ranges::contains(look_up(sketch.context.lexicon.value_stems, cue),
+                                                                  item.member, &Lexicon::Datum::dimension);
+    };
+    const bool says_which = !known.name.contains(sketch.word(at).stem) && std::ranges::any_of(known.verbs, is_sibling);
     if (adjective && (!counted || sketch.find({"Verb"}) != kNone || sketch.forks.choose(2) == 0)) return;
-    std::erase_if(sketch.restrictions, [&](const Restriction& each) { return each.at == at; });
+    if (!says_which) std::erase_if(sketch.restrictions, [&](const Restriction& each) { return each.at == at; });
   } else if (sketch.word(at).text == "new" && (!own || (period == kNone && !dates_groups))) {
     sketch.stray(at);
   }

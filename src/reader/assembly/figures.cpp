@@ -334,7 +334,8 @@ void count_plain_nouns(Sketch& sketch, std::map<int, Opening>& openings) {
     if (noun == kNone || openings.contains(noun) || (at > 0 && item.links.empty() && sketch.noun_from(at - 1) == noun))
       continue;
     const Item& head = sketch.items[noun];
-    const bool most = before.is("Rank") && before.sense.ends_with("most") && item.adjoins();
+    const bool most =
+        before.is("Rank") && before.sense.ends_with("most") && item.adjoins() && !(item.verb && !head.plural);
     const bool ranked = (item.after({"by"}) &&
                          (sketch.has({"Rank", "Ranked"}) || (sketch.previous != nullptr && sketch.previous->limit))) ||
                         before.is("Sort");
@@ -354,9 +355,11 @@ void count_plain_nouns(Sketch& sketch, std::map<int, Opening>& openings) {
         (at == 0 && sketch.item(noun + 1).after({"link", "versus"}) && !sketch.item(noun + 1).after({"their"}) &&
          !item.after({"list", "which"}) && (is_figure(noun + 1) || names_things(sketch.item(noun + 1))) &&
          names_things(head) && !sketch.profile.tables[head.table].lasting);
-    const bool operand = before.is_any({"Operator", "Ratio", "Share", "Change", "Running"}) ||
-                         sketch.item(noun + 1).is("Operator") || is_numerator(sketch, at, noun) ||
-                         (item.after({"source"}) && is_figure(at - 1) && sketch.has({"Ratio"}));
+    const bool operand =
+        before.is_any({"Operator", "Ratio", "Share", "Change", "Running"}) || sketch.item(noun + 1).is("Operator") ||
+        is_numerator(sketch, at, noun) ||
+        (item.after({"source"}) && sketch.has({"Ratio"}) &&
+         (is_figure(at - 1) || (!openings.empty() && sketch.table_at(openings.begin()->first) == head.table)));
     const bool plural_value = head.plural && head.is_any({"Dim", "Cond", "Verb"});
     if ((most && (plural_value || head.is_noun())) || unique) {
       openings[noun] = {.from = at, .how_many = !names_things(head) || unique};
@@ -395,14 +398,24 @@ Measure figure_of_things(Sketch& sketch, int at) {
       return {.member = naming.member};
     break;
   }
-  // "Revenue" is never a number of rows, even if a table is called so.
-  return !word.plural && English::get().listed("money", word.stem) ? amount_of(sketch, at, Aggregation::Sum)
-                                                                   : count_of(table);
+  // "Revenue" is never a number of rows, even if a table is called so, and "payments" may not be.
+  if (!English::get().listed("money", word.stem)) return count_of(table);
+  if (!word.plural) return amount_of(sketch, at, Aggregation::Sum);
+  if (sketch.items[at].end > sketch.items[at].begin + 1) sketch.cost += 3;
+  const bool summed = sketch.totalled || sketch.has({"Running"});
+  if (sketch.profile.tables[table].principal != kNone && summed && sketch.forks.choose(2) == 1)
+    return amount_of(sketch, at, Aggregation::Sum);
+  return count_of(table);
 }
 
 void find_figures(Sketch& sketch) {
   std::map<int, Opening> openings = find_openings(sketch);
   count_plain_nouns(sketch, openings);
+  // "What did we bill" asks how much.
+  const Item& deed = sketch.item(0);
+  if (openings.empty() && deed.is("Entity") && deed.verb && deed.after({"which"}) && deed.after({"we"}) &&
+      English::get().listed("paying", sketch.word(0).stem) && !sketch.has({"Rank", "Measure", "Fact"}))
+    openings[0] = {.from = 0, .how_much = true};
   for (int at = 0; at < sketch.size(); ++at) {
     const Item& item = sketch.items[at];
     if (!openings.contains(at) && (!item.is_any({"Measure", "Fact"}) || sketch.item(at - 1).is("Not"))) continue;

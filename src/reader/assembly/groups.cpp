@@ -13,6 +13,10 @@ bool names_things(const Item& item) {
   return item.is_noun() || (item.is("Cond") && item.table != kNone && item.plural);
 }
 
+bool is_bare_name(const Token& word) {
+  return English::get().listed("key", word.stem) || English::get().listed("label", word.stem);
+}
+
 // The first item of the noun phrase that ends at `noun`.
 int phrase_start(const Sketch& sketch, int noun) {
   int from = noun;
@@ -68,7 +72,7 @@ bool is_grouped_by(const Sketch& sketch, int from, int at) {
   const Item& start = sketch.items[from];
   const Item& next = sketch.item(at + 1);
   const bool doers = item.plural && (sketch.item(from - 1).verb || sketch.says({"done"}) ||
-                                     next.is_any({"Cond", "Not"}) || next.after({"verb", "with"}));
+                                     next.is_any({"Cond", "Not"}) || next.after({"verb", "with", "of"}));
   const bool agent =
       names_things(item) && start.after({"by"}) && (from < at || item.is("Cond") || start.after({"a"}) || doers);
   return (start.after({"by", "each", "per"}) && !agent) || item.sense == "every" || item.sense == "closing" ||
@@ -91,7 +95,7 @@ bool opens_question(const Sketch& sketch, int from, int at) {
   if (!precedes_figures(sketch, at) || sketch.described_by(at) != kNone) return false;
   if (item.is("Grain") && !sketch.has({"Rank", "Comparison"})) return false;
   if (names_things(item) && !start.after({"list"}) && !sketch.says({"their"}) &&
-      !sketch.has({"Rank", "Ranked", "Comparison", "Sort"})) {
+      !sketch.has({"Rank", "Ranked", "Comparison", "Sort", "Average"})) {
     const bool measured = std::ranges::contains(sketch.figures, kNone, &Figure::bare_fact);
     if (measured && (!sketch.profile.tables[item.table].lasting || (from < at && sketch.item(at + 1).is("Share"))))
       return false;
@@ -120,7 +124,9 @@ Role role_of(Sketch& sketch, int from, int at) {
     return Role::None;
   if (is_grouped_by(sketch, from, at)) return Role::Group;
   if (start.after({"all"}) && !things && !sketch.figures.empty()) return Role::Idle;
-  if (vacant && (start.is_pointed_at() || is_ranked(sketch, from))) return Role::Subject;
+  if (vacant && (start.is_pointed_at() || (start.after({"who"}) && !start.after({"by", "place", "source"})) ||
+                 is_ranked(sketch, from)))
+    return Role::Subject;
   const bool listed =
       sketch.item(from - 1).grouped && start.after({"link"}) && !start.after({"place", "source", "which"});
   if (listed && (!things || (!item.plural && from == at))) return Role::Sequel;
@@ -311,7 +317,7 @@ void settle_subject(Sketch& sketch) {
     refuse("Say what to list, such as \"which customers\" or \"which region\".");
   }
   // "Which products made revenue" has a test without a number, and "orders with discounts" is no list of discounts.
-  const bool shaped = sketch.has({"Rank", "Ranked", "Sort", "Direction", "Comparison", "Change", "Share"});
+  const bool shaped = sketch.has({"Rank", "Ranked", "Sort", "Direction", "Comparison", "Change", "Share", "Average"});
   for (const Figure& figure : sketch.figures) {
     if (subject == nullptr || subject->at == kNone || shaped || figure.at < subject->at || figure.at == kNone) continue;
     const auto words = std::span(sketch.items).subspan(subject->at + 1, figure.at - subject->at);
@@ -323,7 +329,22 @@ void settle_subject(Sketch& sketch) {
   const bool lists = subject != nullptr && sketch.figures.empty();
   const std::vector<TableId> bases = lists ? std::vector{sketch.table_of(subject->group)} : sketch.bases();
   for (const Grouping& grouping : sketch.groups) {
-    const bool own = std::ranges::contains(bases, sketch.table_of(grouping.group)) || grouping.group.member == kNone;
+    const TableId table = sketch.table_of(grouping.group);
+    // What is counted through rows that the question names may as well be grouped by theirs.
+    const auto names_it = [&](const Item& item) {
+      return !lists && item.is_noun() && !item.used && item.table == table;
+    };
+    const bool own = std::ranges::contains(bases, table) || grouping.group.member == kNone ||
+                     std::ranges::any_of(sketch.items, names_it);
+    // A bare "ID" or "name" is that of the things that the rows are for.
+    const auto is_thing = [&](const Grouping& other) {
+      return sketch.item(other.at).is_noun() && sketch.table_of(other.group) == table;
+    };
+    const auto is_any_thing = [&](const Grouping& other) { return sketch.item(other.at).is_noun(); };
+    const Item& word = sketch.item(grouping.at);
+    if (word.is("Dim") && word.end == word.begin + 1 && is_bare_name(sketch.word(grouping.at)) &&
+        std::ranges::any_of(sketch.groups, is_any_thing) && std::ranges::none_of(sketch.groups, is_thing))
+      sketch.cost += 2 * kOtherTable;
     const bool thing =
         !own && (!lists || sketch.profile.reaches(bases[0], sketch.table_of(grouping.group))) &&
         grouping.group == Group{Group::Kind::Entity, grouping.group.member, sketch.table_of(grouping.group)};
@@ -340,6 +361,29 @@ void settle_subject(Sketch& sketch) {
                        sketch.items[phrase_start(sketch, at)].after({"of", "place"});
     if (owner && sketch.items[at].table != sketch.table_of(subject->group)) sketch.cost += kOtherTable;
   }
+  for (const Grouping& grouping : sketch.groups) {
+    // Customers are listed from their own table sooner than from the rows that refer to them.
+    const MemberId member = grouping.group.member;
+    if (lists && grouping.subject && member != kNone && sketch.profile.members[member].foreign_key) sketch.cost += 2;
+    // The total of one row is its own amount, which says it more plainly.
+    const auto sums_it = [&](const Figure& each) {
+      const MemberId metric = each.bare_fact == kNone ? each.measure.member : kNone;
+      return metric != kNone && sketch.profile.members[metric].fact != kNone &&
+             sketch.profile.tables[sketch.profile.table_of(metric)].key == member;
+    };
+    if (member != kNone && std::ranges::any_of(sketch.figures, sums_it)) sketch.cost += 2;
+  }
+}
+
+// "Including those with no orders".
+void keep_empty_groups(Sketch& sketch) {
+  const int at = sketch.find({"Empty"});
+  if (at == kNone) return;
+  const TableId things = sketch.items[at].table;
+  const auto is_things = [&](const Grouping& each) { return sketch.table_of(each.group) == things; };
+  if (sketch.summary || (things != kNone && std::ranges::none_of(sketch.groups, is_things))) sketch.stray(at);
+  sketch.empty_groups = true;
+  sketch.use(at);
 }
 
 // A fact of the things that are listed is a column of the list. Any other needs an aggregation.

@@ -96,7 +96,9 @@ void place_present(Sketch& sketch) {
     const bool of_state = sketch.item(at + 1).is_any({"Cond", "Dim"}) || sketch.item(at - 1).is("Cond");
     // "Month-end stock by month" says what a snapshot is anyway.
     const bool closes = item.sense == "closing";
-    if (closes && (!is_snapshot(sketch) || !is_timed(sketch))) sketch.stray(at);
+    const bool dated = sketch.periods.size() > 1 || std::ranges::contains(sketch.periods, 1, &Stretch::count);
+    const bool ended = dated && !reaches_today;
+    if (closes && (!is_snapshot(sketch) || !(is_timed(sketch) || ended))) sketch.stray(at);
     if (item.after({"versus"}) || sketch.item(at + 1).after({"versus"}) || (!reaches_today && !of_state && !closes))
       sketch.stray(at);
     if (item.is("Current") && !is_snapshot(sketch)) {
@@ -125,10 +127,15 @@ void place_periods(Sketch& sketch) {
   for (const int at : sketch.find_all("Period")) {
     sketch.use(at);
     Stretch stretch = sketch.items[at].stretch;
+    if (stretch.period.first > sketch.context.situation.today && sketch.items[at].member == kNone)
+      refuse(
+          "I can report what is recorded, but I don't forecast. For what is planned, name the date, such as a due "
+          "date.");
     if (Clause* clause = clause_for(sketch, at)) {
       date_clause(sketch, *clause, *clause, at);
     } else if (sketch.item(at - 1).is("Not") && !sketch.item(at - 1).used && !stretch.only_relative &&
                !sketch.bases().empty()) {
+      if (sketch.has({"Change"})) sketch.stray(at - 1);
       sketch.use(at - 1);
       if (!own.empty()) share_year(own[0], stretch);
       sketch.restrictions.push_back({{.kind = Condition::Kind::Within,
@@ -146,7 +153,12 @@ void place_periods(Sketch& sketch) {
       own.push_back(std::move(stretch));
     }
   }
-  for (Stretch& stretch : own) share_year(stretch, own.back());
+  for (Stretch& stretch : own) {
+    // In "October against October last year" the first is this year's.
+    Stretch shared = stretch;
+    share_year(shared, own.back());
+    if (shared.period != own.back().period) stretch = shared;
+  }
   const bool compared = own.size() == 1 && sketch.periods.size() == 1 && sketch.says({"versus", "compare"});
   if (compared) {
     sketch.periods.push_back(own[0]);

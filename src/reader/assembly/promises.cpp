@@ -72,6 +72,36 @@ bool is_sorted_by(const Sketch& sketch, const Measure& key) {
                              [&](const Grouping& each) { return each.sorting && is_key(each.group.member, kNone); });
 }
 
+bool is_sorted_by_quality(const Sketch& sketch, std::string_view list) {
+  const auto is_key = [&](const std::optional<Sorting>& sorting, MemberId member) {
+    return sorting && member != kNone &&
+           (sketch.profile.named(member, list) || (list == "price" && sketch.profile.members[member].money) ||
+            (list == "lapse" && !sketch.profile.members[member].lapse.empty()));
+  };
+  return std::ranges::any_of(sketch.figures,
+                             [&](const Figure& each) { return is_key(each.sorting, each.measure.member); }) ||
+         std::ranges::any_of(sketch.groups,
+                             [&](const Grouping& each) { return is_key(each.sorting, each.group.member); });
+}
+
+// Nobody asks for a figure against itself, or for rows that the rest of the question has left out.
+void refuse_the_idle(const Sketch& sketch) {
+  for (const Figure& figure : sketch.figures) {
+    const std::vector<Measure>& operands = figure.measure.operands;
+    if (operands.size() == 2 && operands[0] == operands[1]) sketch.stray(figure.at);
+    for (const Measure* leaf : semantic::leaves(figure.measure)) {
+      for (const Condition& own : leaf->conditions) {
+        const auto contradicts = [&](const Restriction& each) {
+          Condition opposite = each.condition;
+          opposite.negated = !opposite.negated;
+          return opposite == own;
+        };
+        if (std::ranges::any_of(sketch.restrictions, contradicts)) sketch.stray(figure.at);
+      }
+    }
+  }
+}
+
 // Whether things are picked by rows that refer to them, of which each may have several.
 bool goes_through_rows(const Sketch& sketch) {
   return !sketch.clauses.empty() || std::ranges::any_of(sketch.figures, [&](const Figure& figure) {
@@ -81,12 +111,24 @@ bool goes_through_rows(const Sketch& sketch) {
   });
 }
 
+// "Both" speaks of two of something.
+void keep_both(const Sketch& sketch) {
+  if (!sketch.says({"both"})) return;
+  const bool two = sketch.clauses.size() > 1
+                       ? !sketch.has({"Period"})
+                       : sketch.clauses.empty() && !goes_through_rows(sketch) &&
+                             (sketch.figures.size() > 1 || sketch.groups.size() > 1 || sketch.restrictions.size() > 1);
+  if (!two) refuse("I can't tell who has both. Ask about one at a time, or say \"or\".");
+}
+
 }  // namespace
 
 void keep_promises(const Sketch& sketch) {
   count_what_is_many(sketch);
   measure_what_is_much(sketch);
   refuse_the_empty(sketch);
+  refuse_the_idle(sketch);
+  keep_both(sketch);
   const Tokens& tokens = sketch.context.tokens;
   for (int at = 0; at < sketch.size(); ++at) {
     const Item& item = sketch.items[at];
@@ -94,7 +136,10 @@ void keep_promises(const Sketch& sketch) {
     const bool than = item.sense == "average" && item.after({"versus"}) &&
                       tokens[item.begin - (item.after({"article"}) ? 2 : 1)].text == "than";
     if (than && !sketch.groups.empty()) refuse("I can't compare each row with the average of all of them.");
-    if (item.is("Cond") && tokens[item.begin].text == "both" && goes_through_rows(sketch))
+    if (item.skip != 0 && sketch.skip == 0) sketch.stray(at);
+    if (item.is("Direction") && !item.quantity.about.empty() && !is_sorted_by_quality(sketch, item.quantity.about))
+      sketch.stray(at);
+    if (item.is("Cond") && tokens[item.begin].text == "both" && item.sense != "split" && goes_through_rows(sketch))
       refuse("I can't tell who has both. Ask about one at a time, or say \"or\".");
     const auto is_row = [&](const Grouping& each) {
       const TableId table = sketch.table_of(each.group);

@@ -14,6 +14,20 @@ constexpr std::int64_t kUsualTop = 10;
 
 bool is_about(const Item& rank, std::string_view what) { return rank.sense.substr(1) == what; }
 
+// "Cheapest" and "tallest" say themselves what they rank by.
+bool names_quality(const Item& rank) {
+  return std::ranges::contains(Names{"price", "age", "weight", "height", "depth", "population", "distance"},
+                               rank.sense.substr(1));
+}
+
+bool has_money(const Profile& profile, TableId table) {
+  for (TableId other = 0; other < std::ssize(profile.tables); ++other) {
+    const auto money = [&](MemberId id) { return profile.members[id].money; };
+    if (profile.reaches(other, table) && !metrics_of(profile, other, money).empty()) return true;
+  }
+  return false;
+}
+
 Aggregation extreme(bool highest) { return highest ? Aggregation::Maximum : Aggregation::Minimum; }
 
 // A rate whose name does not tell may be good or bad.
@@ -47,11 +61,7 @@ Figure* key_figure(Sketch& sketch, int at) {
 }
 
 MemberId only_fact(Sketch& sketch, TableId table, std::string_view list, int at) {
-  std::vector<MemberId> facts;
-  for (const MemberId id : sketch.profile.tables[table].members) {
-    const semantic::Member& member = sketch.profile.view.members[id];
-    if (member.kind == semantic::Member::Kind::Fact && sketch.profile.named(id, list)) facts.push_back(id);
-  }
+  const std::vector<MemberId> facts = facts_about(sketch.profile, table, list);
   const MemberId principal = sketch.profile.tables[table].principal;
   if (list == "price" && principal != kNone &&
       (!sketch.profile.tables[table].lasting || std::ranges::contains(facts, principal)))
@@ -69,8 +79,12 @@ Figure& add_key(Sketch& sketch, Measure measure, int at, MemberId bare_fact = kN
 MemberId implied_fact(Sketch& sketch, int at, TableId table) {
   const Item& word = sketch.items[at];
   const TableProfile& known = sketch.profile.tables[table];
-  for (const std::string_view list : {"price", "lapse", "age", "weight"}) {
-    if (is_about(word, list)) return only_fact(sketch, table, list, at);
+  if (names_quality(word) || is_about(word, "lapse")) return only_fact(sketch, table, word.sense.substr(1), at);
+  // The largest lake is that by its area, but the largest shop may well be that by its takings.
+  if (known.lasting && is_about(word, "size") && !has_money(sketch.profile, table)) {
+    const bool high = sketch.word(at).text == "highest" || sketch.word(at).text == "lowest";
+    const std::vector<MemberId> facts = facts_about(sketch.profile, table, high ? "height" : "extent");
+    if (!facts.empty()) return sketch.one_of(facts);
   }
   return !known.lasting && (is_about(word, "size") || is_about(word, "top")) ? known.principal : kNone;
 }
@@ -200,6 +214,22 @@ bool rank_by_date(Sketch& sketch, int at, bool latest) {
   return true;
 }
 
+// "The oldest building", where all that the view knows is the year in which it was built.
+bool rank_by_year(Sketch& sketch, int at, bool latest) {
+  const TableId table = sketch.subject() == nullptr ? kNone : sketch.table_of(sketch.subject()->group);
+  if (table == kNone || !sketch.profile.tables[table].dates.empty() || !sketch.figures.empty() ||
+      sketch.has({"When", "Verb", "DateField"}))
+    return false;
+  std::vector<MemberId> years = sketch.profile.tables[table].members;
+  std::erase_if(years, [&](MemberId id) { return !sketch.profile.holds_years(id); });
+  if (years.size() != 1 ||
+      std::ranges::any_of(sketch.items, [&](const Item& each) { return each.is("Entity") && each.table != table; }))
+    return false;
+  std::erase_if(sketch.groups, [&](const Grouping& each) { return each.group.member == years[0]; });
+  sketch.groups.push_back({.group = {.member = years[0]}, .at = at, .subject = true, .sorting = Sorting{0, latest}});
+  return true;
+}
+
 // With nothing to rank, a superlative of a fact is its extreme: "the highest price".
 bool take_extreme(Sketch& sketch, int at, bool highest) {
   const Item& word = sketch.items[at];
@@ -240,10 +270,13 @@ void set_limit(Sketch& sketch, int at) {
   const int subject = sketch.subject()->at;
   const int number = sketch.find({"Number"});
   std::vector<double> typed = word.quantity.numbers;
-  if (typed.empty() && number != kNone && number < subject && sketch.items[subject].plural) {
+  if (typed.empty() && number != kNone && number < at && sketch.item(subject).plural &&
+      (number < subject || sketch.items[number].after({"which"}))) {
     typed = sketch.items[number].quantity.numbers;
     sketch.use(number);
   }
+  sketch.skip = word.skip;
+  if (word.skip > 0 && (!typed.empty() || sketch.item(subject).plural)) sketch.stray(at);
   if (!typed.empty()) {
     if (typed[0] < 1 || typed[0] != std::floor(typed[0])) sketch.stray(at);
     sketch.limit = static_cast<std::int64_t>(typed[0]);
@@ -262,9 +295,11 @@ void rank_by(Sketch& sketch, int at) {
   bool highest = word.sense.starts_with('+');
   sketch.use(at);
   const bool by_age = is_about(word, "age") && sketch.subject() != nullptr &&
+                      sketch.table_of(sketch.subject()->group) != kNone &&
                       std::ranges::any_of(sketch.profile.tables[sketch.table_of(sketch.subject()->group)].members,
                                           [&](MemberId id) { return sketch.profile.named(id, "age"); });
   if (is_about(word, "date") || (is_about(word, "age") && !by_age)) {
+    if (rank_by_year(sketch, at, highest != is_about(word, "age"))) return set_limit(sketch, at);
     if (rank_by_date(sketch, at, highest != is_about(word, "age"))) set_limit(sketch, at);
     return;
   }
@@ -272,7 +307,7 @@ void rank_by(Sketch& sketch, int at) {
   if (sketch.limit && sketch.previous == nullptr) sketch.stray(at);
   const Grouping subject = choose_subject(sketch, at);
   Figure* key = key_figure(sketch, at);
-  const bool own_meaning = is_about(word, "price") || is_about(word, "age") || is_about(word, "common");
+  const bool own_meaning = names_quality(word) || is_about(word, "common");
   if (key != nullptr && own_meaning && key->measure.kind != Measure::Kind::Count && key->at != at + 1 &&
       !sketch.item(key->from).after({"by"}))
     key = nullptr;
@@ -320,7 +355,8 @@ std::optional<Sorting>* implied_key(Sketch& sketch, std::string_view direction) 
     const auto ranked = std::ranges::find_if(
         sketch.figures, [&](const Figure& each) { return each.sorting || sketch.item(each.from).after({"by"}); });
     if (ranked != sketch.figures.end()) return &ranked->sorting;
-    return sketch.figures.size() == 1 ? &sketch.figures[0].sorting : nullptr;
+    const bool one = sketch.figures.size() == 1 || (sketch.figures.size() == 2 && sketch.has({"Ratio", "Operator"}));
+    return one ? &sketch.figures[0].sorting : nullptr;
   }
   for (Grouping& grouping : sketch.groups) {
     const MemberId member = grouping.group.member;
@@ -340,6 +376,25 @@ const Figure* figure_of_key(const Sketch& sketch, const std::optional<Sorting>* 
 }
 
 }  // namespace
+
+// "The lowest and highest price" ranks nothing: it asks for two figures.
+void pair_extremes(Sketch& sketch) {
+  for (const int at : sketch.find_all("Rank")) {
+    const Item& next = sketch.item(at + 1);
+    const auto is_extreme = [](const Item& item) {
+      return item.is("Rank") && item.quantity.numbers.empty() && item.skip == 0 &&
+             (is_about(item, "size") || is_about(item, "lapse") || is_about(item, "price") || is_about(item, "date"));
+    };
+    const Item& noun = sketch.item(sketch.noun_from(at + 2));
+    if (!is_extreme(sketch.items[at]) || !is_extreme(next) || !next.after({"link"}) ||
+        next.sense[0] == sketch.items[at].sense[0] || !noun.is(is_about(next, "date") ? "DateField" : "Fact"))
+      continue;
+    for (Item* item : {&sketch.items[at], &sketch.items[at + 1]}) {
+      item->category = "Agg";
+      item->sense = item->sense.starts_with('+') ? "max" : "min";
+    }
+  }
+}
 
 void rank(Sketch& sketch) {
   for (int at = sketch.find({"Rank"}); at != kNone; at = sketch.find({"Rank"}, at + 1)) {
@@ -387,7 +442,9 @@ void sort(Sketch& sketch) {
   if (const int direction = sketch.find({"Direction"}); direction != kNone) {
     // "From the highest price to the lowest" is no order of names.
     const bool of_size = English::get().can_be(sketch.word(direction).text, "Rank");
-    if (of_size && sketch.figures.empty() && sketch.groups.size() == 1) sketch.stray(direction);
+    const std::string_view way = sketch.items[direction].sense;
+    if (of_size && sketch.figures.empty() && sketch.groups.size() == 1 && way != "time" && way != "recent")
+      sketch.stray(direction);
     apply(implied_key(sketch, sketch.items[direction].sense), direction, direction);
     sketch.take("Ranked");
   } else if (const int at = sketch.find({"Ranked"}); at != kNone) {

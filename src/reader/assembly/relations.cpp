@@ -181,6 +181,24 @@ void require_related_groups(Sketch& sketch) {
   }
 }
 
+// "Treated for both A and B" asks for rows of each.
+void split_clauses(Sketch& sketch) {
+  for (Item& item : sketch.items) {
+    if (!item.is("Cond") || sketch.context.tokens[item.begin].text != "both" || item.condition.values.size() != 2)
+      continue;
+    const auto clause = std::ranges::find_if(sketch.clauses, [&](Clause& each) {
+      return each.is_existence() && !each.condition.negated &&
+             std::ranges::contains(each.measure().conditions, item.condition);
+    });
+    if (clause == sketch.clauses.end() || sketch.has({"Period"})) continue;
+    Clause second = *clause;
+    std::ranges::find(second.measure().conditions, item.condition)->values = {item.condition.values[1]};
+    std::ranges::find(clause->measure().conditions, item.condition)->values.pop_back();
+    sketch.clauses.push_back(std::move(second));
+    item.sense = "split";
+  }
+}
+
 void reach_groups(Sketch& sketch) {
   for (const Grouping& grouping : sketch.groups) {
     const TableId table = sketch.table_of(grouping.group);
@@ -244,6 +262,7 @@ void relate(Sketch& sketch) {
       measure.table = std::exchange(measure.through, kNone);
   }
   for (const int at : reached) place_reached_noun(sketch, at);
+  split_clauses(sketch);
   count_through_clause(sketch);
   reach_groups(sketch);
 }

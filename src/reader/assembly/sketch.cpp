@@ -93,7 +93,14 @@ TableId Sketch::bridge(TableId a, TableId b) const {
     const TableId table = items[at].weak ? kNone : table_at(at);
     if (table != kNone && profile.reaches(table, a) && profile.reaches(table, b)) spoken.insert(table);
   }
-  return spoken.size() == 1 ? *spoken.begin() : kNone;
+  if (!spoken.empty()) return spoken.size() == 1 ? *spoken.begin() : kNone;
+  // Rivers have countries by the table that is there to say so, not by the cities that happen to have both.
+  std::vector<TableId> links;
+  for (TableId table = 0; table < std::ssize(profile.tables); ++table) {
+    if (!profile.tables[table].lasting && profile.reaches(table, a) && profile.reaches(table, b))
+      links.push_back(table);
+  }
+  return links.size() == 1 ? links[0] : kNone;
 }
 
 std::vector<TableId> Sketch::bases() const {
@@ -150,6 +157,23 @@ void Sketch::stray(int at) const {
 
 void refuse(std::string reason) { throw Misfit{Misfit::Kind::Refused, std::move(reason)}; }
 void ask(std::string question) { throw Misfit{Misfit::Kind::Incomplete, std::move(question)}; }
+
+void make_condition(Item& item, Condition condition) {
+  item.category = "Cond";
+  item.member = condition.member;
+  item.table = kNone;
+  item.plural = item.verb = false;
+  item.sense = {};
+  item.condition = std::move(condition);
+}
+
+std::vector<MemberId> facts_about(const Profile& profile, TableId table, std::string_view list) {
+  std::vector<MemberId> facts;
+  for (const MemberId id : profile.tables[table].members) {
+    if (profile.view.members[id].kind == semantic::Member::Kind::Fact && profile.named(id, list)) facts.push_back(id);
+  }
+  return facts;
+}
 
 Measure count_of(TableId table) { return {.kind = Measure::Kind::Count, .table = table}; }
 

@@ -96,6 +96,8 @@ struct Sketch {
   MemberId axis = kNone;         // their date, if the question names it
   std::optional<std::int64_t> limit;
   std::size_t limit_within = 0;
+  std::int64_t skip = 0;
+  bool empty_groups = false;
   std::optional<semantic::Analysis::Summary> summary;
   bool totalled = false;  // "in total", "combined"
 
@@ -151,6 +153,11 @@ bool is_snapshot(const Sketch& sketch);
 // The first group that is a time grain, or null.
 Grouping* time_group(Sketch& sketch);
 
+// Makes an item the condition that it stands for.
+void make_condition(Item& item, Condition condition);
+// The facts of a table whose names have a word of an English list.
+std::vector<MemberId> facts_about(const Profile& profile, TableId table, std::string_view list);
+
 Measure count_of(TableId table);
 Measure combined(Measure::Kind kind, std::vector<Measure> operands);
 // The public metrics of a table that pass `test`.
@@ -165,9 +172,12 @@ MemberId usual_date(Sketch& sketch, TableId table, MemberId metric = kNone);
 MemberId date_cued_by(Sketch& sketch, int at);
 
 // The passes, in order.
+void pair_extremes(Sketch& sketch);
+void compare_rows_with_average(Sketch& sketch);
 void attach_comparisons(Sketch& sketch);
 void find_figures(Sketch& sketch);
 void find_negations(Sketch& sketch);
+void join_alternatives(Sketch& sketch);
 void find_tests(Sketch& sketch);
 void find_groups(Sketch& sketch);
 void find_conditions(Sketch& sketch);
@@ -182,10 +192,14 @@ void sort(Sketch& sketch);
 void combine_figures(Sketch& sketch);
 void summarize(Sketch& sketch);
 void take_shares(Sketch& sketch);
+void compare_groups_with_average(Sketch& sketch);
+void keep_empty_groups(Sketch& sketch);
 void compare(Sketch& sketch);
 void assign_dates(Sketch& sketch);
 void excuse_echoes(Sketch& sketch);
 // Refuses a reading that is not the kind of answer that the form of the question asks for.
 void keep_promises(const Sketch& sketch);
+// Has a reading confirmed if it is possible, but seldom what such words mean.
+void doubt_the_unlikely(Sketch& sketch);
 
 }  // namespace glossa::reader

@@ -124,6 +124,7 @@ ExprPtr Lowering::test(const Condition& condition) {
       return one_of(member, condition.values);
     case Condition::Kind::Compare:
       if (condition.other != kNone) return operation(condition.op, {member, sql::slot(condition.other)});
+      if (!condition.measure.empty()) return operation(condition.op, {member, overall(condition.measure[0])});
       return compare(member, condition.op, condition.values);
     case Condition::Kind::Missing:
       return operation(Op::IsNull, {condition.member == kNone ? single_key(condition.table) : member});
@@ -148,11 +149,14 @@ ExprPtr Lowering::test(const Condition& condition) {
   return any_of(tests);
 }
 
+ExprPtr Lowering::overall(const Measure& measure) {
+  Request::Output output = leaf(measure);
+  output.name = "FIGURE";
+  return sql::share(sql::Expr{.kind = sql::Expr::Kind::Subquery, .query = plan({.outputs = {output}}).query});
+}
+
 // key IN (SELECT key FROM <the measure by key> WHERE it passes)
 ExprPtr Lowering::related(const Condition& condition) {
-  if (condition.measure.size() != 1 || !condition.measure[0].operands.empty()) {
-    throw invalid("a condition on related rows needs one plain measure");
-  }
   const ExprPtr key = condition.member == kNone ? single_key(condition.table) : sql::slot(condition.member);
   Request::Output measure = leaf(condition.measure[0]);
   measure.name = "FIGURE";
@@ -234,7 +238,8 @@ Request::Output Lowering::leaf(const Measure& leaf) {
   return output;
 }
 
-Plan Lowering::plan(const Request& request) {
+Plan Lowering::plan(Request request) {
+  request.direct = true;
   Plan result = semantic::plan(view_, request, options_);
   for (const Plan::KeyUse& use : result.keys) {
     const auto known = std::ranges::find(keys_, use.key, &Plan::KeyUse::key);

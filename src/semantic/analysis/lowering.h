@@ -38,10 +38,11 @@ class Lowering {
   // Unnamed.
   Request::Output leaf(const Measure& leaf);
   // Its keys include those of every subquery made so far.
-  Plan plan(const Request& request);
+  Plan plan(Request request);
 
  private:
   sql::ExprPtr test(const Condition& condition);
+  sql::ExprPtr overall(const Measure& measure);
   sql::ExprPtr related(const Condition& condition);
   sql::ExprPtr count_through(const Measure& leaf) const;
   sql::ExprPtr single_key(TableId table) const;

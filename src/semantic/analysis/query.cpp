@@ -23,6 +23,10 @@ ExprPtr over(const ExprPtr& function, sql::Window window) {
   return sql::share(std::move(node));
 }
 
+ExprPtr when(const ExprPtr& test, const ExprPtr& value) {
+  return sql::share(sql::Expr{.kind = sql::Expr::Kind::Case, .args = {test, value}});
+}
+
 ExprPtr zero() { return literal(std::int64_t{0}); }
 ExprPtr divide(const ExprPtr& a, const ExprPtr& b) { return operation(Op::Divide, {a, call("NULLIF", {b, zero()})}); }
 
@@ -34,6 +38,35 @@ std::optional<Grain> look_back(const std::vector<Measure>& measures) {
     furthest = std::max(furthest, look_back(measure.operands));
   }
   return furthest;
+}
+
+// The table that has a row for each group, measured or not.
+TableId table_of_groups(const View& view, const Analysis& analysis) {
+  TableId finest = view.members[analysis.groups[0].member].table;
+  for (const Group& group : analysis.groups) {
+    if (distance(view, view.members[group.member].table, finest)) finest = view.members[group.member].table;
+  }
+  return finest;
+}
+
+bool is_about(const View& view, const Condition& condition, TableId table) {
+  if (!condition.parts.empty())
+    return std::ranges::all_of(condition.parts, [&](const Condition& part) { return is_about(view, part, table); });
+  const TableId tested = condition.member == kNone ? condition.table : view.members[condition.member].table;
+  return tested != kNone && distance(view, table, tested);
+}
+
+// Conditions on the measured rows then narrow the measures alone, so that they drop no group.
+Analysis sparing_groups(const View& view, Analysis analysis) {
+  const TableId table = table_of_groups(view, analysis);
+  std::erase_if(analysis.conditions, [&](const Condition& condition) {
+    if (is_about(view, condition, table)) return false;
+    for (Measure& measure : analysis.measures) {
+      for (Measure* leaf : leaves(measure)) leaf->conditions.push_back(condition);
+    }
+    return true;
+  });
+  return analysis;
 }
 
 class QueryBuilder {
@@ -49,8 +82,9 @@ class QueryBuilder {
     for (const Measure& measure : analysis_.measures) {
       const ExprPtr value = compute(measure);
       const std::string name = measure.operands.empty() ? value->name.last() : fresh_name(heading(view_, measure));
-      columns_.push_back({{value, name}, kNone});
+      columns_.push_back({{shows_zero(measure) ? or_zero(measure) : value, name}, kNone});
     }
+    if (analysis_.empty_groups) where_ = is_present(compute(every_group_));
     if (windowed_) select_columns("GROUPED");
     keep_passing_groups();
     if (analysis_.summary) summarize();
@@ -99,6 +133,10 @@ class QueryBuilder {
           leaves_.push_back(leaf);
       }
     }
+    if (analysis_.empty_groups) {
+      every_group_.table = table_of_groups(view_, analysis_);
+      leaves_.push_back(&every_group_);
+    }
     const bool shared =
         std::ranges::all_of(leaves_, [&](const Measure* leaf) { return leaf->period == leaves_[0]->period; });
     const std::optional<Grain> back = look_back(analysis_.measures);
@@ -135,6 +173,22 @@ class QueryBuilder {
     return window;
   }
 
+  sql::Window across_groups() const {
+    sql::Window window;
+    if (time_ != kNone && analysis_.groups.size() > 1) window.partition = {time_column()};
+    return window;
+  }
+
+  // NULL for the rows that have no customer, or whatever is grouped by: they are not one of the customers.
+  ExprPtr of_named_groups(const ExprPtr& value) const {
+    std::vector<ExprPtr> named;
+    for (const Column& column : columns_) {
+      if (column.group != kNone) named.push_back(is_present(column.item.expr));
+    }
+    if (named.empty()) throw invalid("a rank or an average of groups needs groups");
+    return when(sql::all_of(named), value);
+  }
+
   ExprPtr earlier(const ExprPtr& value, Grain back) const {
     const ExprPtr time = time_column();
     const Group& group = analysis_.groups[time_];
@@ -148,13 +202,22 @@ class QueryBuilder {
     }
     // The row before may be further back, when a bucket has no rows.
     const ExprPtr adjoins = operation(Op::Equal, {over(call("LAG", {time}), window), date_plus(time, -1, back)});
-    return sql::share(sql::Expr{.kind = sql::Expr::Kind::Case, .args = {adjoins, over(call("LAG", {value}), window)}});
+    return when(adjoins, over(call("LAG", {value}), window));
+  }
+
+  // A group that only another measure has rows in has a count of zero, not an unknown one.
+  bool shows_zero(const Measure& measure) const {
+    const sql::Expr* metric =
+        measure.kind == Measure::Kind::Metric ? view_.members[measure.member].expr.get() : nullptr;
+    const bool counts = measure.kind == Measure::Kind::Count || (metric != nullptr && metric->function == "COUNT");
+    return analysis_.empty_groups || (counts && leaves_.size() > 1 && !analysis_.groups.empty() && !analysis_.summary);
   }
 
   // A figure that adds up is zero where there are no rows.
   ExprPtr or_zero(const Measure& measure) {
     const ExprPtr value = compute(measure);
-    return is_additive(view_, measure) && !is_snapshot(view_, measure) ? call("COALESCE", {value, zero()}) : value;
+    const bool adds = is_additive(view_, measure) || measure.kind == Measure::Kind::Count;
+    return adds && !is_snapshot(view_, measure) ? call("COALESCE", {value, zero()}) : value;
   }
 
   ExprPtr compute(const Measure& measure) {
@@ -169,11 +232,16 @@ class QueryBuilder {
         return divide(or_zero(operands[0]), compute(operands[1]));
       case Measure::Kind::Growth:
         return operation(Op::Subtract, {divide(compute(operands[0]), compute(operands[1])), literal(std::int64_t{1})});
-      case Measure::Kind::Share: {
-        sql::Window window;
-        if (time_ != kNone && analysis_.groups.size() > 1) window.partition = {time_column()};
-        return divide(compute(operands[0]), over(call("SUM", {compute(operands[0])}), window));
+      case Measure::Kind::Share:
+        return divide(compute(operands[0]), over(call("SUM", {compute(operands[0])}), across_groups()));
+      case Measure::Kind::Rank: {
+        const ExprPtr value = of_named_groups(compute(operands[0]));
+        sql::Window window = across_groups();
+        window.order = {{value, true, false}};
+        return when(is_present(value), over(call("RANK"), window));
       }
+      case Measure::Kind::Mean:
+        return over(call("AVG", {of_named_groups(compute(operands[0]))}), across_groups());
       case Measure::Kind::Running:
         return over(call("SUM", {compute(operands[0])}), along_time());
       case Measure::Kind::Earlier:
@@ -214,7 +282,7 @@ class QueryBuilder {
       tests.push_back(is_present(last.front().item.expr));
     }
     if (shown_from_) tests.push_back(compare(time_column(), Op::GreaterEqual, {*shown_from_}));
-    where_ = sql::all_of(tests);
+    where_ = sql::all_of({where_, sql::all_of(tests)});
   }
 
   void summarize() {
@@ -257,14 +325,17 @@ class QueryBuilder {
     const bool ties = analysis_.limit == 1 && !analysis_.order.empty();
     ExprPtr qualify;
     std::vector<sql::OrderKey> order;
-    if (analysis_.limit && (ties || analysis_.limit_within > 0)) {
+    if (analysis_.limit && (ties || analysis_.limit_within > 0 || analysis_.skip > 0)) {
       sql::Window window{.order = order_keys(false, ties)};
       for (const Column& column : columns_) {
         if (column.group == kNone || std::cmp_greater_equal(column.group, analysis_.limit_within)) continue;
         window.partition.push_back(column.item.expr);
         if (!column.hidden) order.push_back({sql::column(column.item.alias)});
       }
-      qualify = compare(over(call(ties ? "RANK" : "ROW_NUMBER"), window), Op::LessEqual, {*analysis_.limit});
+      const std::int64_t skip = analysis_.skip;
+      qualify = skip == 0 ? compare(over(call(ties ? "RANK" : "ROW_NUMBER"), window), Op::LessEqual, {*analysis_.limit})
+                          : compare(over(call(ties ? "DENSE_RANK" : "ROW_NUMBER"), window), Op::Between,
+                                    {skip + 1, skip + *analysis_.limit});
     }
     for (const sql::OrderKey& key : order_keys(true, false)) {
       const auto same = [&](const sql::OrderKey& known) { return known.expr->name == key.expr->name; };
@@ -273,8 +344,9 @@ class QueryBuilder {
     const bool hides = std::erase_if(columns_, [](const Column& column) { return column.hidden; }) > 0;
     const bool computes =
         !windowed_ && !analysis_.summary &&
-        (leaves_.size() != analysis_.measures.size() ||
-         std::ranges::any_of(analysis_.measures, [](const Measure& m) { return !m.operands.empty(); }));
+        (leaves_.size() != analysis_.measures.size() || std::ranges::any_of(analysis_.measures, [&](const Measure& m) {
+           return !m.operands.empty() || shows_zero(m);
+         }));
     if (hides || computes || where_ || qualify) select_columns(windowed_ || analysis_.summary ? "COMPUTED" : "GROUPED");
     if (qualify) query_.qualify = qualify;
     query_.order_by = std::move(order);
@@ -286,6 +358,7 @@ class QueryBuilder {
   Lowering lowering_;
   Request request_;
   std::vector<const Measure*> leaves_;  // the last outputs of request_
+  Measure every_group_{.kind = Measure::Kind::Count};
   std::set<std::string> names_;
   int time_ = kNone;                // the first group that is a time grain
   std::optional<Date> shown_from_;  // earlier buckets are read only to be compared with
@@ -300,7 +373,9 @@ class QueryBuilder {
 
 Plan plan(const View& view, const Analysis& analysis, const PlanOptions& options, const Substitutes& substitutes) {
   validate(view, analysis);
-  return QueryBuilder(view, analysis, Lowering(view, options, substitutes)).build();
+  const Lowering lowering(view, options, substitutes);
+  if (analysis.empty_groups) return QueryBuilder(view, sparing_groups(view, analysis), lowering).build();
+  return QueryBuilder(view, analysis, lowering).build();
 }
 
 }  // namespace glossa::semantic

@@ -77,6 +77,12 @@ struct Restater {
     return fmt::format("{} {} {}{}", subject(test), verb, what, scope(inner));
   }
 
+  std::vector<std::string> compared_with(const Condition& test) const {
+    if (test.other != kNone) return {member(test.other)};
+    if (!test.measure.empty()) return {"the overall " + measure(test.measure[0], true)};
+    return each(test.values, say_value);
+  }
+
   std::string condition(const Condition& test) const {
     const char* is = test.negated ? "is not" : "is";
     const std::vector<std::string> values = each(test.values, say_value);
@@ -89,8 +95,7 @@ struct Restater {
       case Condition::Kind::OneOf:
         return fmt::format("{} {} {}", subject(test), is, enumerate(values, "or"));
       case Condition::Kind::Compare:
-        return fmt::format("{} {} {}", subject(test), is,
-                           say_comparison(test.op, test.other == kNone ? values : std::vector{member(test.other)}));
+        return fmt::format("{} {} {}", subject(test), is, say_comparison(test.op, compared_with(test)));
       case Condition::Kind::Missing:
         return fmt::format("{} {} missing", subject(test), is);
       case Condition::Kind::Contains:
@@ -158,6 +163,10 @@ struct Restater {
         return "share of " + operand(0);
       case Measure::Kind::Running:
         return "running total of " + operand(0);
+      case Measure::Kind::Rank:
+        return "rank by " + operand(0);
+      case Measure::Kind::Mean:
+        return "the groups' average " + operand(0);
       case Measure::Kind::Earlier:
         break;
     }
@@ -203,6 +212,7 @@ struct Restater {
     if (analysis.limit && !analysis.order.empty()) {
       text += fmt::format(", {} {} by {}", analysis.order[0].descending ? "top" : "bottom", *analysis.limit,
                           key(analysis.order[0]));
+      if (analysis.skip > 0) text += fmt::format(" after the first {}", analysis.skip);
     } else if (analysis.limit) {
       text += fmt::format(", the first {}", *analysis.limit);
     } else if (!analysis.order.empty()) {
@@ -237,7 +247,8 @@ std::string heading(const View& view, const Measure& measure) {
     return fmt::format("{} {}", spoken(measure.aggregation), spoken(view.members[measure.member].wording()));
   }
   if (measure.kind == Measure::Kind::Count) return "number of " + spoken(view.tables[measure.table].wording());
-  constexpr std::array kSuffixes{"sum", "difference", "ratio", "growth", "share", "running total", "before"};
+  constexpr std::array kSuffixes{"sum",           "difference", "ratio", "growth", "share",
+                                 "running total", "before",     "rank",  "average"};
   const auto at = static_cast<std::size_t>(measure.kind) - static_cast<std::size_t>(Measure::Kind::Sum);
   return fmt::format("{} {}", heading(view, measure.operands[0]), kSuffixes[at]);
 }
@@ -270,6 +281,7 @@ std::string restate(const View& view, const Analysis& analysis) {
     shown.assign(groups.begin(), split);
   }
   if (!shown.empty()) text += " by " + enumerate(shown);
+  if (analysis.empty_groups) text += ", including those with none";
   if (!analysis.conditions.empty()) text += ", where " + say.conditions(analysis.conditions);
   if (one_period) text += fmt::format(", for {} {}", axis, say_period(*all[0]->period));
   return text + say.shape(analysis, groups);

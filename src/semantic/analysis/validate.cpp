@@ -1,5 +1,6 @@
 // An Analysis may come from outside the program, so nothing in it is trusted.
 
+#include <algorithm>
 #include <utility>
 
 #include "semantic/analysis/lowering.h"
@@ -8,6 +9,7 @@ namespace glossa::semantic {
 namespace {
 
 constexpr int kMaxDepth = 16;
+constexpr std::int64_t kMaxPlace = 1'000'000'000;
 
 void require(bool holds, const char* rule) {
   if (!holds) throw invalid(rule);
@@ -41,6 +43,8 @@ struct Validator {
       require(
           condition.kind != Condition::Kind::Related || (condition.measure.size() == 1 && !condition.values.empty()),
           "a condition on related rows needs one measure and a value");
+      require(condition.measure.empty() || (condition.measure.size() == 1 && condition.measure[0].operands.empty()),
+              "a condition takes one plain measure");
       conditions(condition.parts, depth + 1);
       for (const Measure& each : condition.measure) measure(each, depth + 1);
     }
@@ -94,6 +98,12 @@ void validate(const View& view, const Analysis& analysis) {
   }
   require(analysis.limit.value_or(1) > 0, "a limit must be at least one");
   require(analysis.limit_within == 0 || analysis.limit_within < shown, "a limit per group needs a group to rank");
+  require(analysis.skip == 0 || (analysis.skip > 0 && analysis.skip < kMaxPlace &&
+                                 analysis.limit.value_or(kMaxPlace) < kMaxPlace && !analysis.order.empty()),
+          "places can be skipped only in a ranking");
+  require(!analysis.empty_groups || (!analysis.measures.empty() && !analysis.groups.empty() &&
+                                     std::ranges::none_of(analysis.groups, &Group::is_temporal)),
+          "empty groups need measures, and groups that are not times");
 }
 
 }  // namespace glossa::semantic

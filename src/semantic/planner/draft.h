@@ -27,7 +27,7 @@ class Draft {
   };
 
   Draft(const View& view, const Request& request, const PlanOptions& options)
-      : view(view), request(request), paths(view), options_(options) {}
+      : view(view), request(request), paths(view, request.direct), options_(options) {}
 
   // What the variable in `slot` stands for.
   sql::ExprPtr variable(const sql::Expr& slot) const;

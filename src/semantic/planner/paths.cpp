@@ -32,6 +32,14 @@ Error ambiguous(const View& view, const Path& one, const Path& other) {
                                                " in the view once for each of its roles");
 }
 
+// Whether `other` only takes a longer way between two tables that one relationship of `path` joins.
+bool is_detour(const View& view, const Path& other, const Path& path) {
+  const auto passes = [&](Hop hop) {
+    return std::ranges::contains(other, destination(view, hop), [&](Hop each) { return destination(view, each); });
+  };
+  return other.size() > path.size() && std::ranges::all_of(path, passes);
+}
+
 }  // namespace
 
 TableId origin(const View& view, Hop hop) { return destination(view, {hop.relationship, !hop.backward}); }
@@ -41,7 +49,7 @@ TableId destination(const View& view, Hop hop) {
   return hop.backward ? relationship.from : relationship.to;
 }
 
-Paths::Paths(const View& view) : view_(view), first_edge_(view.tables.size(), kNone) {
+Paths::Paths(const View& view, bool direct) : view_(view), direct_(direct), first_edge_(view.tables.size(), kNone) {
   edges_.reserve(view.relationships.size());
   const auto add = [&](Hop hop) {
     int& first = first_edge_[origin(view, hop)];
@@ -92,7 +100,8 @@ Path Paths::only(TableId from, TableId to, std::span<const RelationshipId> first
     // Any second path leaves out some relationship of the first.
     for (Hop hop : *path) {
       bounds.avoid = hop.relationship;
-      if (const std::optional<Path> other = search(from, to, bounds)) throw ambiguous(view_, *path, *other).at(span);
+      const std::optional<Path> other = search(from, to, bounds);
+      if (other && !(direct_ && is_detour(view_, *other, *path))) throw ambiguous(view_, *path, *other).at(span);
     }
     return std::move(*path);
   }

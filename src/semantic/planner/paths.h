@@ -24,7 +24,8 @@ TableId destination(const View& view, Hop hop);
 // `view` must outlive it.
 class Paths {
  public:
-  explicit Paths(const View& view);
+  // With `direct`, a path of one relationship has no rival in a longer one.
+  explicit Paths(const View& view, bool direct = false);
 
   std::optional<Path> shortest(TableId from, TableId to) const;
   bool reaches(TableId from, TableId to) const { return from == to || shortest(from, to); }
@@ -50,6 +51,7 @@ class Paths {
   Error unreachable(TableId from, TableId to) const;
 
   const View& view_;
+  bool direct_;
   std::vector<int> first_edge_;  // by table
   std::vector<Edge> edges_;
 };

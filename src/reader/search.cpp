@@ -1,0 +1,104 @@
+#include "reader/search.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace glossa::reader {
+namespace {
+
+constexpr int kRivalry = 1;                // a reading that costs no more than this above the best is its rival
+constexpr int kConfirmation = 8;           // how much further a doubtful reading is sought again by a surer way
+constexpr int kFarFetched = 24;            // no cover that costs this much more than the cheapest is tried
+constexpr std::size_t kMaxEffort = 60000;  // of all assemblies, each of which takes the square of its phrases
+
+void periods_as_conditions(semantic::Measure& leaf, bool keep_dates) {
+  if (leaf.period && leaf.dates.size() == 1) {
+    leaf.conditions.push_back({.kind = semantic::Condition::Kind::Within,
+                               .member = leaf.dates.begin()->second,
+                               .period = *std::exchange(leaf.period, std::nullopt)});
+    if (!keep_dates) leaf.dates.clear();
+  }
+  for (semantic::Condition& condition : leaf.conditions) {
+    for (semantic::Measure& related : condition.measure) periods_as_conditions(related, false);
+  }
+  std::ranges::stable_sort(leaf.conditions, {}, [](const auto& each) { return std::pair(each.member, each.kind); });
+}
+
+// The same for two analyses that differ only in where they keep a period or a condition.
+semantic::Analysis plainest(const semantic::View& view, semantic::Analysis analysis) {
+  for (semantic::Condition& condition : analysis.conditions) {
+    for (semantic::Measure& related : condition.measure) periods_as_conditions(related, false);
+  }
+  if (analysis.measures.size() != 1) return analysis;
+  semantic::Measure& only = analysis.measures[0];
+  if (!only.operands.empty() || semantic::is_snapshot(view, only)) return analysis;
+  only.conditions.append_range(std::exchange(analysis.conditions, {}));
+  periods_as_conditions(only, std::ranges::any_of(analysis.groups, &semantic::Group::is_temporal));
+  return analysis;
+}
+
+}  // namespace
+
+void keep_rivals(std::vector<Candidate>& candidates) {
+  if (candidates.empty()) return;
+  std::ranges::stable_sort(candidates, {}, &Candidate::cost);
+  std::erase_if(candidates, [best = candidates[0].cost](const Candidate& each) { return each.cost > best + kRivalry; });
+}
+
+std::vector<Candidate> Search::run() {
+  int limit = std::numeric_limits<int>::max();
+  int cheapest = limit;
+  while (const std::optional<Cover> cover = chart_.next_cover(limit)) {
+    limit = std::min(limit, cover->cost + kFarFetched);
+    cheapest = std::min(cheapest, cover->cost);
+    Forks forks;
+    do {
+      effort_ += cover->phrases.size() * cover->phrases.size();
+      if (effort_ > kMaxEffort) return give_up();
+      try_cover(*cover, forks);
+    } while (forks.advance());
+    for (const Candidate& candidate : found_)
+      limit = std::min(limit, candidate.cost + (candidate.doubtful ? kConfirmation : kRivalry));
+  }
+  if (chart_.overflowed()) return give_up();
+  keep_rivals(found_);
+  return std::move(found_);
+}
+
+std::vector<Candidate> Search::give_up() {
+  if (!found_.empty() || misfit_.reason.empty())
+    misfit_ = {Misfit::Kind::Refused, "The question can be read in too many ways. Try a shorter one."};
+  return {};
+}
+
+void Search::try_cover(const Cover& cover, Forks& forks) {
+  try {
+    Candidate candidate = assemble(context_, cover, previous_, forks);
+    const auto same =
+        std::ranges::find(found_, plainest(context_.view(), candidate.analysis),
+                          [&](const Candidate& each) { return plainest(context_.view(), each.analysis); });
+    if (same == found_.end()) {
+      semantic::plan(context_.view(), candidate.analysis);
+      found_.push_back(std::move(candidate));
+    } else {
+      if (candidate.cost < same->cost) same->analysis = std::move(candidate.analysis);
+      same->cost = std::min(same->cost, candidate.cost);
+      same->doubtful = same->doubtful && candidate.doubtful;
+    }
+  } catch (const Misfit& misfit) {
+    note(misfit, cover.cost);
+  } catch (const Error& error) {
+    note({Misfit::Kind::Refused, fmt::format("The view cannot answer that: {}.", error.message())}, cover.cost);
+  }
+}
+
+void Search::note(Misfit misfit, int cost) {
+  const bool says_more = cost <= misfit_cost_ + kRivalry && misfit.kind > misfit_.kind;
+  if (misfit_cost_ >= 0 && !says_more) return;
+  misfit_ = std::move(misfit);
+  misfit_cost_ = cost;
+}
+
+}  // namespace glossa::reader
