@@ -49,7 +49,8 @@ glossa_embed(cli examples example_files)
 
 # ONNX Runtime is not linked: it is loaded on first use.
 target_include_directories(glossa_models SYSTEM PRIVATE ${onnxruntime_HEADERS})
-set_source_files_properties(src/base/mcp.cpp PROPERTIES COMPILE_DEFINITIONS GLOSSA_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(src/base/mcp.cpp src/session/parameters.cpp
+  PROPERTIES COMPILE_DEFINITIONS GLOSSA_VERSION="${PROJECT_VERSION}")
 target_compile_definitions(glossa_server PUBLIC GLOSSA_VERSION="${PROJECT_VERSION}")
 add_executable(glossa src/cli/main.cpp)
 target_link_libraries(glossa PRIVATE glossa_cli)

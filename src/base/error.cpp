@@ -12,7 +12,8 @@ namespace {
 
 constexpr std::size_t kContextBytes = 80;
 // In lower case and without spaces.
-constexpr std::array<std::string_view, 6> kSecretMarks = {"createsecret", "replacesecret", "altersecret",
+constexpr std::array<std::string_view, 9> kSecretMarks = {"createsecret", "replacesecret", "altersecret",
+                                                          "createuser",   "replaceuser",   "alteruser",
                                                           "password=",    "secret=",       "secret_string"};
 
 bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) == 0x80; }

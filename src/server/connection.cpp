@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <boost/asio/as_tuple.hpp>
-#include <boost/asio/io_context.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/ssl/stream.hpp>
 #include <boost/asio/steady_timer.hpp>
@@ -34,6 +33,7 @@ constexpr auto kRequestTime = 5s;  // and a second more for each piece of its bo
 constexpr auto kPieceTime = 15s;   // for a client to take a piece of a response
 constexpr auto kFirstIdleTime = 15s;
 constexpr auto kIdleTime = 75s;
+constexpr auto kLastWordsTime = 1s;
 constexpr auto kLingerTime = 2s;
 constexpr auto kKeepAliveTime = 15s;
 
@@ -49,6 +49,10 @@ struct Exchange {
   std::optional<Response> response;  // only the sockets' thread touches it
   std::optional<std::stop_callback<std::function<void()>>> on_stopping;
 };
+
+std::string length_of(const Response& response) {
+  return response.status == 204 ? "" : fmt::format("Content-Length: {}\r\n", response.body.size());
+}
 
 std::string head_of(const Response& response, const std::string& id, std::string_view framing, bool keep_open) {
   std::string head = fmt::format(
@@ -268,8 +272,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   // Closing a socket with unread input would reset it, and the client might never see the response.
   awaitable<void> refuse(Response response, std::string id) {
-    const std::string framing = fmt::format("Content-Length: {}\r\n", response.body.size());
-    if (!co_await send(head_of(response, id, framing, false) + response.body)) co_return;
+    if (!co_await send(head_of(response, id, length_of(response), false) + response.body)) co_return;
     socket_.shutdown(tcp::socket::shutdown_send);
     co_await until(Clock::now() + kLingerTime, [&] {
       inbox_.clear();
@@ -285,19 +288,22 @@ class Connection : public std::enable_shared_from_this<Connection> {
     const std::stop_callback on_cancel(request.cancel.get_token(), waker());
     std::size_t offset = std::string::npos;
     EventStream::Part part;
+    Clock::time_point cutoff = Clock::time_point::max();  // once cancelled, the sender has a moment for its last words
     const auto has_news = [&] {
       if (offset == std::string::npos) offset = events.offset_of(response.first_event);
       part = offset == std::string::npos ? EventStream::Part{} : events.read(offset);
       offset += part.text.size();
-      if (part.text.empty() && !part.last && request.cancel.stop_requested()) part = cancelled_part(request.id);
-      return !part.text.empty() || part.last || hung_up_;
+      const bool is_cancelled_now = cutoff == Clock::time_point::max() && request.cancel.stop_requested();
+      if (is_cancelled_now) cutoff = Clock::now() + kLastWordsTime;
+      return !part.text.empty() || part.last || hung_up_ || is_cancelled_now;
     };
     for (has_news(); !hung_up_ && hold(part.left);) {
       if (!part.text.empty()) text += chunked ? fmt::format("{:x}\r\n{}\r\n", part.text.size(), part.text) : part.text;
       if (part.last && chunked) text += "0\r\n\r\n";
       if (!co_await send(std::exchange(text, ""))) break;
       if (part.last) co_return true;
-      if (!co_await until(Clock::now() + kKeepAliveTime, has_news)) part.text = ": keep-alive\n\n";
+      if (co_await until(std::min(Clock::now() + kKeepAliveTime, cutoff), has_news)) continue;
+      part = Clock::now() < cutoff ? EventStream::Part{": keep-alive\n\n"} : cancelled_part(request.id);
     }
     co_return false;
   }
@@ -330,7 +336,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
       std::string head = head_of(response, request.id, chunked ? "Transfer-Encoding: chunked\r\n" : "", keep_open);
       sent = co_await send_events(response, request, std::move(head), chunked);
     } else {
-      const std::string framing = fmt::format("Content-Length: {}\r\n", response.body.size());
+      const std::string framing = length_of(response);
       if (is_head) response.body.clear();
       response.body.insert(0, head_of(response, request.id, framing, keep_open));
       sent = co_await send(std::move(response.body));

@@ -1,6 +1,7 @@
 #include "session/parameters.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 
 #include "base/text.h"
@@ -9,6 +10,7 @@ namespace glossa::session {
 namespace {
 
 constexpr std::size_t kMaxValueBytes = 2000;
+constexpr std::size_t kMaxParameters = 64;
 
 const std::vector<std::string> kNumbers = {"STATEMENT_TIMEOUT_IN_SECONDS", "ROWS_PER_RESULTSET",
                                            "MULTI_STATEMENT_COUNT"};
@@ -17,8 +19,14 @@ const std::vector<std::string> kTexts = {"TIMEZONE", "AUTOCOMMIT", "BINARY_OUTPU
                                          "TIMESTAMP_NTZ_OUTPUT_FORMAT", "TIMESTAMP_TZ_OUTPUT_FORMAT",
                                          // These change no result, so they can be accepted without effect.
                                          "QUERY_TAG", "USE_CACHED_RESULT", "ABORT_DETACHED_QUERY",
-                                         "CLIENT_RESULT_CHUNK_SIZE", "CLIENT_PREFETCH_THREADS",
-                                         "CLIENT_SESSION_KEEP_ALIVE", "PYTHON_CONNECTOR_QUERY_RESULT_FORMAT"};
+                                         "QUERY_CONTEXT_CACHE_SIZE"};
+// Of the parameters that only drivers act on.
+constexpr std::array kDriverPrefixes = {"CLIENT_", "GCS_", "GO_", "JDBC_", "JS_", "ODBC_", "PYTHON_"};
+
+bool is_parameter(const std::string& name) {
+  return std::ranges::contains(kNumbers, name) || std::ranges::contains(kTexts, name) ||
+         std::ranges::any_of(kDriverPrefixes, [&](const char* prefix) { return name.starts_with(prefix); });
+}
 
 ResultSet alter_session(Context& context, sql::Parser& parser) {
   Caller caller = context.caller();
@@ -47,13 +55,11 @@ ResultSet end_transaction(Context&, sql::Parser& parser) {
 
 }  // namespace
 
-bool is_parameter(const std::string& name) {
-  return std::ranges::contains(kNumbers, name) || std::ranges::contains(kTexts, name);
-}
-
 void set_parameter(Caller& caller, const std::string& name, const std::string& value, Span place) {
   if (!is_parameter(name)) throw unsupported("the session parameter " + name, place).hint(did_you_mean(name, kTexts));
-  if (value.size() > kMaxValueBytes) throw Error(ErrorKind::Limit, "the value of " + name + " is too long").at(place);
+  if (name.size() + value.size() > kMaxValueBytes || caller.parameters.size() > kMaxParameters) {
+    throw Error(ErrorKind::Limit, "the session's parameters are too long or too many").at(place);
+  }
   if (name == "TIMEZONE" && !Timestamp{}.in_zone(value)) {
     throw invalid("unknown time zone '" + value + "'", place).hint("use an IANA name, such as 'Europe/Lisbon'");
   }
@@ -80,6 +86,11 @@ int number_parameter(const Caller& caller, const std::string& name) {
 }
 
 void add_session_statements(Registry& registry) {
+  // Applications ask these to see that they are connected.
+  registry.functions["CURRENT_VERSION"].run = [](auto&&...) { return Value(GLOSSA_VERSION); };
+  registry.functions["CURRENT_ACCOUNT"].run = [](const Context& context, auto&&...) {
+    return Value(context.snapshot().at(catalog::kAccount).name);
+  };
   registry.statements.push_back({"ALTER SESSION", Statement::Effect::Reads, alter_session});
   registry.statements.push_back({"COMMIT", Statement::Effect::Reads, end_transaction});
   registry.statements.push_back({"ROLLBACK", Statement::Effect::Reads, [](Context& context, sql::Parser& parser) {

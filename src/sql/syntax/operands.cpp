@@ -102,6 +102,10 @@ ExprPtr Grammar::word_operand() {
   if (second == Token::Kind::String && (word == "DATE" || word == "TIME" || word.starts_with("TIMESTAMP"))) {
     return typed_literal();
   }
+  if (word == "X" && second == Token::Kind::String && in_.peek(1).begin == in_.peek().end) {
+    in_.next();
+    return finish({.kind = Kind::Cast, .type = {Type::Kind::Binary}, .args = {operand()}}, start);
+  }
   if (!is_reserved(word)) return nullptr;
   if (in_.accept("NULL")) return finish({}, start);
   if (in_.accept("TRUE") || in_.accept("FALSE")) return finish({.value = word == "TRUE"}, start);
