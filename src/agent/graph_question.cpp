@@ -83,7 +83,7 @@ std::string word_places(session::Context& context, const Glossary& glossary, con
     if (one == nullptr) continue;
     const bool stale = session::validity(context, *one) != "VALID";
     lines += fmt::format("\n- {} {}, as {}{}", semantic::spoken(show(one->kind)), show(*one), one->role,
-                         stale ? "; it is no longer there" : "");
+                         stale ? "; it is no longer there, or is private" : "");
   }
   if (!lines.empty()) return node.qualified() + " is represented by:" + lines;
   const reader::Term term = analyst::term_of(glossary, node, views);

@@ -28,11 +28,22 @@ bool is_plain(const Member& member) {
   return member.expr && member.non_additive_by.empty() && member.using_relationships.empty();
 }
 
+// As a word processor or a spreadsheet would have it: "= Price × Units".
+std::string with_plain_signs(std::string formula) {
+  for (const auto& [typeset, plain] : {std::pair("×", "*"), {"÷", "/"}, {"−", "-"}, {"–", "-"}}) {
+    for (std::size_t at = formula.find(typeset); at != formula.npos; at = formula.find(typeset, at + 1)) {
+      const bool quoted = std::count(formula.data(), formula.data() + at, '\'') % 2 != 0;
+      if (!quoted) formula.replace(at, std::string_view(typeset).size(), plain);
+    }
+  }
+  return formula.substr(formula.starts_with('=') ? 1 : 0);
+}
+
 // Stewards write "Net Revenue = Gross Revenue - Total Refunds". The left side goes, and a name of several words
 // becomes one identifier.
 ExprPtr parse_formula(const std::string& formula, const ontology::Glossary& glossary,
                       const reader::Vocabulary& vocabulary) {
-  const Source written("formula", formula);
+  const Source written("formula", with_plain_signs(formula));
   sql::Parser tokens(written);
   std::string text;
   while (!tokens.at_end()) {
@@ -65,8 +76,12 @@ class FormulaNames {
   // The first name that is no public member, nor a column that may be read. Such a one is left as a physical column.
   const std::string& unknown() const { return unknown_; }
 
+  // From now on COUNT(*) names its table, as it must to be run, though it then differs from a member's as a tree.
+  void place_counts() { places_counts_ = true; }
+
   ExprPtr resolve(const ExprPtr& expr, bool aggregated = false) {
     if (expr->query) throw invalid("it holds a subquery");
+    if (ExprPtr count = places_counts_ ? placed_count(*expr) : nullptr) return count;
     if (expr->kind != Expr::Kind::Column) {
       return sql::map_children(
           expr, [&](const ExprPtr& child) { return resolve(child, aggregated || sql::is_aggregate(*expr)); });
@@ -84,6 +99,16 @@ class FormulaNames {
   }
 
  private:
+  // Null unless `expr` counts all rows, which are then those of the subject's table.
+  ExprPtr placed_count(const Expr& expr) const {
+    const semantic::TableId id = view_.members[subject_].table;
+    if (expr.function != "COUNT" || !sql::is_aggregate(expr) || expr.distinct || expr.args.size() != 1) return nullptr;
+    if (expr.args[0]->kind != Expr::Kind::Star && !as_number(expr.args[0]->value)) return nullptr;
+    if (id == kNone || view_.tables[id].columns.empty()) return nullptr;
+    const ExprPtr any = sql::column(view_.tables[id].name, view_.tables[id].columns.front().name);
+    return sql::call("COUNT", {sql::operation(sql::Op::IsNull, {any})});
+  }
+
   // The one metric of that name: in the domain written before it, else in the node's own, else in any.
   const ontology::Node* governed(const Name& name) const {
     std::vector<const ontology::Node*> nodes = glossary_.named(name.last());
@@ -172,6 +197,7 @@ class FormulaNames {
   MemberId subject_;
   std::vector<const ontology::Node*> open_;  // the nodes whose formulas are being written out
   int formulas_ = 0;
+  bool places_counts_ = false;
   std::string unknown_;
 };
 
@@ -225,8 +251,10 @@ std::vector<semantic::Analysis> every_breakdown(const View& view, MemberId id) {
 FormulaCheck check_tree(const ViewSource& source, FormulaNames names, MemberId member, const ExprPtr& parsed,
                         const semantic::Analysis* question) {
   const View& view = source.view();
+  const ExprPtr as_written = FormulaNames(names).resolve(parsed);
+  if (sql::same(*written_out(view, as_written), *written_out(view, view.members[member].expr))) return {};
+  names.place_counts();
   const ExprPtr formula = names.resolve(parsed);
-  if (sql::same(*written_out(view, formula), *written_out(view, view.members[member].expr))) return {};
   if (!names.unknown().empty()) throw invalid(fmt::format("the view has no public member for {}", names.unknown()));
 
   std::vector<semantic::Analysis> analyses =
@@ -262,7 +290,7 @@ FormulaCheck check_formula(const ontology::Glossary& glossary, const ViewSource&
     return check_tree(source, {glossary, source, node, member}, member, parsed, question);
   } catch (const Error& error) {
     return {.verdict = Verdict::NotChecked,
-            .reason = parsed ? error.message() : "it is prose, not a SQL expression",
+            .reason = parsed ? error.message() : "it is prose, or no SQL expression that a semantic view could have",
             .aggregates = parsed && sql::contains(*parsed, sql::is_aggregate)};
   }
 }

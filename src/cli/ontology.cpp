@@ -9,6 +9,7 @@
 #include "project/candidates.h"
 #include "project/drift.h"
 #include "project/import.h"
+#include "session/definitions.h"
 #include "session/ontology.h"
 
 namespace glossa::cli {
@@ -32,7 +33,9 @@ int drift_command(const Options& options) {
   }
   print_warnings(context.warnings());
   using enum project::Finding::Severity;
-  print_note(fmt::format("Blockers: {}. Warnings: {}. Notes: {}.", counts[Blocker], counts[Warn], counts[Info]));
+  print_note(fmt::format("Semantic views: {}. Blockers: {}. Warnings: {}. Notes: {}.",
+                         session::visible_in(context, nullptr, catalog::Kind::SemanticView).size(), counts[Blocker],
+                         counts[Warn], counts[Info]));
   return counts[Blocker] > 0 ? 1 : 0;
 }
 

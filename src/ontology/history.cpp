@@ -54,12 +54,16 @@ Change::State state_of(const catalog::Access& access, const Json& packed) {
 
 std::optional<Deleted> deleted_node(catalog::Catalog& catalog, const catalog::Access& access, catalog::Id id) {
   if (access.snapshot().find(id) != nullptr) return std::nullopt;
-  const std::vector<catalog::Event> events = catalog.history(id, access.snapshot().version());
+  std::vector<catalog::Event> events = catalog.history(id, access.snapshot().version());
+  std::vector<Object> left;
+  for (; !events.empty() && events.back().name.empty(); events.pop_back()) {
+    left.push_back(unpack(Json::parse(events.back().body).at("link")));
+  }
   if (events.empty()) return std::nullopt;
   const Json body = Json::parse(events.back().body);
   if (!body.contains("links") || !std::holds_alternative<Node>(state_of(access, body.at("before"))))
     return std::nullopt;
-  Deleted deleted{unpack(body.at("before"))};
+  Deleted deleted{unpack(body.at("before")), std::move(left)};
   for (const Json& link : body.at("links")) deleted.links.push_back(unpack(link));
   return deleted;
 }
@@ -86,9 +90,15 @@ void record(catalog::Transaction& transaction, const catalog::Access& access, co
   transaction.record({node, snapshot.at(node).name, snapshot.at(access.role()).name, dump(body)});
 }
 
+// An event with no name, which history() passes over.
+void leave_for_restore(catalog::Transaction& transaction, catalog::Id node, const Object& link) {
+  transaction.record({node, "", "", dump({{"link", pack(&link)}})});
+}
+
 std::vector<Change> history(catalog::Catalog& catalog, const catalog::Access& access, catalog::Id node) {
   std::vector<Change> changes;
   for (const catalog::Event& event : catalog.history(node, access.snapshot().version())) {
+    if (event.name.empty()) continue;
     const Json body = Json::parse(event.body);
     Change change{body.at("type"),
                   body.value("user", ""),

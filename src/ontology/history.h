@@ -22,6 +22,9 @@ struct Change {
 void record(catalog::Transaction& transaction, const catalog::Access& access, const catalog::Object* user,
             const catalog::Object* before, const catalog::Object* after, bool restored = false);
 
+// Makes a link one of those that come back with a node that is deleted now.
+void leave_for_restore(catalog::Transaction& transaction, catalog::Id node, const catalog::Object& link);
+
 // Oldest first, without what the role may not see.
 std::vector<Change> history(catalog::Catalog& catalog, const catalog::Access& access, catalog::Id node);
 

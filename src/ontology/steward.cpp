@@ -21,6 +21,13 @@ Error needs_another(const Object& domain, const char* hint) {
       .hint(hint);
 }
 
+// The domain of a relationship's target if it wants a separate approver, as a link into it then does too; else null.
+const Object* strict_target(const catalog::Snapshot& snapshot, const Link& link) {
+  if (link.relationship() == nullptr) return nullptr;
+  const Object& domain = snapshot.at(snapshot.at(link.relationship()->target).parent);
+  return read_domain(domain).separate_approver ? &domain : nullptr;
+}
+
 // The same but for status and author.
 bool says_the_same(const Link& a, const Link& b) {
   if (const Relationship* edge = a.relationship()) return edge->label == b.relationship()->label;
@@ -102,7 +109,7 @@ Node Steward::approve(Node node, Status status) {
     node.take(card, card.edited_fields);
     node.check();
   }
-  node.status = status;
+  if (card.edits == 0 || status != Status::Active) node.status = status;
   node.writers.clear();
   require_free_name(node);
   if (card.edits != 0) transaction_.remove(card.id);
@@ -138,8 +145,12 @@ Node Steward::restore(const Object& node, const std::vector<Object>& links) {
   };
   record(transaction_, access_, user_, nullptr, &put_back(node), true);
   for (const Object& link : links) {
-    if (snapshot().find(link.parent) != nullptr && (link.subject == 0 || snapshot().find(link.subject) != nullptr))
+    const catalog::Id other = link.parent == node.id ? link.subject : link.parent;
+    if (other == 0 || snapshot().find(other) != nullptr) {
       put_back(link);
+    } else {
+      leave_for_restore(transaction_, other, link);
+    }
   }
   return stored_node(node.id);
 }
@@ -200,6 +211,7 @@ Link Steward::draft(Link link) {
 Link Steward::publish(Link link) {
   require_sound(link);
   require_publisher(snapshot().at(link.node).parent, "approve in");
+  if (const Object* strict = strict_target(snapshot(), link)) throw needs_another(*strict, "make it a draft");
   link.author = access_.role();
   for (const Link& twin : readable_twins(access_, link)) {
     if (twin.status == Status::Draft && twin.author == link.author && twin.node == link.node) link.id = twin.id;
@@ -209,12 +221,17 @@ Link Steward::publish(Link link) {
 
 Link Steward::ensure(const Link& wanted) {
   const auto is_draft = [&](catalog::Id node) { return node != 0 && stored_node(node).status == Status::Draft; };
-  const bool waits = wanted.status == Status::Draft || is_draft(wanted.node) || is_draft(to_object(wanted).subject);
+  const bool waits = wanted.status == Status::Draft || is_draft(wanted.node) || is_draft(to_object(wanted).subject) ||
+                     strict_target(snapshot(), wanted) != nullptr;
   return !waits && may_publish(snapshot().at(wanted.node).parent) ? publish(wanted) : draft(wanted);
 }
 
 Link Steward::approve(const Link& draft) {
   require_approver(snapshot().at(draft.node).parent, {draft.writer});
+  const Object* strict = strict_target(snapshot(), draft);
+  if (strict != nullptr && (draft.writer == writer() || draft.writer == access_.role())) {
+    throw needs_another(*strict, "ask someone else who has MODIFY");
+  }
   return go_live(draft);
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "base/json.h"
 #include "base/text.h"
@@ -51,6 +52,22 @@ void read_datahub_node(const Yaml& group, const Texts& path, Candidates& found) 
     longer.emplace_back(trim(inner.require("name").text()));
     read_datahub_node(inner, longer, found);
   }
+}
+
+// A domain's name is unique in the account, so groups that share a name are called by their paths.
+void separate_domains(Candidates& found) {
+  std::map<std::string, std::set<std::string>> paths;  // by name
+  const auto each_domain = [&](const auto& visit) {
+    for (Candidate& candidate : found) {
+      std::string path;
+      for (std::string& outer : candidate.outer_domains) visit(outer, path += outer + " ");
+      visit(candidate.node.domain, path + candidate.node.domain + " ");
+    }
+  };
+  each_domain([&](const std::string& name, const std::string& path) { paths[fold(name)].insert(fold(path)); });
+  each_domain([&](std::string& name, const std::string& path) {
+    if (paths[fold(name)].size() > 1) name = trim(path);
+  });
 }
 
 // Keys are looked up often here, which the project's ordered JSON does slowly.
@@ -169,6 +186,7 @@ class ViewReader {
 Candidates from_datahub(const Yaml& document) {
   Candidates found;
   read_datahub_node(document, {}, found);
+  separate_domains(found);
   return found;
 }
 

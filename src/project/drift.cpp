@@ -62,7 +62,9 @@ class Survey {
     survey_links();
     survey_names();
     analyst::ValueIndexes indexes;
-    for (const catalog::Object* object : session::visible_in(context_, nullptr, catalog::Kind::SemanticView)) {
+    const auto views = session::visible_in(context_, nullptr, catalog::Kind::SemanticView);
+    if (views.empty()) context_.warn("nothing_to_check", "This role sees no semantic view, so no formula was checked.");
+    for (const catalog::Object* object : views) {
       const Name name = context_.snapshot().name_of(*object);
       try {
         survey_view(ViewSource(context_, {.view = name}, indexes));
@@ -104,7 +106,8 @@ class Survey {
       }
       add({.node = node->qualified(), .domain = node->domain, .view = show_object(*one), .member = show_field(*one)},
           "STALE_BINDING", Warn,
-          fmt::format("{} is represented by {}, which is {}.", node->qualified(), show(*one), validity));
+          fmt::format("{} is represented by {}, which is {}: gone, or {}.", node->qualified(), show(*one), validity,
+                      validity == "STALE" ? "private" : "hidden from this role"));
     }
   }
 

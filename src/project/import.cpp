@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <ranges>
 
@@ -25,10 +26,13 @@ using session::Context;
 
 const std::string kFallbackDomain = "Core";
 
-// Names match without case, accents or punctuation.
+// Names match without case, accents or punctuation; but "Margin %" is not "Margin", nor C# C++.
 std::string key_of(std::string_view name) {
   std::string key;
   for (const Word& word : words(name)) key += word.text + " ";
+  for (const std::string_view sign : {"%", "#", "+", "$", "€", "£", "¥", "<", ">"}) {
+    if (name.contains(sign)) key += sign;
+  }
   return key;
 }
 
@@ -50,6 +54,31 @@ void tidy(Node& node) {
   for (std::string* name : {&node.name, &node.domain, &node.scope}) *name = as_typed(*name);
   for (std::string& synonym : node.synonyms) synonym = as_typed(synonym);
   for (std::string* text : {&node.definition, &node.formula}) *text = trim(with_plain_spaces(*text));
+}
+
+std::string parent_of(const Candidate& candidate) {
+  const auto edge = std::ranges::find_if(candidate.edges, [](const Candidate::Edge& one) {
+    return one.type == ontology::Relation::HasPart && one.inbound;
+  });
+  return edge != candidate.edges.end() ? edge->other : "";
+}
+
+// A name that comes again under another parent, or as another kind, is no repeat: it gets a scope.
+void scope_namesakes(Candidates& candidates) {
+  std::map<std::array<std::string, 3>, const Candidate*> firsts;
+  for (Candidate& candidate : candidates) {
+    Node& node = candidate.node;
+    const Candidate& first =
+        *firsts.try_emplace({fold(node.domain), key_of(node.name), node.scope}, &candidate).first->second;
+    const auto differ = [](const auto& a, const auto& b, const auto& unstated) {
+      return a != b && a != unstated && b != unstated;
+    };
+    if (differ(parent_of(candidate), parent_of(first), "")) {
+      node.scope = parent_of(candidate);
+    } else if (differ(node.kind, first.node.kind, ontology::NodeKind::Term)) {
+      node.scope = lower(show(node.kind));
+    }
+  }
 }
 
 // What the source states replaces what the node says; the rest stays.
@@ -81,8 +110,9 @@ class Importer {
   ResultSet run(Candidates candidates) && {
     std::vector<catalog::Id> ids;
     ids.reserve(candidates.size());
-    for (Candidate& candidate : candidates) {
-      tidy(candidate.node);
+    for (Candidate& candidate : candidates) tidy(candidate.node);
+    scope_namesakes(candidates);
+    for (const Candidate& candidate : candidates) {
       ids.push_back(0);
       attempt("node", candidate.node.name, candidate, [&] { ids.back() = add_node(candidate); });
       for (const std::string& key : candidate.keys) {
@@ -115,6 +145,15 @@ class Importer {
     } catch (const Error& error) {
       if (error.kind() == ErrorKind::Failed) throw;
       tell("skip", kind, name, from, error.message());
+    }
+  }
+
+  // As when another has imported the same into a domain with a separate approver. A refusal leaves the draft.
+  void approve_if_allowed(const std::function<void()>& approve) const {
+    try {
+      if (options_.approve) approve();
+    } catch (const Error& error) {
+      if (error.kind() == ErrorKind::Failed) throw;
     }
   }
 
@@ -180,6 +219,7 @@ class Importer {
     node.writers.clear();
     if (node.status != Status::Deprecated || !options_.approve) node.status = wanted();
     node = steward_.ensure(node);
+    if (node.status == Status::Draft) approve_if_allowed([&] { node = steward_.approve(node, Status::Active); });
     const catalog::Id id = node.edits != 0 ? node.edits : node.id;
     if (namesakes.empty()) by_name_.emplace(key_of(node.name), id);
     places_.emplace(id, candidate.place);
@@ -219,6 +259,7 @@ class Importer {
     const auto settled = std::ranges::find_if(
         twins, [&](const Link& twin) { return twin.status != Status::Draft || !options_.approve; });
     link = settled != twins.end() ? *settled : steward_.ensure(link);
+    if (link.status == Status::Draft) approve_if_allowed([&] { link = steward_.approve(link); });
     if (!told_.insert(link.id).second) return;
     tell(!existed(link.id)    ? "new"
          : unchanged(link.id) ? "reuse"

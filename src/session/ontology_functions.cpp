@@ -386,6 +386,16 @@ bool fails_statement(const Context& context, const Error& error) {
   return error.kind() == ErrorKind::Failed || context.mode() == Context::Mode::Apply;
 }
 
+// An unset variable in a script must not widen a deletion to everything.
+void require_selection(const Call& call) {
+  if (call.arguments.empty()) return;
+  const Yaml given = call.json(0);
+  const bool selects = given.kind == Yaml::Kind::Map ? given.children.empty() || !given.text("domainFilter").empty()
+                                                     : !given.children.empty();
+  if (!selects)
+    throw invalid("the argument names no item and no domainFilter").hint("to delete in every domain, pass none");
+}
+
 std::string refusal(const Error& error) { return error.message() + (error.hint().empty() ? "" : "; " + error.hint()); }
 
 }  // namespace
@@ -433,6 +443,7 @@ Json OntologyCall::batch(const std::string& done, const std::vector<Yaml>& items
 void add_ontology_function(Registry& registry, const OntologyFunction& function) {
   const auto run = [function](Context& context, const std::vector<Value>& arguments, const sql::Expr& call) -> Value {
     try {
+      if (function.name.starts_with("DELETE_ALL_")) require_selection({context, arguments});
       Json result = function.run({context, arguments});
       result["error"] = false;
       return dump(result);
