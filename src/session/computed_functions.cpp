@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "models/embedding.h"
+#include "session/cypher.h"
 #include "session/functions.h"
 #include "sql/tree.h"
 
@@ -23,7 +24,7 @@ Error too_large(const std::string& name) {
 // The calls of one statement. The engine hands it one batch of rows at a time.
 class Calls {
  public:
-  explicit Calls(const Context& context) : context_(&context) {}
+  explicit Calls(Context& context) : context_(&context) {}
 
   // `function` is the role's id, a space and the name.
   std::vector<std::string> operator()(const std::string& function, const std::vector<std::string>& rows,
@@ -39,8 +40,13 @@ class Calls {
     for (const std::string& row : rows) {
       if (const auto [entry, added] = known.try_emplace(row); added) pending.push_back(&*entry);
     }
+    std::mutex mutex;
+    const auto warn = [&](const Warning& warning) {
+      const std::lock_guard lock(mutex);
+      context_->warn(warning.code, warning.message);
+    };
     try {
-      bytes_ += compute(name, {*context_, access, deadline, context_->caller().cancelled}, pending);
+      bytes_ += compute(name, {*context_, access, deadline, context_->caller().cancelled, warn}, pending);
     } catch (...) {
       known.clear();
       throw;
@@ -90,7 +96,7 @@ class Calls {
     return bytes;
   }
 
-  const Context* context_;
+  Context* context_;
   std::map<std::string, Results> results_;
   std::size_t bytes_ = 0;
 };
@@ -131,9 +137,13 @@ std::shared_ptr<const sql::Routine> computed_routine(const Context& context, con
   return sql::share(std::move(routine));
 }
 
-engines::Callback statement_callback(const Context& context) { return Calls(context); }
+engines::Settings with_callback(engines::Settings settings, Context& context) {
+ settings.callback = Calls(context);
+return settings;
+}
 
 void add_computed_functions(Registry& registry) {
+  add_cypher_functions(registry);
   add_computed_function(registry, "EMBED_TEXT",
                         {.parameters = {{"TEXT", {Type::Kind::Text}}},
                          .result = {Type::Kind::Array},

@@ -11,7 +11,7 @@ inline constexpr std::size_t kMaxComputedBytes = std::size_t{256} << 20;
 // The computed function of that name, to be run with these rights. Null if there is none.
 std::shared_ptr<const sql::Routine> computed_routine(const Context& context, const catalog::Access& access,
                                                      const std::string& name);
-// Serves the calls of such routines in one statement.
-engines::Callback statement_callback(const Context& context);
+// Adds what serves the calls of such routines in one statement.
+engines::Settings with_callback(engines::Settings settings, Context& context);
 
 }  // namespace glossa::session

@@ -65,8 +65,7 @@ const catalog::Object& Context::find(Kind kind, const Name& name, std::string_vi
 Bound Context::bind(const sql::QueryPtr& query) { return Scope(*this).bind(query); }
 
 engines::Settings Context::settings(const Bound& bound) const {
-  engines::Settings settings{
-      .time_zone = account_.time_zone, .cancelled = caller_.cancelled, .callback = statement_callback(*this)};
+  engines::Settings settings{.time_zone = account_.time_zone, .cancelled = caller_.cancelled};
   const Name name{{caller_.warehouse}};
   const catalog::Object* warehouse =
       bound.files.empty() ? lookup(snapshot(), Kind::Warehouse, name) : &find(Kind::Warehouse, name, "USAGE");
@@ -83,7 +82,7 @@ engines::Settings Context::settings(const Bound& bound) const {
   return settings;
 }
 
-ResultSet Context::run(const Bound& bound) { return services_.engine.run(*bound.query, bound.files, settings(bound)); }
+ResultSet Context::run(const Bound& bound) { return services_.engine.run(*bound.query, bound.files, with_callback(settings(bound), *this)); }
 
 std::vector<std::string> Context::remembered(const Bound& bound) {
   const auto compute = [&] {
@@ -97,7 +96,7 @@ std::vector<std::string> Context::remembered(const Bound& bound) {
 
 engines::TableFile Context::write_table(const Columns& columns, const Bound& rows) {
   edit();
-  return services_.engine.write(columns, rows.query.get(), rows.files, settings(rows));
+  return services_.engine.write(columns, rows.query.get(), rows.files, with_callback(settings(rows), *this));
 }
 
 catalog::Transaction& Context::edit() {

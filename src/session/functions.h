@@ -15,6 +15,7 @@ struct Invocation {
   const catalog::Access& access;  // the caller's; inside a view or a function, its owner's
   std::chrono::steady_clock::time_point deadline;
   std::stop_token cancelled;
+  std::function<void(const Warning&)> warn;  // thread-safe
 };
 
 // A function that the engine calls back for, row by row. A statement computes it once for each distinct list of
