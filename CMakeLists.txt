@@ -46,7 +46,7 @@ glossa_layer(cli PRIVATE CLI11::CLI11 ${edit_LIBRARY})
 glossa_embed(reader src/reader/english english_files)
 
 glossa_embed(agent src/agent/english english_files)
-glossa_embed(cli examples example_files)
+glossa_embed(cli examples/sales example_files)
 
 # ONNX Runtime is not linked: it is loaded on first use.
 target_include_directories(glossa_models SYSTEM PRIVATE ${onnxruntime_HEADERS})

@@ -44,7 +44,8 @@ Json sample_schema(Graph& graph, const Patience& patience) {
   };
   const auto properties = [&](const std::string& pattern) {
     Json types = Json::object();
-    for (const Json& row : rows(fmt::format(kProperties, pattern))) types[row.at("key").get<std::string>()] = row.at("type");
+    for (const Json& row : rows(fmt::format(kProperties, pattern)))
+      types[row.at("key").get<std::string>()] = row.at("type");
     return types;
   };
   Json schema = {{"nodes", Json::object()}, {"relationships", Json::array()}};

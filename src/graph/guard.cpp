@@ -32,16 +32,17 @@ constexpr auto kBeforeName = list({".", "$", ":", ",", "(", "[", "=", "/", "<", 
 // These may be names themselves, and so before a clause: they excuse only what EXPLAIN would catch.
 constexpr auto kBeforeOperand =
     list({"AS", "RETURN", "WITH", "WHERE", "DISTINCT", "BY", "AND", "OR", "NOT", "IN", "WHEN", "THEN", "ELSE"});
-constexpr auto kAfterOperand = list({"AS", "AND", "OR", "IN", "IS", "ORDER", "LIMIT", "SKIP", "WHERE", "RETURN", "WITH",
-                                     "MATCH", "ASC", "DESC", "THEN", "ELSE", "END", "CONTAINS", "STARTS", "ENDS"});
+constexpr auto kAfterOperand =
+    list({"AS",   "AND",   "OR",  "IN",   "IS",   "ORDER", "LIMIT", "SKIP",     "WHERE",  "RETURN",
+          "WITH", "MATCH", "ASC", "DESC", "THEN", "ELSE",  "END",   "CONTAINS", "STARTS", "ENDS"});
 
 // What follows the parentheses of these is arithmetic, not a quantifier.
 constexpr auto kOfPaths = list({"SIZE", "SHORTESTPATH", "ALLSHORTESTPATHS"});
 
-constexpr auto kProcedures = list({"db.labels", "db.relationshipTypes", "db.propertyKeys", "db.schema.visualization",
-                                   "db.schema.nodeTypeProperties", "db.schema.relTypeProperties",
-                                   "db.index.fulltext.queryNodes", "db.index.fulltext.queryRelationships",
-                                   "db.index.vector.queryNodes", "db.index.vector.queryRelationships"});
+constexpr auto kProcedures =
+    list({"db.labels", "db.relationshipTypes", "db.propertyKeys", "db.schema.visualization",
+          "db.schema.nodeTypeProperties", "db.schema.relTypeProperties", "db.index.fulltext.queryNodes",
+          "db.index.fulltext.queryRelationships", "db.index.vector.queryNodes", "db.index.vector.queryRelationships"});
 // A function without a namespace is always Neo4j's own.
 constexpr auto kFunctions =
     list({"date.*", "time.*", "localtime.*", "datetime.*", "localdatetime.*", "duration.*", "point.distance",
@@ -65,7 +66,8 @@ class Guard {
 
   void check() {
     if (!is_any(at(0), kOpenings)) {
-      throw invalid("only a query that reads may run; start it with MATCH, OPTIONAL MATCH, WITH, UNWIND, RETURN or CALL");
+      throw invalid(
+          "only a query that reads may run; start it with MATCH, OPTIONAL MATCH, WITH, UNWIND, RETURN or CALL");
     }
     for (int i = 0; i < std::ssize(tokens_); ++i) {
       if (at(i).is(";")) throw invalid("only one statement may run at a time");
@@ -95,7 +97,8 @@ class Guard {
     return name;
   }
 
-  void require_allowed(const std::string& name, std::span<const std::string_view> built_in, std::string_view noun) const {
+  void require_allowed(const std::string& name, std::span<const std::string_view> built_in,
+                       std::string_view noun) const {
     const auto fits = [&](std::string_view pattern) { return admits(pattern, name); };
     if (std::ranges::any_of(built_in, fits) || std::ranges::any_of(policy_.allowed, fits)) return;
     std::vector<std::string> allowed(built_in.begin(), built_in.end());
@@ -108,7 +111,8 @@ class Guard {
     const Token& word = at(i);
     const Token& next = at(i + 1);
     if (word.is("LOAD") && next.is("CSV")) throw invalid("LOAD CSV is not allowed, as it reads files and URLs");
-    if (at(i - 1).is("}") && word.is("IN") && (next.is("TRANSACTIONS") || next.is("CONCURRENT") || at(i + 2).is("CONCURRENT"))) {
+    if (at(i - 1).is("}") && word.is("IN") &&
+        (next.is("TRANSACTIONS") || next.is("CONCURRENT") || at(i + 2).is("CONCURRENT"))) {
       throw invalid("IN TRANSACTIONS is not allowed");
     }
     if (word.kind != Kind::Word || is_any(at(i - 1), kBeforeName) || !(next.is_name() || next.is("("))) return;
@@ -121,9 +125,10 @@ class Guard {
     const bool writes = is_any(word, kWrites) && !may_be_operand && !is_any(at(i - 1), kBeforeOperand);
     // USE is followed by a database's name, which can be any word.
     if (writes || (is_any(word, kDepartures) && (word.is("USE") || !may_be_operand))) {
-      throw invalid(fmt::format("{} is not allowed: a query may only read this one database. If it is a name, put it "
-                                "in backticks",
-                                upper(word.text)));
+      throw invalid(
+          fmt::format("{} is not allowed: a query may only read this one database. If it is a name, put it "
+                      "in backticks",
+                      upper(word.text)));
     }
   }
 
@@ -142,8 +147,9 @@ class Guard {
     int count = 0;
     const auto [end, fault] = std::from_chars(bound.text.begin(), bound.text.end(), count);
     if (fault == std::errc{} && end == bound.text.end() && count <= policy_.max_path_length / hops) return;
-    throw invalid(fmt::format("a path may have at most {0} relationships; give it an upper bound, as in [*1..{0}] or {{1,{0}}}",
-                              policy_.max_path_length));
+    throw invalid(
+        fmt::format("a path may have at most {0} relationships; give it an upper bound, as in [*1..{0}] or {{1,{0}}}",
+                    policy_.max_path_length));
   }
 
   // What follows a relationship or a path in parentheses: +, *, {n}, {m,n}, {m,} or {,n}.

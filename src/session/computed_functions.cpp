@@ -138,8 +138,8 @@ std::shared_ptr<const sql::Routine> computed_routine(const Context& context, con
 }
 
 engines::Settings with_callback(engines::Settings settings, Context& context) {
- settings.callback = Calls(context);
-return settings;
+  settings.callback = Calls(context);
+  return settings;
 }
 
 void add_computed_functions(Registry& registry) {

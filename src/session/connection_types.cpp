@@ -11,7 +11,7 @@ const std::vector<ConnectionType>& connection_types() {
        .secrets = {Password, GenericString},
        .options = {{"DATABASE"},
                    {"CA_CERTIFICATE"},
-{"ALLOW"},
+                   {"ALLOW"},
                    {"TIMEOUT_SECONDS", Integer, "30", 1, 3600},
                    {"MAX_ROWS", Integer, "1000", 1, 1'000'000},
                    {"MAX_BYTES", Integer, "1048576", 1024, 64 << 20},

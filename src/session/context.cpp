@@ -82,7 +82,9 @@ engines::Settings Context::settings(const Bound& bound) const {
   return settings;
 }
 
-ResultSet Context::run(const Bound& bound) { return services_.engine.run(*bound.query, bound.files, with_callback(settings(bound), *this)); }
+ResultSet Context::run(const Bound& bound) {
+  return services_.engine.run(*bound.query, bound.files, with_callback(settings(bound), *this));
+}
 
 std::vector<std::string> Context::remembered(const Bound& bound) {
   const auto compute = [&] {

@@ -17,17 +17,18 @@ constexpr std::chrono::seconds kSchemaWait{10};
 graph::Settings settings_of(const Connection& connection) {
   using enum graph::Endpoint::Security;
   const Address address = parse_address(connection.uri, {connection.uri.substr(0, connection.uri.find(':'))});
-  const auto security = address.scheme.ends_with("+s") ? Verified : address.scheme.ends_with("+ssc") ? AnyCertificate : None;
+  const auto security = address.scheme.ends_with("+s")     ? Verified
+                        : address.scheme.ends_with("+ssc") ? AnyCertificate
+                                                           : None;
   const auto count = [&](const char* option) { return static_cast<std::size_t>(connection.number(option)); };
-  graph::Settings settings{
-      .server = {.endpoint = {address.host, address.port != 0 ? address.port : kBoltPort, security,
-                              connection.text("CA_CERTIFICATE")},
-                 .routing = address.scheme.starts_with("neo4j"),
-                 .database = connection.text("DATABASE")},
-      .policy = {.max_path_length = static_cast<int>(count("MAX_PATH_LENGTH"))},
-      .caps = {count("MAX_ROWS"), count("MAX_BYTES")},
-      .timeout = std::chrono::seconds(count("TIMEOUT_SECONDS")),
-      .max_connections = count("MAX_CONNECTIONS")};
+  graph::Settings settings{.server = {.endpoint = {address.host, address.port != 0 ? address.port : kBoltPort, security,
+                                                   connection.text("CA_CERTIFICATE")},
+                                      .routing = address.scheme.starts_with("neo4j"),
+                                      .database = connection.text("DATABASE")},
+                           .policy = {.max_path_length = static_cast<int>(count("MAX_PATH_LENGTH"))},
+                           .caps = {count("MAX_ROWS"), count("MAX_BYTES")},
+                           .timeout = std::chrono::seconds(count("TIMEOUT_SECONDS")),
+                           .max_connections = count("MAX_CONNECTIONS")};
   if (connection.secret) settings.server.login = {connection.secret->username, connection.secret->value};
   for (const auto name : std::views::split(connection.text("ALLOW"), ',')) {
     settings.policy.allowed.emplace_back(trim(std::string_view(name)));
@@ -63,7 +64,8 @@ Json cypher(const Invocation& invocation, const Json& arguments) {
   Json result = graph->query(arguments[1], parameters, {invocation.deadline, invocation.cancelled});
   // A query that flattens or counts the result would otherwise pass over these in silence.
   if (result.contains("error")) invocation.warn({"cypher_error", "A call of CYPHER gave an error in place of rows."});
-  if (result.contains("truncated")) invocation.warn({"cypher_truncated", "A call of CYPHER gave only part of its rows."});
+  if (result.contains("truncated"))
+    invocation.warn({"cypher_truncated", "A call of CYPHER gave only part of its rows."});
   return result;
 }
 
@@ -79,16 +81,17 @@ void authorize(const Context& context, const catalog::Access& access, const Json
 
 void add_cypher_functions(Registry& registry) {
   const Type text{Type::Kind::Text};
-  add_computed_function(
-      registry, "CYPHER",
-      {.parameters = {{"CONNECTION", text}, {"QUERY", text}, {"PARAMS", {Type::Kind::Object}, true}},
-       .result = {Type::Kind::Variant},
-       .concurrency = kConcurrency,
-       .run = cypher,
-       .authorize = authorize});
-  add_computed_function(
-      registry, "CYPHER_SCHEMA",
-      {.parameters = {{"CONNECTION", text}}, .result = {Type::Kind::Variant}, .run = cypher_schema, .authorize = authorize});
+  add_computed_function(registry, "CYPHER",
+                        {.parameters = {{"CONNECTION", text}, {"QUERY", text}, {"PARAMS", {Type::Kind::Object}, true}},
+                         .result = {Type::Kind::Variant},
+                         .concurrency = kConcurrency,
+                         .run = cypher,
+                         .authorize = authorize});
+  add_computed_function(registry, "CYPHER_SCHEMA",
+                        {.parameters = {{"CONNECTION", text}},
+                         .result = {Type::Kind::Variant},
+                         .run = cypher_schema,
+                         .authorize = authorize});
 }
 
 Json schema_behind(const Context& context, const catalog::Object& function) {

@@ -19,12 +19,12 @@ void expect_passed(const std::vector<std::string>& queries, const Policy& policy
 }
 
 TEST(Guard, RefusesLoadCsvHoweverItIsSpelt) {
-  expect_refused("LOAD CSV", {"WITH 1 AS x LOAD CSV FROM $u AS r RETURN r", "WITH 1 AS x LOAD/**/CSV FROM $u AS r RETURN r",
-                              "WITH 1 AS x load // c\n csv FROM $u AS r RETURN r",
-                              "WITH 1 AS x // c\rLOAD CSV FROM $u AS r RETURN r",
-                              R"(WITH '\\' AS x LOAD CSV FROM $u AS r RETURN r, '')",
-                              "WITH 1 AS `a``'` LOAD CSV FROM $u AS r RETURN r // '",
-                              "CALL { LOAD CSV FROM $u AS r RETURN r } RETURN r"});
+  expect_refused(
+      "LOAD CSV",
+      {"WITH 1 AS x LOAD CSV FROM $u AS r RETURN r", "WITH 1 AS x LOAD/**/CSV FROM $u AS r RETURN r",
+       "WITH 1 AS x load // c\n csv FROM $u AS r RETURN r", "WITH 1 AS x // c\rLOAD CSV FROM $u AS r RETURN r",
+       R"(WITH '\\' AS x LOAD CSV FROM $u AS r RETURN r, '')", "WITH 1 AS `a``'` LOAD CSV FROM $u AS r RETURN r // '",
+       "CALL { LOAD CSV FROM $u AS r RETURN r } RETURN r"});
   expect_refused("start it with", {"LOAD CSV FROM $u AS r RETURN r", "LOAD/**/CSV FROM $u AS r RETURN r"});
 }
 
@@ -34,35 +34,51 @@ TEST(Guard, RefusesWhatAServerMightSplitDifferently) {
                   R"(WITH 1 AS x // \u000A LOAD CSV FROM $u AS r)", R"(WITH 1 AS x /* \u002A/ USE other /* */)",
                   R"(RETURN '\uu0027')", R"(RETURN '\u+027')", R"(RETURN 1 AS `a\u005Cu0060`)",
                   R"(CALL `db\u006Ds`.components())"});
-  expect_refused("only in a string", {"WITH 1 AS x LOAD\u00A0CSV FROM $u AS r RETURN r", "WITH 1 AS x LOAD\x1C" "CSV",
+  expect_refused("only in a string", {"WITH 1 AS x LOAD\u00A0CSV FROM $u AS r RETURN r",
+                                      "WITH 1 AS x LOAD\x1C"
+                                      "CSV",
                                       "MATCH (a)\u2013[*]\u2013(b) RETURN b"});
-  expect_refused("put a space", {"WITH * WHERE x = 1LOAD CSV FROM $u AS r RETURN r", "WITH 1 AS a$ CALL dbms.components",
-                                 "WITH * WHERE x = 1.CALL dbms.components"});
+  expect_refused("put a space", {"WITH * WHERE x = 1LOAD CSV FROM $u AS r RETURN r",
+                                 "WITH 1 AS a$ CALL dbms.components", "WITH * WHERE x = 1.CALL dbms.components"});
   expect_refused("not closed", {"RETURN 'a", "RETURN 'a\\", "RETURN `a", "RETURN 1 /*/"});
   expect_refused("UTF-8", {"RETURN '\xFF'"});
   expect_refused("longer than", {"RETURN 1" + std::string(kMaxCypherBytes, ' ')});
 }
 
 TEST(Guard, AllowsOnlyListedProcedures) {
-  expect_refused("the procedure",
-                 {"CALL apoc.load.json($u)", "CALL apoc.`load`.json($u)", "CALL apoc . load . json($u)",
-                  "CALL apoc/**/.load.json($u)", "CALL `apoc.load.json`($u)", "CALL `dbms`.components()",
-                  "CALL dbms.components", "CALL apoc.when(true, 'RETURN 1', '')", "CALL apoc.case([true, 'RETURN 1'])",
-                  "CALL gds.graph.list()", "CALL genai.vector.encodeBatch([], '')", "CALL acme.plugin()", "CALL plugin()",
-                  "CALL db.labels.more()", "CALL as.plugin", "CALL vector.similarity.cosine()",
-                  "MATCH (n) OPTIONAL CALL db.info() YIELD id RETURN id", "WITH 1 AS as CALL dbms.components",
-                  "WITH 1 AS in WITH DISTINCT in CALL dbms.components", "WITH * WHERE 1 IS :: INT! CALL dbms.components",
-                  "RETURN COUNT { CALL db.info() }"});
-  expect_passed({"CALL db.labels()", "CALL db.labels", "CALL db.schema.nodeTypeProperties() YIELD propertyName RETURN 1",
+  expect_refused("the procedure", {"CALL apoc.load.json($u)",
+                                   "CALL apoc.`load`.json($u)",
+                                   "CALL apoc . load . json($u)",
+                                   "CALL apoc/**/.load.json($u)",
+                                   "CALL `apoc.load.json`($u)",
+                                   "CALL `dbms`.components()",
+                                   "CALL dbms.components",
+                                   "CALL apoc.when(true, 'RETURN 1', '')",
+                                   "CALL apoc.case([true, 'RETURN 1'])",
+                                   "CALL gds.graph.list()",
+                                   "CALL genai.vector.encodeBatch([], '')",
+                                   "CALL acme.plugin()",
+                                   "CALL plugin()",
+                                   "CALL db.labels.more()",
+                                   "CALL as.plugin",
+                                   "CALL vector.similarity.cosine()",
+                                   "MATCH (n) OPTIONAL CALL db.info() YIELD id RETURN id",
+                                   "WITH 1 AS as CALL dbms.components",
+                                   "WITH 1 AS in WITH DISTINCT in CALL dbms.components",
+                                   "WITH * WHERE 1 IS :: INT! CALL dbms.components",
+                                   "RETURN COUNT { CALL db.info() }"});
+  expect_passed({"CALL db.labels()", "CALL db.labels",
+                 "CALL db.schema.nodeTypeProperties() YIELD propertyName RETURN 1",
                  "CALL db.index.vector.queryNodes('news', 5, $v) YIELD node RETURN node.text",
                  "MATCH (n) CALL (n) { RETURN 1 AS x } RETURN x", "CALL { RETURN 1 AS x } RETURN x"});
 }
 
 TEST(Guard, AllowsOnlyListedFunctionsWithANamespace) {
-  expect_refused("the function", {"RETURN apoc.cypher.runFirstColumnSingle('RETURN 1', {})", "RETURN `apoc`.util.sleep(1)",
-                                  "RETURN genai . vector . encode /**/ ('a')", "RETURN [1][0..acme.f()]",
-                                  "RETURN date.more.f()", "RETURN {a: acme.f()}"});
-  expect_passed({"RETURN vector.similarity.cosine($a, $b), duration.between(date(), date.truncate('year')), toUpper('a')"});
+  expect_refused("the function", {"RETURN apoc.cypher.runFirstColumnSingle('RETURN 1', {})",
+                                  "RETURN `apoc`.util.sleep(1)", "RETURN genai . vector . encode /**/ ('a')",
+                                  "RETURN [1][0..acme.f()]", "RETURN date.more.f()", "RETURN {a: acme.f()}"});
+  expect_passed(
+      {"RETURN vector.similarity.cosine($a, $b), duration.between(date(), date.truncate('year')), toUpper('a')"});
 }
 
 TEST(Guard, AWildcardCoversOneNamespace) {
@@ -101,10 +117,10 @@ TEST(Guard, BoundsPaths) {
     expect_refused("at most 6 relationships", {"MATCH " + path + " RETURN b", "RETURN EXISTS { " + path + " }"});
   }
   expect_passed({"MATCH (a)-[*1..6]-(b)<-[:T*2]-(c)-[r*..3 {x: 2 * 9}]-(d) RETURN d", "MATCH (a)-[r]-{1,6}(b) RETURN b",
-                 "MATCH (x) ((a)--(b)--(c)){,3} (y) RETURN y", "MATCH (a)-[r WHERE r.x * 9 > 1]->(b) RETURN count(*) * 2",
+                 "MATCH (x) ((a)--(b)--(c)){,3} (y) RETURN y",
+                 "MATCH (a)-[r WHERE r.x * 9 > 1]->(b) RETURN count(*) * 2",
                  "RETURN ((1 + 2) - -3) * 4, ((a.x) + l[0] - 1) * 2, [x IN l | x * 9], COUNT { (a)--() } + 1",
-                 "RETURN length(shortestPath((a)-[*..4]-(b))) + 1"
-                 });
+                 "RETURN length(shortestPath((a)-[*..4]-(b))) + 1"});
   expect_passed({"MATCH (a)-[*1..20]-(b) RETURN b"}, {.max_path_length = 20});
 }
 

@@ -54,20 +54,19 @@ TEST(PackStream, GivesNullForWhatJsonCannotHold) {
 TEST(PackStream, RefusesMalformedBytes) {
   std::string deep;
   for (int i = 0; i < 100'000; ++i) deep += "91 ";
-  const std::vector<std::pair<std::string, std::string>> cases = {
-      {"D2 FF FF FF FF 41", "ends too soon"},
-      {"D6 FF FF FF FF 01", "ends too soon"},
-      {"DA FF FF FF FF", "ends too soon"},
-      {"A1 01 01", "key is not a string"},
-      {"81 FF", "not UTF-8"},
-      {"C4", "marker is unknown"},
-      {"01 01", "bytes follow"},
-      {"B1 4E 01", "wrong fields"},
-      {"B1 7A 01", "unknown type"},
-      {"B3 50 91 A0 91 A0 92 00 00", "wrong index"},
-      {"B3 50 91 A0 91 A0 92 01 01", "wrong index"},
-      {"B1 44 CB 7F FF FF FF FF FF FF FF", "out of range"},
-      {deep, "nested too deeply"}};
+  const std::vector<std::pair<std::string, std::string>> cases = {{"D2 FF FF FF FF 41", "ends too soon"},
+                                                                  {"D6 FF FF FF FF 01", "ends too soon"},
+                                                                  {"DA FF FF FF FF", "ends too soon"},
+                                                                  {"A1 01 01", "key is not a string"},
+                                                                  {"81 FF", "not UTF-8"},
+                                                                  {"C4", "marker is unknown"},
+                                                                  {"01 01", "bytes follow"},
+                                                                  {"B1 4E 01", "wrong fields"},
+                                                                  {"B1 7A 01", "unknown type"},
+                                                                  {"B3 50 91 A0 91 A0 92 00 00", "wrong index"},
+                                                                  {"B3 50 91 A0 91 A0 92 01 01", "wrong index"},
+                                                                  {"B1 44 CB 7F FF FF FF FF FF FF FF", "out of range"},
+                                                                  {deep, "nested too deeply"}};
   for (const auto& [hex, reason] : cases) EXPECT_TRUE(value_of(hex).contains(reason)) << hex.substr(0, 40);
 }
 
