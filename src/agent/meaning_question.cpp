@@ -3,27 +3,13 @@
 #include <algorithm>
 #include <set>
 
-#include "base/embedded.h"
+#include "agent/english.h"
 #include "base/text.h"
 
 namespace glossa::agent {
-
-std::span<const EmbeddedFile> english_files();
-
 namespace {
 
-// The lines of english/meaning.txt under one heading.
-std::vector<std::string> section(std::string_view heading) {
-  std::string_view text = english_files().front().text;
-  text.remove_prefix(text.find('\n', text.find(heading)));
-  text = text.substr(0, text.find("\n["));
-  std::vector<std::string> lines;
-  for (std::size_t end = 0; end != std::string_view::npos; text.remove_prefix(end + 1)) {
-    end = text.find_first_of(",\n");
-    if (const std::string_view item = trim(text.substr(0, end)); !item.empty()) lines.emplace_back(item);
-  }
-  return lines;
-}
+std::vector<std::string> section(std::string_view heading) { return english_section("meaning.txt", heading); }
 
 struct English {
   std::vector<std::string> explicit_cues = section("[explicit]");

@@ -6,6 +6,7 @@
 
 #include "agent/graph_question.h"
 #include "agent/sense.h"
+#include "agent/tool_answer.h"
 #include "agent/wording.h"
 #include "analyst/analysis_json.h"
 #include "analyst/coverage.h"
@@ -41,6 +42,11 @@ class Run {
     }
     const Understanding understood = understand(question, today(), tools, previous);
     for (const std::string& lookup : understood.lookups) call(specification_.ontology_tool, lookup);
+    if (const auto told = answer_with_tools({context_, specification_, tools, emit_}, understood)) {
+      say(told->text);
+      cite(told->cited, word_citation);
+      return finish(told->outcome, told->follows_up);
+    }
     finish(reply(understood), understood.follows_up);
   }
 

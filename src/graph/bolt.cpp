@@ -137,11 +137,12 @@ Records Bolt::run(const std::string& query, const Json& parameters, const Caps& 
   const auto left = std::chrono::ceil<std::chrono::milliseconds>(patience.deadline - std::chrono::steady_clock::now());
   Json extra = {{"mode", "r"}, {"tx_timeout", std::max<std::int64_t>(left.count(), 1)}};
   if (!server_.database.empty()) extra["db"] = server_.database;
-  ready_ = false;
+  ready_ = answered_ = false;
   channel_.write(framed(kRun, Json::array({query, parameters, std::move(extra)})) +
                      framed(kPull, Json::array({{{"n", caps.rows + 1}}})),
                  patience);
   const Json columns = succeeded(receive_summary(patience), patience)["fields"];
+  answered_ = true;
   if (!columns.is_array() || !std::ranges::all_of(columns, &Json::is_string)) throw out_of_turn();
 
   Records records;

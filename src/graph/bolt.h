@@ -45,6 +45,8 @@ class Bolt {
   Records run(const std::string& query, const Json& parameters, const Caps& caps, const Patience& patience);
   // Whether it can run another query.
   bool ready() const { return ready_; }
+  // Whether the server began to answer the last query.
+  bool answered() const { return answered_; }
 
  private:
   struct Reply;
@@ -59,6 +61,7 @@ class Bolt {
   Channel channel_;
   bool signed_in_ = false;
   bool ready_ = false;
+  bool answered_ = false;
 };
 
 }  // namespace glossa::graph

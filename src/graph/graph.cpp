@@ -105,7 +105,7 @@ Records Graph::run(const std::string& cypher, const Json& parameters, const Pati
     if (loan.bolt) return loan.bolt->run(cypher, parameters, settings_.caps, patience);
   } catch (const Error& error) {
     // The server may have closed it while it lay idle, and a read can be repeated.
-    if (error.kind() != ErrorKind::Failed) throw;
+    if (error.kind() != ErrorKind::Failed || loan.bolt->answered()) throw;
   }
   loan.bolt.reset();
   loan.bolt = std::make_unique<Bolt>(settings_.server, patience);

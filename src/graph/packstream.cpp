@@ -1,10 +1,12 @@
 #include "graph/packstream.h"
 
-#include <fmt/ranges.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -246,8 +248,9 @@ class Decoder {
       return static_cast<std::int64_t>(number(bytes) << unused) >> unused;
     }
     if (marker >= kBytes && marker <= kBytes + 2) {
-      const std::string_view bytes = take(number(1 << (marker - kBytes)));
-      return fmt::format("{:02X}", fmt::join(std::as_bytes(std::span(bytes)), ""));
+      std::string hex;
+      for (const unsigned char byte : take(number(1 << (marker - kBytes)))) hex += fmt::format("{:02X}", byte);
+      return hex;
     }
     throw malformed("a marker is unknown");
   }

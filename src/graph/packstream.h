@@ -3,7 +3,6 @@
 // PackStream, the encoding of Bolt's messages, to and from JSON.
 
 #include <cstdint>
-#include <span>
 
 #include "base/json.h"
 

@@ -13,11 +13,9 @@ namespace {
 
 using Target = Representation::Kind;
 
-const Spellings<Target> kTargets = {{"TABLE", Target::Table},
-                                    {"VIEW", Target::View},
-                                    {"COLUMN", Target::Column},
-                                    {"SEMANTIC_VIEW", Target::SemanticView},
-                                    {"DASHBOARD", Target::Dashboard}};
+const Spellings<Target> kTargets = {{"TABLE", Target::Table},         {"VIEW", Target::View},
+                                    {"COLUMN", Target::Column},       {"SEMANTIC_VIEW", Target::SemanticView},
+                                    {"DASHBOARD", Target::Dashboard}, {"FUNCTION", Target::Function}};
 
 const Yaml* first_of(const Yaml& fields, std::initializer_list<std::string_view> keys) {
   for (const std::string_view key : keys) {
@@ -117,20 +115,21 @@ std::string show(const Link& link) {
 }
 
 Representation read_representation(const Yaml& fields, const Name& home) {
-  fields.allow_only({"semantic_view", "table", "view", "dashboard", "member", "column", "role", "status", "refType",
-                     "fqn", "objectName", "dimensionName", "columnName", "subObjectType", "subObjectName",
+  fields.allow_only({"semantic_view", "table", "view", "dashboard", "function", "member", "column", "role", "status",
+                     "refType", "fqn", "objectName", "dimensionName", "columnName", "subObjectType", "subObjectName",
                      "entityQualifier", "term"});
-  const Yaml* object = first_of(fields, {"semantic_view", "table", "view", "dashboard", "fqn", "objectName"});
+  const Yaml* object =
+      first_of(fields, {"semantic_view", "table", "view", "dashboard", "function", "fqn", "objectName"});
   if (object == nullptr) {
     throw invalid("a representation must name its object", fields.span)
-        .hint("give it a semantic_view, table, view, dashboard or fqn");
+        .hint("give it a semantic_view, table, view, dashboard, function or fqn");
   }
   const Yaml* field = first_of(fields, {"member", "column", "subObjectName", "dimensionName", "columnName"});
   const bool typed = object->key == "fqn" || object->key == "objectName";
   Representation read{parse(kTargets, "refType", typed ? fields.require("refType").text() : object->key, object->span)};
   if (field != nullptr && (read.kind == Target::Table || read.kind == Target::View)) read.kind = Target::Column;
   read.object = read.kind == Target::Dashboard ? Name{{std::string(trim(object->text()))}} : full_name(*object, home);
-  if (field != nullptr && read.kind != Target::Dashboard) {
+  if (field != nullptr && read.kind != Target::Dashboard && read.kind != Target::Function) {
     const std::vector<std::string> parts = name_parts(*field);
     read.field = parts.back();
     if (read.kind == Target::SemanticView) {
@@ -149,7 +148,8 @@ void set_role(Representation& representation, std::string_view word, Span place)
                                          {"REPRESENTS", true},     {"DESCRIBES", true},
                                          {"REFERENCE_DATA", true}, {"RELATED_DASHBOARD", true}};
   // By Representation::Kind.
-  constexpr std::array kUsual = {"REPRESENTS", "REPRESENTS", "DESCRIBES", "RELATED_SEMANTIC_VIEW", "RELATED_DASHBOARD"};
+  constexpr std::array kUsual = {"REPRESENTS",        "REPRESENTS", "DESCRIBES", "RELATED_SEMANTIC_VIEW",
+                                 "RELATED_DASHBOARD", "IMPLEMENTS"};
   const bool is_member = representation.kind == Target::SemanticView && !representation.field.empty();
   if (word.empty()) word = is_member ? "IMPLEMENTS" : kUsual[static_cast<std::size_t>(representation.kind)];
   parse(kRoles, "role", word, place);
@@ -161,7 +161,8 @@ const catalog::Object* represented_object(const catalog::Access& access, const R
   if (representation.kind == Target::Dashboard) return nullptr;
   const catalog::Object* object = &access.snapshot().at(catalog::kAccount);
   auto part = representation.object.parts.begin();
-  for (const Kind kind : {Kind::Database, Kind::Schema, Kind::Table}) {
+  for (const Kind kind :
+       {Kind::Database, Kind::Schema, representation.kind == Target::Function ? Kind::Function : Kind::Table}) {
     object = access.snapshot().find(object->id, kind, *part++);
     if (object == nullptr) return nullptr;
   }

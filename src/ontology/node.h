@@ -42,7 +42,7 @@ struct Relationship {
 
 // An object, or a part of one, that implements or describes a node.
 struct Representation {
-  enum class Kind { Table, View, Column, SemanticView, Dashboard };
+  enum class Kind { Table, View, Column, SemanticView, Dashboard, Function };
 
   Kind kind = Kind::Table;
   Name object;        // in full; a dashboard's has one part

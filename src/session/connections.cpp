@@ -233,7 +233,8 @@ std::string connection_type(const Object& connection) { return stored_connection
 
 Connection open_connection(const Services& services, const catalog::Access& access, const Name& name,
                            const std::vector<std::string>& types) {
-  const Object& object = find(access, {}, Kind::Connection, name);
+  const Namespace anywhere;
+  const Object& object = find(access, anywhere, Kind::Connection, name);
   require(access, object, "USAGE", name.span);
   const Stored stored = stored_connection(object);
   if (!std::ranges::contains(types, stored.type)) {

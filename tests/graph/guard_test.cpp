@@ -125,7 +125,7 @@ TEST(Guard, BoundsPaths) {
 }
 
 TEST(Guard, RaisesNoFalseAlarmAtTextOrNames) {
-  expect_passed({"RETURN 'load csv'", R"(RETURN "CALL dbms.components()", 'it\'s; DELETE', '\u00E9')",
+  expect_passed({"RETURN 'load csv'", R"(RETURN "CALL dbms.components() ", 'it\'s; DELETE', '\u00E9')",
                  "WITH {name: 1} AS dbms RETURN dbms.name", "MATCH (apoc) RETURN apoc.load, apoc.import;",
                  "RETURN 1 // LOAD CSV", "/* CREATE (n) */ RETURN 1", "RETURN 1 AS `LOAD CSV`",
                  "MATCH (show:Show {set: 1, call: $delete})-[:USE]->(b) WHERE b.create IS NULL RETURN b.use AS x",
