@@ -9,4 +9,5 @@ dependencies:
   - pip:
       - duckdb==1.5.1 # the version that Glossa embeds
       - metricflow==0.214.0
+      - neo4j==6.4.1
       - tpchgen-cli==4.0.0

@@ -86,7 +86,7 @@ class Server:
 def example_home(tmp_path_factory):
     """A home with the example company in ALDER.SALES, to be copied."""
     home = tmp_path_factory.mktemp("example") / "home"
-    examples = ROOT / "examples"
+    examples = ROOT / "examples" / "sales"
     glossa(home, "load", *sorted((examples / "data").glob("*.csv")), "--into", "alder.sales")
     files = [examples / name for name in ("sales.yaml", "ontology.yaml", "agent.sql")]
     glossa(home, "apply", *files, "--schema", "alder.sales")

@@ -8,6 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+
 from bolt_peers import Relay, Scripted, message, summary, text
 from conftest import PROGRAM, ROOT, glossa
 
@@ -38,7 +39,7 @@ class Home:
 
     def run(self, *arguments):
         command = [PROGRAM, "--home", self.path, "--format", "json", *arguments]
-        return subprocess.run(command, capture_output=True, text=True, timeout=120)
+        return subprocess.run(command, capture_output=True, text=True, timeout=120, check=False)
 
     def sql(self, statements, role="accountadmin"):
         """The rows of the last statement."""
@@ -93,14 +94,25 @@ def names(things, key="name"):
 
 def test_values_arrive_as_json(home):
     expected = {
-        "[0.0 / 0.0, 1.0 / 0.0, 0.5, -9007199254740993, 'é😀', null]": [None, None, 0.5, -9007199254740993, "é😀", None],
+        "[0.0 / 0.0, 1.0 / 0.0, 0.5, -9007199254740993, 'é😀', null]": [
+            None,
+            None,
+            0.5,
+            -9007199254740993,
+            "é😀",
+            None,
+        ],
         "date('1969-12-31')": "1969-12-31",
         "localtime('09:30:00.25')": "09:30:00.25",
         "time('09:30-03:30')": "09:30:00-03:30",
         "localdatetime('1950-02-03T04:05:06.000000007')": "1950-02-03T04:05:06.000000007",
         "datetime('2026-01-01T00:30+05:45')": "2026-01-01T00:30:00+05:45",
         "datetime('2026-07-01T12:00[Europe/Lisbon]')": "2026-07-01T12:00:00+01:00",
-        "[duration('P1Y2M3DT4H5M6.5S'), duration('PT-0.25S'), duration('PT0S')]": ["P1Y2M3DT4H5M6.5S", "PT-0.25S", "PT0S"],
+        "[duration('P1Y2M3DT4H5M6.5S'), duration('PT-0.25S'), duration('PT0S')]": [
+            "P1Y2M3DT4H5M6.5S",
+            "PT-0.25S",
+            "PT0S",
+        ],
         "point({x: 1, y: 2})": {"srid": 7203, "x": 1, "y": 2},
     }
     (row,) = home.cypher("RETURN " + ", ".join(f"{value} AS c{i}" for i, value in enumerate(expected)))
