@@ -213,12 +213,14 @@ class Workbook {
 
  private:
   void read_strings(const std::string& document) {
+    constexpr std::size_t kBytesOfEmptyText = 32;
     RichText item;
     std::size_t bytes = 0;
     const auto end = [&](std::string_view name, const std::string& text) {
       item.end(name, text);
       if (name == "si") strings_.push_back(std::exchange(item.text, {}));
-      if ((bytes += text.size() + sizeof(text)) > kMaxSharedBytes) {
+      bytes += text.size() + kBytesOfEmptyText;
+      if (bytes > kMaxSharedBytes) {
         throw Error(ErrorKind::Limit, "its texts take more than 1 GiB").hint("save it as CSV");
       }
     };

@@ -80,7 +80,8 @@ class Calls {
           const Json parsed = parse_json(arguments);
           if (parsed.is_discarded()) throw invalid(name + " cannot take NaN or an infinite number");
           if (const Json value = function.run(invocation, parsed); !value.is_null()) result = dump(value);
-          if ((bytes += arguments.size() + result.size()) > kMaxComputedBytes) throw too_large(name);
+          bytes += arguments.size() + result.size();
+          if (bytes > kMaxComputedBytes) throw too_large(name);
         }
       } catch (...) {
         next = pending.size();

@@ -184,6 +184,7 @@ ResultSet create_function(Context& context, sql::Parser& parser, Creation creati
 
 std::string show_result(const Signature& signature) {
   std::vector<std::string> columns;
+  columns.reserve(signature.columns.size());
   for (const Column& column : signature.columns)
     columns.push_back(show_identifier(column.name) + " " + column.type.show());
   return columns.empty() ? signature.result.show() : fmt::format("TABLE ({})", fmt::join(columns, ", "));
@@ -194,6 +195,7 @@ ResultSet describe_function(Context& context, sql::Parser& parser) {
   const Object& function = context.find(Kind::Function, read_object_name(context, parser, Kind::Function));
   const Signature signature = signature_of(function);
   std::vector<std::string> parameters;
+  parameters.reserve(signature.parameters.size());
   for (const Signature::Parameter& parameter : signature.parameters) {
     parameters.push_back(fmt::format("{} {}{}{}", show_identifier(parameter.name), parameter.type.show(),
                                      parameter.otherwise.empty() ? "" : " DEFAULT ", parameter.otherwise));
