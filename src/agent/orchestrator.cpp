@@ -12,12 +12,21 @@
 #include "analyst/coverage.h"
 #include "base/text.h"
 #include "session/ontology.h"
+#include "turns/json.h"
 
 namespace glossa::agent {
 namespace {
 
 using ontology::Node;
 using turns::Outcome;
+
+// Whether an earlier question asked for a definition, or was declined then as it is now.
+bool leads_nowhere(const Understanding& understood, const std::string& reply) {
+  if (understood.meaning) return understood.ambiguous.empty();
+  const reader::Reading* reading = understood.data ? &understood.data->reading : nullptr;
+  return reading != nullptr && reading->outcome == reader::Reading::Outcome::Decline && understood.ambiguous.empty() &&
+         !reading->message.empty() && reply.starts_with(reading->message);
+}
 
 // One question to one agent.
 class Run {
@@ -32,16 +41,19 @@ class Run {
   void answer(const std::vector<turns::Question>& earlier, const std::string& question) {
     if (reader::asks_for_examples(question)) {
       say(views().empty() ? "Ask how a business term is defined." : word_examples(views(), 8));
+      suggest(suggested_questions(views(), question));
       return finish(Outcome::Clarify, false);
     }
     const Tools tools{glossary_ ? &*glossary_ : nullptr, !specification_.analysts.empty(), [this] { return views(); },
                       context_.account().fiscal_first_month};
     std::shared_ptr<const Understanding> previous;
     for (const turns::Question& one : earlier) {
-      previous = std::make_shared<const Understanding>(understand(one.text, one.now.date(), tools, previous));
+      if (one.aside) continue;
+      auto again = std::make_shared<const Understanding>(understand(one.text, one.now.date(), tools, previous));
+      if (!leads_nowhere(*again, one.reply)) previous = std::move(again);
     }
     const Understanding understood = understand(question, today(), tools, previous);
-    for (const std::string& lookup : understood.lookups) call(specification_.ontology_tool, lookup);
+    tell_lookups(understood);
     if (const auto told = answer_with_tools({context_, specification_, tools, emit_}, understood)) {
       say(told->text);
       cite(told->cited, word_citation);
@@ -93,6 +105,24 @@ class Run {
     const turns::ToolCall made = turns::query_call(specification_.tool(tool)->type, tool, query);
     emit_(made);
     return made.id;
+  }
+
+  // What was found is the result of the last.
+  void tell_lookups(const Understanding& understood) {
+    for (const std::string& lookup : understood.lookups) {
+      const std::string id = call(specification_.ontology_tool, lookup);
+      std::vector<Node> hits;
+      if (&lookup == &understood.lookups.back()) {
+        for (const Node* node : understood.ambiguous.empty() ? understood.cited : understood.ambiguous) {
+          hits.push_back(glossary_->with_links(*node));
+        }
+      }
+      emit_(turns::ToolResult{id, dump({{"search_results", turns::to_json(hits)}})});
+    }
+  }
+
+  void suggest(std::vector<std::string> questions) {
+    if (!questions.empty()) emit_(turns::Suggestions{std::move(questions)});
   }
 
   void say(std::string paragraph) {
@@ -159,6 +189,7 @@ class Run {
     if (data.reading.outcome == reader::Reading::Outcome::Answer) return compute(understood, id);
     if (data.reading.outcome == reader::Reading::Outcome::Decline) return decline(understood);
     say(data.reading.message);
+    suggest(data.choices());
     return Outcome::Clarify;
   }
 
@@ -220,6 +251,7 @@ class Run {
       say(word_not_found(phrase, session::suggest_nodes(context_, *glossary_, phrase)));
     }
     say(word_examples(views(), 3));
+    suggest(suggested_questions(views(), understood.question));
     return Outcome::Decline;
   }
 
@@ -250,7 +282,7 @@ class Run {
         }
       }
     }
-    say(word_result(restatement, table.result, !analysis.groups.empty()));
+    if (!source.tool().sql_only) say(word_result(restatement, table.result, !analysis.groups.empty()));
     cite(understood.cited, word_citation);
     cite_policies(understood.cited);
     notes.append_range(analyst::check_coverage(source, analysis, today()));
@@ -271,15 +303,19 @@ class Run {
 
 }  // namespace
 
-void run(session::Context& context, const Specification& specification, analyst::ValueIndexes& indexes,
-         const Request& request, const turns::Sink& emit) {
-  const std::string& question = request.question;
-  if (request.is_analysis) return Run(context, specification, indexes, emit).answer_analysis(question);
+void check_question(const std::string& question) {
   if (question.size() > reader::kMaxQuestionBytes) {
     throw Error(ErrorKind::Limit, fmt::format("the question is longer than {} bytes", reader::kMaxQuestionBytes));
   }
   if (first_invalid_utf8(question)) throw invalid("the question is not UTF-8 text");
   if (trim(question).empty()) throw invalid("the question is empty");
+}
+
+void run(session::Context& context, const Specification& specification, analyst::ValueIndexes& indexes,
+         const Request& request, const turns::Sink& emit) {
+  const std::string& question = request.question;
+  if (request.is_analysis) return Run(context, specification, indexes, emit).answer_analysis(question);
+  check_question(question);
   Run(context, specification, indexes, emit).answer(request.earlier, question);
 }
 

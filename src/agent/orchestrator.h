@@ -5,6 +5,9 @@
 
 namespace glossa::agent {
 
+// Throws unless it is text that is neither empty nor too long.
+void check_question(const std::string& question);
+
 // The built-in orchestrator. It enforces in code what Snowflake asks of a model in a prompt: look terms up before any
 // data, cite what was found, invent nothing, ask about a name with two meanings, and say when a definition and the view
 // disagree.

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "agent/grounds.h"
 #include "agent/wording.h"
 #include "base/json.h"
 #include "base/text.h"
@@ -93,7 +94,7 @@ class Lookup {
     for (const Object* object : gathered.objects) {
       if_readable([&] { object->kind == Kind::SemanticView ? add_view(*object) : add_table(*object); });
     }
-    for (const turns::Answered& past : log.answered(context.access().role(), kMaxPastQuestions)) {
+    for (const turns::Answered& past : log.answered(owner_of(context), context.access().role(), kMaxPastQuestions)) {
       if_readable([&] {
         const session::Bound bound = scope().bind(sql::parse_query({"sql", past.sql}));
         if (std::ranges::includes(files_, bound.files)) add_question(past.question, past.sql, {});

@@ -7,6 +7,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "session/stages.h"
 
 namespace glossa::agent {
 namespace {
@@ -56,6 +57,7 @@ int whole_number(const Yaml& map, std::string_view key) {
 }
 
 Instructions read_instructions(const Yaml& section) {
+  if (section.kind == Yaml::Kind::Scalar) return {.response = section.text()};
   section.allow_only({"response", "orchestration", "system", "sample_questions"});
   Instructions instructions{section.text("system"), section.text("orchestration"), section.text("response")};
   for (const Yaml& sample : section.items("sample_questions")) {
@@ -108,7 +110,8 @@ void read_environment(const Yaml& resource, ToolSpec& tool) {
 }
 
 analyst::Tool read_analyst(const Yaml& resource, const ToolSpec& declared) {
-  resource.allow_only({"semantic_view", "semantic_model_file", "inline_semantic_model", "execution_environment"});
+  resource.allow_only(
+      {"semantic_view", "semantic_model_file", "inline_semantic_model", "execution_environment", "tool_type"});
   analyst::Tool tool{.name = declared.name,
                      .warehouse = declared.warehouse,
                      .timeout = declared.timeout,
@@ -120,6 +123,7 @@ analyst::Tool read_analyst(const Yaml& resource, const ToolSpec& declared) {
     throw invalid("an Analyst tool has one semantic model", resource.key_span)
         .hint("keep one of semantic_view, semantic_model_file and inline_semantic_model");
   }
+  if (!tool.model_file.empty()) session::parse_stage_path(tool.model_file);
   if (tool.model_file.empty() && tool.model_text.empty()) {
     tool.view = object_name(resource.require("semantic_view"), "semantic view");
   }
@@ -127,7 +131,7 @@ analyst::Tool read_analyst(const Yaml& resource, const ToolSpec& declared) {
 }
 
 Name read_function(const Yaml& resource) {
-  resource.allow_only({"type", "identifier", "name", "execution_environment"});
+  resource.allow_only({"type", "identifier", "name", "execution_environment", "tool_type"});
   if (const Yaml* type = resource.find("type"); type != nullptr && lower(type->text()) != "function") {
     throw unsupported("a tool of the type " + type->text(), type->span).hint("make it a function");
   }
@@ -275,17 +279,57 @@ Specification read_specification(const Yaml& document, Warnings& warnings, std::
   return specification;
 }
 
+Yaml as_yaml(const Json& json) {
+  if (json.is_null()) return {};
+  if (json.is_string()) return {.kind = Yaml::Kind::Scalar, .scalar = json.get<std::string>(), .quoted = true};
+  if (json.is_primitive()) return {.kind = Yaml::Kind::Scalar, .scalar = dump(json)};
+  Yaml node{.kind = json.is_array() ? Yaml::Kind::List : Yaml::Kind::Map};
+  for (const auto& entry : json.items()) {
+    node.children.push_back(as_yaml(entry.value()));
+    if (json.is_object()) node.children.back().key = entry.key();
+  }
+  return node;
+}
+
 void qualify(Specification& specification, const session::Namespace& home) {
   using catalog::Kind;
   const auto complete = [&](Kind kind, Name& name) {
     if (!name.parts.empty()) name = session::qualify(home, kind, name);
   };
-  for (analyst::Tool& tool : specification.analysts) complete(Kind::SemanticView, tool.view);
+  for (analyst::Tool& tool : specification.analysts) {
+    complete(Kind::SemanticView, tool.view);
+    if (tool.model_file.empty()) continue;
+    session::StagePath file = session::parse_stage_path(tool.model_file);
+    complete(Kind::Stage, file.stage);
+    tool.model_file = file.show();
+  }
   for (ToolSpec& tool : specification.tools) {
     if (tool.function) complete(Kind::Function, *tool.function);
   }
   for (Name& server : specification.mcp_servers) complete(Kind::McpServer, server);
   complete(Kind::Context, specification.sense);
+}
+
+void narrow(Specification& specification, const ToolChoice& choice) {
+  const bool none = choice.kind == ToolChoice::Kind::None;
+  if (!none && choice.names.empty()) return;
+  std::vector<std::string> known = {std::string(kChartType)};
+  for (const ToolSpec& tool : specification.tools) known.push_back(tool.name);
+  // The tools of an MCP server are known only once it has been asked.
+  const auto stranger =
+      std::ranges::find_if(choice.names, [&](const auto& name) { return !std::ranges::contains(known, name); });
+  if (stranger != choice.names.end() && specification.mcp_servers.empty()) {
+    throw invalid(fmt::format("tool_choice names '{}', which is not a tool of the agent", *stranger))
+        .hint(did_you_mean(*stranger, known));
+  }
+  if (none || stranger == choice.names.end()) specification.mcp_servers.clear();
+  if (none) specification.ontology_tool.clear();
+  const auto left_out = [&](const std::string& name) {
+    return none || (name != specification.ontology_tool && !std::ranges::contains(choice.names, name));
+  };
+  std::erase_if(specification.tools, [&](const ToolSpec& tool) { return left_out(tool.name); });
+  std::erase_if(specification.analysts, [&](const analyst::Tool& tool) { return left_out(tool.name); });
+  if (left_out(specification.sense_tool)) specification.sense_tool.clear();
 }
 
 Specification analysts_only(std::vector<analyst::Tool> analysts) {

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
+
+#include "agent/request.h"
 #include "analyst/source.h"
 #include "base/yaml.h"
 
@@ -65,8 +68,14 @@ struct Specification {
 // nearest right spelling. Keys in `others` are the caller's to read.
 Specification read_specification(const Yaml& document, Warnings& warnings, std::vector<std::string> others = {});
 
+// For a specification that comes as JSON. Its errors have no places.
+Yaml as_yaml(const nlohmann::ordered_json& json);
+
 // Completes the names of views, functions and the like from `home`.
 void qualify(Specification& specification, const session::Namespace& home);
+
+// Leaves only the tools that the choice allows. Terms are looked up before any data all the same.
+void narrow(Specification& specification, const ToolChoice& choice);
 
 // An agent with these Analyst tools and nothing else.
 Specification analysts_only(std::vector<analyst::Tool> analysts);

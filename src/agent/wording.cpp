@@ -88,4 +88,30 @@ std::string word_examples(std::span<const analyst::ViewSource> views, std::size_
   return text.empty() ? "" : "You can ask, for example:" + text;
 }
 
+std::vector<std::string> suggested_questions(std::span<const analyst::ViewSource> views, std::string_view question) {
+  constexpr std::size_t kMaxVerified = 5;
+  constexpr std::size_t kExamples = 3;
+  std::vector<std::string> onboarding;
+  std::vector<std::string> questions;
+  for (const analyst::ViewSource& view : views) {
+    for (const semantic::VerifiedQuery& verified : view.view().verified_queries) {
+      (verified.onboarding ? onboarding : questions).push_back(verified.question);
+    }
+  }
+  if (!onboarding.empty()) return onboarding;
+  if (questions.empty()) {
+    for (const analyst::ViewSource& view : views) {
+      questions.append_range(view.vocabulary().examples((kExamples + views.size() - 1) / views.size()));
+    }
+    return questions;
+  }
+  const std::vector<Word> asked = words(question);
+  std::ranges::stable_sort(questions, std::greater(), [&](const std::string& one) {
+    return std::ranges::count_if(
+        words(one), [&](const Word& word) { return std::ranges::contains(asked, word.text, &Word::text); });
+  });
+  questions.resize(std::min(questions.size(), kMaxVerified));
+  return questions;
+}
+
 }  // namespace glossa::agent

@@ -24,5 +24,8 @@ std::string word_drift(const ontology::Node& node, const semantic::View& view, s
 // What Analyst is asked: the question, with the definitions of its terms.
 std::string word_request(const std::string& question, const Nodes& definitions);
 std::string word_examples(std::span<const analyst::ViewSource> views, std::size_t count);
+// The views' onboarding questions; failing those, their verified questions that are most like `question`; else
+// examples.
+std::vector<std::string> suggested_questions(std::span<const analyst::ViewSource> views, std::string_view question);
 
 }  // namespace glossa::agent

@@ -60,6 +60,12 @@ std::optional<Warning> Interpretation::unapplied_rules() const {
                  "The view has free-text instructions, which were not applied: that takes a model."};
 }
 
+std::vector<std::string> Interpretation::choices() const {
+  std::vector<std::string> labels = labels_of(rivals);
+  for (const reader::Reading::Choice& choice : reading.choices) labels.push_back(choice.label);
+  return labels;
+}
+
 std::optional<std::size_t> pick(std::string_view reply, const std::vector<std::string>& labels) {
   constexpr std::array kFiller = {"the",    "one", "i",    "mean",   "meant",      "use",
                                   "please", "in",  "from", "domain", "definition", "s"};

@@ -19,6 +19,8 @@ struct Interpretation {
   // The question as it was understood.
   std::string restatement() const;
   turns::Table run() const;
+  // The replies that would settle a Clarify.
+  std::vector<std::string> choices() const;
   // What the view says in free text and the answer does not take into account.
   std::optional<Warning> unapplied_rules() const;
 };

@@ -5,7 +5,9 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "semantic/definition.h"
 #include "semantic/verified.h"
+#include "session/stages.h"
 #include "sql/render.h"
 #include "sql/routine.h"
 #include "sql/tree.h"
@@ -16,6 +18,7 @@ namespace {
 using semantic::MemberId;
 
 constexpr std::size_t kMaxProbedWords = 6;
+constexpr std::size_t kKeptWrittenModels = 32;
 
 sql::QueryPtr aggregate(const std::string& function, sql::Query values) {
   return sql::share(sql::Query{.items = {{sql::call(function, {sql::column("V")}), "V"}},
@@ -41,19 +44,79 @@ sql::ExprPtr named_in(std::string_view question, MemberId dimension) {
   return sql::operation(sql::Op::In, std::move(operands));
 }
 
+SemanticModel resolve_written(session::Context& context, const Source& source, const session::Namespace& home) {
+  if (source.text().size() > session::kMaxStageFileBytes) {
+    throw Error(ErrorKind::Limit,
+                fmt::format("the semantic model is larger than {} MiB", session::kMaxStageFileBytes >> 20));
+  }
+  return within(source, [&] {
+    semantic::Definition definition = semantic::read_yaml(parse_yaml(source), source);
+    for (semantic::Table& table : definition.view.tables) {
+      if (!table.definition) table.base = session::qualify(home, catalog::Kind::Table, table.base);
+    }
+    session::Scope caller(context, context.access().role(), home);
+    SemanticModel model{.home = home};
+    model.view = std::make_shared<const semantic::View>(semantic::resolve(
+        definition, [&](const semantic::Table& table) { return caller.columns_of(table); }, model.warnings));
+    return model;
+  });
+}
+
 }  // namespace
+
+SemanticModel load_model(session::Context& context, const Tool& tool) {
+  if (!tool.model_text.empty()) {
+    return resolve_written(context, {"semantic model", tool.model_text}, context.caller().current);
+  }
+  if (!tool.model_file.empty()) {
+    const session::StagePath file = session::parse_stage_path(tool.model_file);
+    const catalog::Object& stage = context.find(catalog::Kind::Stage, file.stage);
+    return resolve_written(context, read_stage_file(context, file), session::namespace_of(context.snapshot(), stage));
+  }
+  const catalog::Object& object = context.find(catalog::Kind::SemanticView, tool.view, "SELECT");
+  return {session::Scope(context).load(object), session::namespace_of(context.snapshot(), object)};
+}
+
+ValueIndexes::Index ValueIndexes::get(const session::Context& context, const Tool& tool,
+                                      const std::function<Index()>& build) {
+  const std::int64_t version = context.snapshot().version();
+  const catalog::Id role = context.access().role();
+  if (!tool.view.parts.empty()) {
+    return stored_.get(version, {role, context.find(catalog::Kind::SemanticView, tool.view, "SELECT").id}, build);
+  }
+  const std::string key = fmt::format("{} {} {} {:?} {}", version, role, context.caller().current.name().show(),
+                                      tool.model_file, tool.model_text);
+  std::unique_lock lock(mutex_);
+  for (const auto& [known, index] : written_) {
+    if (known == key) return index;
+  }
+  lock.unlock();
+  Index index = build();
+  lock.lock();
+  written_.emplace_front(key, index);
+  if (written_.size() > kKeptWrittenModels) written_.pop_back();
+  return index;
+}
 
 ViewSource::ViewSource(session::Context& context, Tool tool, ValueIndexes& indexes)
     : context_(&context), tool_(std::move(tool)) {
-  const catalog::Object& object = context.find(catalog::Kind::SemanticView, tool_.view, "SELECT");
   if (tool_.warehouse.empty()) tool_.warehouse = context.caller().warehouse;
-  home_ = session::namespace_of(context.snapshot(), object);
-  session::Scope caller = scope();
-  view_ = caller.load(object);
-  index_ = indexes.get(context.snapshot().version(), {context.access().role(), object.id}, [&] {
+  const auto take = [&](const SemanticModel& model) {
+    view_ = model.view;
+    home_ = model.home;
+  };
+  index_ = indexes.get(context, tool_, [&] {
+    SemanticModel model = load_model(context, tool_);
+    take(model);
+    session::Scope caller = scope();
     for (const semantic::Table& table : view_->tables) caller.columns_of(table);
-    return std::make_shared<const ValueIndex>(build_index());
+    ValueIndex index = build_index();
+    index.model = std::move(model);
+    return std::make_shared<const ValueIndex>(std::move(index));
   });
+  take(index_->model);
+  context.use_warehouse(tool_.warehouse, tool_.timeout);
+  for (const Warning& warning : index_->model.warnings) context.warn(warning.code, warning.message);
 }
 
 session::Scope ViewSource::scope() const {

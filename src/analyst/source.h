@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+
 #include "reader/reader.h"
 #include "session/scope.h"
 #include "turns/event.h"
@@ -22,14 +24,35 @@ struct Tool {
   bool sql_only = false;  // queries are planned, checked and bound, and not run
 };
 
+// What a tool asks.
+struct SemanticModel {
+  std::shared_ptr<const semantic::View> view;
+  session::Namespace home;  // of the names in it
+  Warnings warnings;        // about YAML that is not stored, and so was never checked before
+};
+
+// Takes SELECT on a stored view, or READ on a file's stage. YAML is resolved with the caller's own rights.
+SemanticModel load_model(session::Context& context, const Tool& tool);
+
 struct ValueIndex {
+  SemanticModel model;
   std::vector<reader::DimensionValues> values;
   std::vector<semantic::MemberId> unindexed;
   std::shared_ptr<const reader::Vocabulary> vocabulary;
 };
 
-// By role and view.
-using ValueIndexes = VersionedCache<std::pair<catalog::Id, catalog::Id>, ValueIndex>;
+// By the catalog's version, role and model. Thread-safe.
+class ValueIndexes {
+ public:
+  using Index = std::shared_ptr<const ValueIndex>;
+
+  Index get(const session::Context& context, const Tool& tool, const std::function<Index()>& build);
+
+ private:
+  VersionedCache<std::pair<catalog::Id, catalog::Id>, ValueIndex> stored_;
+  std::mutex mutex_;
+  std::deque<std::pair<std::string, Index>> written_;  // the latest few, since callers can make up any number
+};
 
 // One semantic view, opened for one request. Everything that it reads, it reads as the caller.
 class ViewSource {

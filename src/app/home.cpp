@@ -3,16 +3,22 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <filesystem>
 
+#include "agent/grounds.h"
 #include "agent/mcp_servers.h"
 #include "agent/orchestrator.h"
 #include "agent/sense.h"
 #include "agent/statements.h"
+#include "app/cortex/response.h"
 #include "app/hosted_mcp.h"
+#include "app/threads.h"
+#include "base/alarm.h"
 #include "base/text.h"
 #include "project/drift.h"
 #include "project/import.h"
+#include "session/broken_key.h"
 #include "session/ontology.h"
 
 namespace glossa::app {
@@ -22,6 +28,9 @@ namespace fs = std::filesystem;
 using catalog::Kind;
 using catalog::Object;
 using session::Context;
+
+constexpr std::chrono::seconds kLongestRun = std::chrono::minutes(15);
+constexpr std::chrono::seconds kLongestBackgroundRun = std::chrono::hours(6);
 
 std::string prepare(const std::string& folder) {
   try {
@@ -84,10 +93,97 @@ void require_cortex_role(const Context& context, Kind target) {
           fmt::format("role {} needs the database role SNOWFLAKE.CORTEX_USER", show_identifier(context.caller().role)));
 }
 
+// What a run is put to.
+struct Respondent {
+  const Object* object = nullptr;  // if it is stored
+  agent::Specification specification;
+};
+
 // A semantic view is asked as an agent with no other tool would ask it.
-agent::Specification specification_of(const Context& context, const Object& target) {
-  if (target.kind == Kind::Agent) return agent::stored_specification(context.snapshot(), target);
-  return agent::analysts_only({{"analyst", context.snapshot().name_of(target)}});
+Respondent find_respondent(const Context& context, const Target& target) {
+  if (target.specification) {
+    require_cortex_role(context, Kind::Agent);
+    return {nullptr, *target.specification};
+  }
+  if (!target.models.empty()) {
+    require_cortex_role(context, Kind::SemanticView);
+    const Name& view = target.models.front().view;
+    const bool one_view = target.models.size() == 1 && !view.parts.empty();
+    Respondent analyst{one_view ? &context.find(Kind::SemanticView, view) : nullptr,
+                       agent::analysts_only(target.models)};
+    analyst.specification.rejects_inaccessible_tools = true;
+    return analyst;
+  }
+  const Object& object = find_target(context, target);
+  require_cortex_role(context, object.kind);
+  session::require(context.access(), object, object.kind == Kind::Agent ? "USAGE" : "SELECT");
+  if (object.kind == Kind::Agent) return {&object, agent::stored_specification(context.snapshot(), object)};
+  return {&object, agent::analysts_only({{"analyst", context.snapshot().name_of(object)}})};
+}
+
+void require_tools(Context& context, const agent::Specification& specification, analyst::ValueIndexes& indexes,
+                   bool is_agent) {
+  const session::Caller caller = context.caller();
+  std::string faults;
+  const auto check = [&](const std::string& tool, std::string_view type, const auto& open) {
+    try {
+      open();
+    } catch (const Error& error) {
+      if (!is_agent || (error.kind() != ErrorKind::NotFound && error.kind() != ErrorKind::Denied)) throw;
+      faults +=
+          fmt::format("{}TOOL_NOT_ACCESSIBLE: {} ({}) - {}", faults.empty() ? "" : "\n", tool, type, error.message());
+    }
+    context.become(caller);  // a tool chooses its own warehouse
+  };
+  for (const analyst::Tool& tool : specification.analysts) {
+    check(tool.name, agent::kAnalystType, [&] { return analyst::ViewSource(context, tool, indexes); });
+  }
+  for (const Name& server : specification.mcp_servers) {
+    check(server.show(), "mcp", [&] { context.find(Kind::McpServer, server, "USAGE"); });
+  }
+  if (!faults.empty()) throw Error(ErrorKind::Denied, faults).code("399569");
+}
+
+// Ends a run when its caller is cancelled, or when its time is over.
+class Stopper {
+ public:
+  explicit Stopper(const std::stop_token& cancelled) : on_cancel_(cancelled, [this] { source_.request_stop(); }) {}
+
+  session::Caller bind(session::Caller caller) const {
+    caller.cancelled = source_.get_token();
+    return caller;
+  }
+
+  void allow(std::chrono::seconds time) {
+    time_ = time;
+    alarm_.emplace(time, [this] { timed_out_ = source_.request_stop(); });
+  }
+
+  // The reply of a run that ended with an Error.
+  turns::Reply reply_to(const Error& error) {
+    using enum turns::Reply::Ending;
+    alarm_.reset();
+    if (timed_out_) {
+      return {.text = fmt::format("The run was stopped after its budget of {} s.", time_.count()),
+              .ending = OverBudget};
+    }
+    if (source_.stop_requested()) return {.text = "The run was cancelled.", .ending = Cancelled};
+    if (error.code() != session::kBrokenKeyCode) return {.text = error.report(), .fault = error.kind()};
+    return {turns::Outcome::Decline,
+            fmt::format("I can't compute that: {}. To mend it, {}.", error.message(), error.hint())};
+  }
+
+ private:
+  std::stop_source source_;
+  std::stop_callback<std::function<void()>> on_cancel_;
+  std::chrono::seconds time_{};
+  std::atomic<bool> timed_out_ = false;
+  std::optional<Alarm> alarm_;
+};
+
+std::chrono::seconds time_allowed(const agent::Budget& budget, bool background) {
+  const std::chrono::seconds longest = background ? kLongestBackgroundRun : kLongestRun;
+  return budget.seconds > 0 ? std::min(longest, std::chrono::seconds(budget.seconds)) : longest;
 }
 
 }  // namespace
@@ -97,39 +193,60 @@ Home::Home(const std::string& folder) : folder_(prepare(folder)), services_(fold
   agent::add_sense_statements(services_.registry, log_);
   agent::add_external_mcp_statements(services_.registry);
   add_hosted_mcp_statements(services_.registry);
+  cortex::add_functions(services_.registry, *this);
   project::add_drift_function(services_.registry);
   project::add_import_function(services_.registry);
 }
 
 turns::Turn Home::run(const session::Caller& caller, Run run, const turns::Observer& observe) {
-  Context context(services_, caller, Context::Mode::Read);
-  const Object* object = run.target.specification ? nullptr : &find_target(context, run.target);
-  require_cortex_role(context, object != nullptr ? object->kind : Kind::Agent);
-  if (object != nullptr) session::require(context.access(), *object, object->kind == Kind::Agent ? "USAGE" : "SELECT");
-  const turns::Parties parties{context.access().role(), object != nullptr ? object->id : 0};
-  if (run.thread != 0) run.request.earlier = log_.context(run.thread, parties);
+  Stopper stopper(caller.cancelled);
+  Context context(services_, stopper.bind(caller), Context::Mode::Read);
+  auto [object, specification] = find_respondent(context, run.target);
+  agent::narrow(specification, run.request.tool_choice);
+  stopper.allow(time_allowed(specification.budget, run.background));
+  if (specification.rejects_inaccessible_tools)
+    require_tools(context, specification, indexes_, run.target.models.empty());
 
-  turns::Turn turn{.thread = run.thread,
+  const Threads threads(context, log_);
+  const turns::Provenance provenance{
+      threads.owner(), caller.user, context.access().role(), object != nullptr ? object->id : 0, run.surface,
+      run.request_id,  run.asked};
+  turns::Exchange exchange{.user_message = std::move(run.user_message)};
+  if (run.thread != 0) exchange.parent = threads.recall(run.thread, run.parent, run.request);
+  turns::Turn turn{.thread = run.new_thread ? threads.create(run.surface).id : run.thread,
                    .question = run.request.question.substr(0, reader::kMaxQuestionBytes),
                    .now = context.circumstances().now};
+  for (turns::Question& question : run.request.earlier) {
+    if (question.now == Timestamp()) question.now = turn.now;
+  }
+  if (run.background) exchange.grounds = agent::grounds_of(context, object, specification, nullptr);
+  if (turn.thread != 0) log_.begin(turn, provenance, exchange);
+
   const turns::Sink emit = [&](turns::Event event) {
     if (observe) observe(event);
     turn.add(std::move(event));
   };
   emit(turns::Started{turn.thread, turn.id});
   try {
-    agent::run(context, object != nullptr ? specification_of(context, *object) : *run.target.specification, indexes_,
-               run.request, emit);
+    agent::run(context, specification, indexes_, run.request, emit);
   } catch (const Error& error) {
-    emit(turns::Reply{turns::Outcome::Error, error.report()});
+    emit(stopper.reply_to(error));
   }
-  log_.record(turn, parties);
+  if (turn.thread == 0) {
+    log_.record(turn, provenance);
+    return turn;
+  }
+  exchange.grounds = agent::grounds_of(context, object, specification, &turn);
+  exchange.client_calls = client_calls_of(turn, run.request);
+  if (run.reply_message) exchange.reply_message = run.reply_message();
+  log_.end(turn, exchange);
   return turn;
 }
 
 turns::Turn Home::ask(const session::Caller& caller, const Target& target, const std::string& question,
                       std::int64_t thread) {
-  return run(caller, {.target = target, .request = {question}, .thread = thread, .surface = "cli"});
+  return run(caller,
+             {.target = target, .request = {question}, .thread = thread, .new_thread = thread == 0, .surface = "cli"});
 }
 
 std::vector<ontology::Node> Home::search(const session::Caller& caller, const std::string& words, std::size_t limit) {

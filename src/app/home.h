@@ -13,6 +13,7 @@ struct Target {
   std::optional<Name> view;
   std::shared_ptr<const agent::Specification> specification;  // an agent that is not stored
   std::string option_mark = "--";                             // what hints put before "agent" and "view"
+  std::vector<analyst::Tool> models;  // those of Cortex Analyst, each of which the caller must be able to use
 };
 
 // One run, as any surface asks for it.
@@ -22,9 +23,15 @@ struct Run {
   // A thread of the caller's, which then supplies the earlier questions and keeps this one; 0 for none.
   std::int64_t thread = 0;
   std::optional<std::int64_t> parent;  // the turn that this one follows: 0 for none, absent for the thread's latest
+  bool new_thread = false;             // in place of `thread`; `surface` is its origin
+  bool background = false;             // it may take longer, and is read while it runs
+  // What the thread keeps beside the texts, if the surface has a form of its own. The reply is asked for at the end.
+  std::string user_message;
+  std::function<std::string()> reply_message;
   // For the log:
   std::string surface;     // cli, agents, analyst, mcp or sql
   std::string request_id;  // what feedback refers to
+  Timestamp asked = Timestamp::now();
 };
 
 // An open home folder, with its parts wired together. Thread-safe; other processes may have it open too.
@@ -34,6 +41,7 @@ class Home {
   explicit Home(const std::string& folder);
 
   session::Services& services() { return services_; }
+  turns::Log& log() { return log_; }
 
   // Answers and logs one question. A target or thread that the caller cannot use is an Error, thrown before any event.
   // What fails after that is a turn whose outcome is Error.

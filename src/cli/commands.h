@@ -55,6 +55,7 @@ int export_command(const Options& options);
 int import_command(const Options& options);
 int load_command(const Options& options);
 int mcp_command(const Options& options);
+int put_command(const Options& options);
 int search_command(const Options& options);
 int serve_command(const Options& options);
 int sql_command(const Options& options);

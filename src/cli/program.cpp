@@ -35,6 +35,7 @@ class Program {
     add("demo", "Set up the example company in a home of its own, and answer sample questions", demo_command,
         "glossa demo");
     add_load();
+    add_put();
     add("check", "Validate semantic views, ontologies and agents, without data", check_command, "glossa check project/")
         ->add_option("PATH", options_.arguments, "Files, or folders of them")
         ->required();
@@ -105,6 +106,13 @@ class Program {
     add_reading(load);
     load->add_option("--decimal", options_.reading.decimal, "The decimal mark")->check(CLI::IsMember({".", ","}));
     load->add_option("--date-format", options_.reading.date_format, "How dates are written, such as %d/%m/%Y");
+  }
+
+  void add_put() {
+    CLI::App* put = add("put", "Put the files of semantic models on a stage", put_command,
+                        "glossa put sales.yaml --into @shop.sales.models");
+    put->add_option("FILE", options_.arguments, "Text files")->required();
+    put->add_option("--into", options_.into, "A stage, or a folder on one")->type_name("@STAGE[/FOLDER]")->required();
   }
 
   void add_apply() {

@@ -1,14 +1,18 @@
 #include "server/routes.h"
 
 #include "app/home.h"
+#include "server/cortex/routes.h"
 #include "server/mcp/transports.h"
 #include "server/statements/executions.h"
 
 namespace glossa::server {
 
-Routes all_routes(app::Home& home, [[maybe_unused]] Workers& workers, SignIns& sign_ins) {
+Routes all_routes(app::Home& home, Workers& workers, SignIns& sign_ins) {
   Routes routes;
   mcp::add_routes(routes, home);
+  add_object_routes(routes, home);
+  add_run_routes(routes, home, sign_ins, workers.stopping());
+  add_analyst_routes(routes, home);
   add_sql_api_routes(routes, home.services(), sign_ins);
   add_driver_routes(routes, home.services(), sign_ins);
   return routes;

@@ -2,6 +2,7 @@
 
 #include "session/connections.h"
 #include "session/parameters.h"
+#include "session/stages.h"
 #include "session/users.h"
 
 namespace glossa::session {
@@ -24,6 +25,7 @@ Registry built_in_statements() {
   add_listings(registry);
   add_stored_functions(registry);
   add_computed_functions(registry);
+  add_stages(registry);
   add_tables(registry);
   add_row_changes(registry);
   add_semantic_views(registry);

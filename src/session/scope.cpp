@@ -148,6 +148,7 @@ sql::QueryPtr Scope::semantic_view(const sql::SemanticClause& clause) {
 
 std::shared_ptr<const sql::Routine> Scope::routine(const Name& name) {
   const bool bare = name.parts.size() == 1;
+  if (!bare && context_.services().registry.functions.contains(name.show())) return nullptr;
   if (auto computed = bare ? computed_routine(context_, access_, name.last()) : nullptr) return computed;
   if (bare && current_.schema.empty()) return nullptr;
   const Object* object = lookup(context_.snapshot(), Kind::Function, qualify(current_, Kind::Function, name));

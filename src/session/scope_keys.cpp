@@ -4,6 +4,7 @@
 
 #include <span>
 
+#include "session/broken_key.h"
 #include "session/scope.h"
 
 namespace glossa::session {
@@ -20,7 +21,8 @@ std::string show_key(const semantic::View& view, const semantic::KeyRef& key) {
 }
 
 Error broken_key(const semantic::View& view, const semantic::KeyRef& key, const std::string& fault) {
-  return invalid(fmt::format("the key {} {}, so any result would count some rows twice", show_key(view, key), fault));
+  return invalid(fmt::format("the key {} {}, so any result would count some rows twice", show_key(view, key), fault))
+      .code(kBrokenKeyCode);
 }
 
 // Each name with its length, so that no two lists make the same text.

@@ -104,6 +104,7 @@ struct Reply {
   bool follows_up = false;     // it was read in the light of the turn before
   bool model_written = false;  // the prose is a model's
   Ending ending = Ending::Completed;
+  ErrorKind fault = ErrorKind::Failed;  // of the outcome Error
 };
 
 using Event = std::variant<Started, Status, ToolCall, ToolResult, Interpretation, Citation, Table, TextDelta,

@@ -11,8 +11,10 @@ namespace glossa::turns {
 // An earlier question of a conversation.
 struct Question {
   std::string text;
-  Timestamp now;
+  Timestamp now;      // if it is not known, Home puts in that of the run
   std::string reply;  // its text; "" if it is not known, or rests on what the caller can no longer read
+  // The next question cannot build on it: it asked for a definition, or was declined, or one after it stood alone.
+  bool aside = false;
 };
 
 struct Answered {
@@ -20,27 +22,81 @@ struct Answered {
   std::string sql;
 };
 
-// Who talks to what. A thread is only ever continued by the same two.
-struct Parties {
+// Who asked what, and by which way.
+struct Provenance {
+  catalog::Id owner = 0;  // the user; for whoever opened the home's folder, the role
+  std::string user;
   catalog::Id role = 0;
-  catalog::Id target = 0;  // an agent or a semantic view
+  catalog::Id target = 0;  // an agent or a semantic view; 0 for what is not stored
+  std::string surface;
+  std::string request_id;
+  Timestamp asked;
 };
 
-// Every turn of a home, without its result rows. Thread-safe.
+struct Thread {
+  std::int64_t id = 0;
+  std::string name;
+  std::string origin;  // the application that made it
+  Timestamp created;
+  Timestamp updated;
+};
+
+// A turn as its thread keeps it. Unlike the log's entry, it holds results, and goes when the thread does.
+struct Exchange {
+  std::int64_t turn = 0;
+  std::int64_t parent = 0;  // a turn; 0 for none
+  std::string request_id;
+  Question question;
+  Timestamp asked;
+  std::optional<Timestamp> replied;
+  bool follows_up = false;
+
+  // Opaque here:
+  std::string grounds;       // the rights that the reply rests on
+  std::string client_calls;  // of a run that paused
+  std::string user_message;  // as the surface writes them, if it does
+  std::string reply_message;
+};
+
+struct Feedback {
+  catalog::Id owner = 0;
+  catalog::Id target = 0;  // an agent; 0 for Analyst
+  std::string request_id;  // "" if it is about the agent as a whole
+  std::int64_t thread = 0;
+  bool positive = false;
+  std::string message;
+  std::vector<std::string> categories;
+};
+
+// Every turn of a home, without its result rows; and threads and feedback. Thread-safe.
 class Log {
  public:
   explicit Log(const std::string& folder) : path_(folder + "/turns.db") {}
 
-  // The questions that the next one may build on, oldest first: those since the last that stood alone, definitions
-  // and declines aside. A thread of other parties is not found.
-  std::vector<Question> context(std::int64_t thread, Parties parties);
-  // The latest questions of a role that stood alone and were answered, each once.
-  std::vector<Answered> answered(catalog::Id role, std::size_t limit);
-  // Gives the turn its id, and a new thread if it has none.
-  void record(Turn& turn, Parties parties);
+  // A turn outside any thread, once it has ended. Gives it its id.
+  void record(Turn& turn, const Provenance& provenance);
+  // A turn in a thread: begin() gives it its id, and until end() it counts as an error.
+  void begin(Turn& turn, const Provenance& provenance, const Exchange& exchange);
+  void end(const Turn& turn, const Exchange& exchange);
+  // The latest questions that an owner asked in a role, and that stood alone and were answered, each once.
+  std::vector<Answered> answered(catalog::Id owner, catalog::Id role, std::size_t limit);
+  // A request that was not the owner's, or not to that target, is not found.
+  void add(const Feedback& feedback);
+
+  Thread create_thread(catalog::Id owner, const std::string& origin);
+  // One of another owner is not found.
+  Thread thread(catalog::Id owner, std::int64_t id);
+  // Newest first, from the one before `before`. An `origin` of "" stands for any.
+  std::vector<Thread> threads(catalog::Id owner, const std::string& origin, std::int64_t before, std::int64_t limit);
+  // These check no owner.
+  void rename_thread(std::int64_t id, const std::string& name);
+  void delete_thread(std::int64_t id);
+  // The thread's latest exchange up to a turn.
+  std::optional<Exchange> exchange(std::int64_t thread, std::int64_t up_to, bool with_messages);
 
  private:
   catalog::Sqlite& database();
+  void insert(Turn& turn, const Provenance& provenance, std::int64_t parent, std::int64_t ended);
 
   std::string path_;
   std::mutex mutex_;

@@ -17,3 +17,5 @@ dependencies:
       - mcp==1.30.0
       - snowflake-connector-python==4.8.1
       - snowflake-cortex-agent-sdk==0.0.3 # needs mcp below 2 and the connector below 5
+      - altair==5.5.0 # the last with Vega-Lite 5's schema
+      - vl-convert-python==1.9.0.post1

@@ -153,9 +153,11 @@ Tool::Result run_analysis(app::Home& home, const Caller& caller, const Json& arg
 
 Tool::Result ask_agent(app::Home& home, const Caller& caller, const Json& arguments) {
   const app::Target target{.agent = name_in(arguments, "agent"), .option_mark = ""};
+  const auto thread = arguments.value("thread_id", std::int64_t{0});
   const app::Run run{.target = target,
                      .request = {arguments["question"]},
-                     .thread = arguments.value("thread_id", std::int64_t{0}),
+                     .thread = thread,
+                     .new_thread = thread == 0,
                      .surface = "mcp"};
   return turn_result(home.run(caller, run), max_rows(arguments));
 }

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "base/wire_type.h"
 #include "session/parameters.h"
 
 namespace glossa::server {
@@ -17,29 +18,16 @@ constexpr std::int64_t kMinute = 60 * kSecond;
 constexpr std::int64_t kDay = 1440 * kMinute;
 constexpr int kMaxTextBytes = 16 << 20;
 
-struct Wire {
-  std::string_view name;
-  std::vector<std::string> formats;  // the parameters that may format it, the strongest first
-};
-
-const Wire& wire(Kind kind) {
-  static const std::map<Kind, Wire> kWires = {
-      {Kind::Unknown, {"text"}},
-      {Kind::Boolean, {"boolean"}},
-      {Kind::Integer, {"fixed"}},
-      {Kind::Decimal, {"fixed"}},
-      {Kind::Float, {"real"}},
-      {Kind::Text, {"text"}},
-      {Kind::Binary, {"binary", {"BINARY_OUTPUT_FORMAT"}}},
-      {Kind::Date, {"date", {"DATE_OUTPUT_FORMAT"}}},
-      {Kind::Time, {"time", {"TIME_OUTPUT_FORMAT"}}},
-      {Kind::Timestamp, {"timestamp_ntz", {"TIMESTAMP_NTZ_OUTPUT_FORMAT", "TIMESTAMP_OUTPUT_FORMAT"}}},
-      {Kind::TimestampTz, {"timestamp_tz", {"TIMESTAMP_TZ_OUTPUT_FORMAT", "TIMESTAMP_OUTPUT_FORMAT"}}},
-      {Kind::Variant, {"variant"}},
-      {Kind::Object, {"object"}},
-      {Kind::Array, {"array"}},
+// The parameters that may format a type, the strongest first.
+std::vector<std::string> format_parameters(Kind kind) {
+  static const std::map<Kind, std::vector<std::string>> kParameters = {
+      {Kind::Binary, {"BINARY_OUTPUT_FORMAT"}},
+      {Kind::Date, {"DATE_OUTPUT_FORMAT"}},
+      {Kind::Time, {"TIME_OUTPUT_FORMAT"}},
+      {Kind::Timestamp, {"TIMESTAMP_NTZ_OUTPUT_FORMAT", "TIMESTAMP_OUTPUT_FORMAT"}},
+      {Kind::TimestampTz, {"TIMESTAMP_TZ_OUTPUT_FORMAT", "TIMESTAMP_OUTPUT_FORMAT"}},
   };
-  return kWires.at(kind);
+  return kParameters.contains(kind) ? kParameters.at(kind) : std::vector<std::string>();
 }
 
 std::string epoch_seconds(std::int64_t micros) {
@@ -98,7 +86,7 @@ void append_string(const std::string& text, std::string& out) {
 Json row_type(const Columns& columns) {
   Json described = Json::array();
   for (const auto& [name, type] : columns) {
-    const std::string_view kind = wire(type.kind).name;
+    const std::string_view kind = wire_name(type);
     Json precision;
     Json scale;
     if (kind == "fixed") {
@@ -129,7 +117,7 @@ RowWriter::RowWriter(const Columns& columns, Protocol protocol, const session::C
     : protocol_(protocol), time_zone_(std::move(time_zone)), nullable_(nullable) {
   for (const Column& column : columns) {
     Style& style = styles_.emplace_back(column.type.kind);
-    for (const std::string& name : wire(style.kind).formats) {
+    for (const std::string& name : format_parameters(style.kind)) {
       if (protocol == Protocol::SqlApi && style.format.empty()) style.format = session::parameter(caller, name);
     }
     if (style.kind == Kind::Binary && !style.format.empty() && upper(style.format) != "HEX") {

@@ -202,7 +202,7 @@ ExprPtr Binder::call(const Expr& call, const Scope& scope, const Place& place) {
     if (const auto result = constant ? around_.resolver->session_function(node) : std::nullopt) {
       return typed_literal(*result, call.span);
     }
-    if (call.function.starts_with("SYSTEM$")) {
+    if (call.function.starts_with("SYSTEM$") || call.function.starts_with("SNOWFLAKE.")) {
       throw invalid("the arguments of " + call.function + " cannot name a column", call.span).hint("pass constants");
     }
     if (call.function == "AGG") {

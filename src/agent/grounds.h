@@ -1,0 +1,19 @@
+#pragma once
+
+// A reply is kept with the rights that it rests on, and shown again only to a caller who has them all.
+
+#include "agent/specification.h"
+
+namespace glossa::agent {
+
+// Whose the caller's turns and threads are: turns::Provenance::owner.
+catalog::Id owner_of(const session::Context& context);
+
+// The caller's role, and what the caller holds of `target` (which may be null) and of what the tools read. With a turn,
+// only as far as that may have used them.
+std::string grounds_of(session::Context& context, const catalog::Object* target, const Specification& specification,
+                       const turns::Turn* turn);
+
+bool still_hold(session::Context& context, const std::string& grounds);
+
+}  // namespace glossa::agent
