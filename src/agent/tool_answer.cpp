@@ -90,6 +90,19 @@ std::string word_tool(const FunctionTool& tool) {
   return tool.spec().name + (defaults.empty() ? "" : " with " + enumerate(defaults));
 }
 
+bool same_words(const std::string& a, const std::string& b) {
+  return std::ranges::equal(words(a), words(b), {}, &Word::text, &Word::text);
+}
+
+// Whether the reading lists the things that have this very name.
+bool names_exactly(const Understanding& understood, const std::string& name) {
+  if (!understood.data) return false;
+  const semantic::Analysis& analysis = understood.data->reading.analysis;
+  return analysis.groups.size() == 1 && analysis.conditions.size() == 1 &&
+         analysis.conditions[0].member == analysis.groups[0].member && analysis.conditions[0].values.size() == 1 &&
+         same_words(to_text(analysis.conditions[0].values[0]), name);
+}
+
 // One question that a tool covers, with the replies to it so far. A step that cannot go on leaves why in `answer_`.
 class Attempt {
  public:
@@ -150,13 +163,14 @@ class Attempt {
     if (reading.outcome == Reading::Outcome::Clarify && reading.choices.empty() && understood->data->rivals.empty()) {
       understood = read_as_name(*understood->data->source);
       // The reader forgives typos and part of a name, which must not turn another company into one of the view's.
-      const bool literal = understood && understood->data &&
-                           understood->data->reading.outcome == Reading::Outcome::Answer &&
-                           std::ranges::contains_subrange(stems(understood->data->restatement()), stems(subject));
-      if (!literal) {
+      if (!understood || !names_exactly(*understood, subject)) {
         const std::vector<Json> matches = find_by_name();
-        if (!understood || std::ranges::any_of(matches, [&](const Json& one) { return is_exact(one); }))
+        const bool unread =
+            !understood || !understood->data || understood->data->reading.outcome != Reading::Outcome::Answer;
+        if (!understood || (unread && is_sure(matches)) ||
+            std::ranges::any_of(matches, [&](const Json& one) { return is_exact(one); })) {
           return from_matches(matches, "");
+        }
       }
     }
     for (const std::string& reply : replies_) {
@@ -223,8 +237,13 @@ class Attempt {
     return true;
   }
 
-  bool is_exact(const Json& match) const {
-    return std::ranges::equal(words(label_of(match)), words(cover_.question.subject), {}, &Word::text, &Word::text);
+  bool is_exact(const Json& match) const { return same_words(label_of(match), cover_.question.subject); }
+
+  // One match is taken unasked only if the name that was typed starts it, word for word.
+  bool is_sure(const std::vector<Json>& matches) const {
+    const Texts typed = stems(cover_.question.subject);
+    return matches.size() == 1 &&
+           std::ranges::equal(stems(label_of(matches[0])) | std::views::take(typed.size()), typed);
   }
 
   // What the finder, if there is one, has under the subject's name, with the argument that the tool needs.
@@ -261,10 +280,7 @@ class Attempt {
     const bool exact = std::ranges::any_of(matches, [&](const Json& match) { return is_exact(match); });
     if (exact) std::erase_if(matches, [&](const Json& match) { return !is_exact(match); });
     const auto labels = matches | std::views::transform(word_match) | std::ranges::to<Texts>();
-    // One match is taken unasked only if the name that was typed starts it, word for word.
-    const Texts typed = stems(subject);
-    const bool sure =
-        matches.size() == 1 && std::ranges::equal(stems(label_of(matches[0])) | std::views::take(typed.size()), typed);
+    const bool sure = is_sure(matches);
     std::optional<std::size_t> chosen = 0;
     if (!replies_.empty()) {
       chosen = sure ? std::nullopt : analyst::pick(replies_.back(), labels);
@@ -395,7 +411,15 @@ std::optional<ToolAnswer> answer_with_tools(const ToolRun& run, const Understand
     if (chosen = analyst::pick(replies.front(), names); !chosen) return std::nullopt;
     replies.erase(replies.begin());
   }
-  std::optional<ToolAnswer> answer = Attempt(run, tools, covers[*chosen], std::move(replies)).answer();
+  Cover& cover = covers[*chosen];
+  std::optional<ToolAnswer> answer = Attempt(run, tools, cover, replies).answer();
+  // What does not edit the subject may replace it.
+  for (auto reply = replies.rbegin(); !answer && reply != replies.rend(); ++reply) {
+    cover.question.subject = new_subject(*reply);
+    if (cover.question.subject.empty()) continue;
+    answer = Attempt(run, tools, cover, {reply.base(), replies.end()}).answer();
+    break;
+  }
   if (answer) answer->follows_up = follows_up;
   return answer;
 }

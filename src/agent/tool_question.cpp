@@ -19,6 +19,7 @@ Texts section(std::string_view heading) { return english_section("tools.txt", he
 struct English {
   Texts openings = section("[openings]");
   Texts frames = section("[frames]");
+  Texts follow_ups = section("[follow-ups]");
   Texts verb_endings = section("[verb endings]");
   Texts doer_endings = section("[doer endings]");
   Texts distributors = section("[distributors]");
@@ -91,7 +92,7 @@ class Fitting {
         subject = subject.subspan(lead.size());
       }
     }
-    if (!is_verb_) return found_.push_back({typed(asked_), typed(subject)});
+    if (!is_verb_) return found_.push_back({asked_.empty() ? "" : typed(asked_), typed(subject)});
     const std::string& verb = asked_.front().text;
     for (const std::string& ending : english().verb_endings) {
       if (!verb.ends_with(ending)) continue;
@@ -130,6 +131,13 @@ std::vector<ToolQuestion> read_tool_questions(const std::string& question) {
     for (const std::string& frame : english().frames) Fitting(question, frame, found).fit(Words(all).subspan(skipped));
   }
   return found;
+}
+
+std::string new_subject(const std::string& reply) {
+  const std::vector<Word> all = words(reply);
+  std::vector<ToolQuestion> found;
+  for (const std::string& frame : english().follow_ups) Fitting(reply, frame, found).fit(all);
+  return found.empty() ? "" : found.front().subject;
 }
 
 Texts topic_of(const std::string& tool, const Texts& arguments) {

@@ -9,12 +9,14 @@ namespace glossa::agent {
 
 // Between them, with the frame's own words, the two parts hold every word of the question.
 struct ToolQuestion {
-  std::string asked;  // as typed; for "who supplies X", a noun that the verb might give, such as "supplier"
+  std::string asked;  // as typed; for "who supplies X", a noun that the verb might give, such as "suppliers"
   std::string subject;
 };
 
 // Every way to read the question so, the shortest `asked` of each frame first.
 std::vector<ToolQuestion> read_tool_questions(const std::string& question);
+// The S of a follow-up such as "what about S?"; "" if it is none.
+std::string new_subject(const std::string& reply);
 
 // What a tool's name says that it gives: its words, less verbs such as "get" and the words of its `arguments`.
 std::vector<std::string> topic_of(const std::string& tool, const std::vector<std::string>& arguments);

@@ -14,18 +14,21 @@ namespace glossa::agent {
 namespace {
 
 // The key of the list that an object is only the wrapping of: its one list, if that holds objects or is the topic.
-std::optional<std::string> list_in(const Json& object, const std::string& name) {
+// In one of several objects, a list of plain values only describes that object.
+std::optional<std::string> list_in(const Json& object, const std::string& name, bool alone) {
   if (std::ranges::count_if(object, &Json::is_array) != 1) return std::nullopt;
   for (const auto& [key, value] : object.items()) {
-    if (value.is_array() && (stems(key) == stems(name) || (!value.empty() && value[0].is_object()))) return key;
+    if (value.is_array() &&
+        ((stems(key) == stems(name) && (alone || value.empty())) || (!value.empty() && value[0].is_object())))
+      return key;
   }
   return std::nullopt;
 }
 
-void add_records(const Json& item, const std::string& name, std::vector<Json>& records) {
+void add_records(const Json& item, const std::string& name, bool alone, std::vector<Json>& records) {
   if (item.is_null()) return;
   if (!item.is_object()) return records.push_back({{name, item}});
-  const std::optional<std::string> list = list_in(item, name);
+  const std::optional<std::string> list = list_in(item, name, alone);
   if (!list) return records.push_back(item);
   Json shared = item;
   shared.erase(*list);
@@ -114,10 +117,10 @@ std::vector<Json> records_of(const Json& result, const std::string& name) {
   if (is_truncated(result)) return records_of(result["rows"], name);
   std::vector<Json> records;
   if (!result.is_array()) {
-    add_records(result, name, records);
+    add_records(result, name, true, records);
     return records;
   }
-  for (const Json& item : result) add_records(item, name, records);
+  for (const Json& item : result) add_records(item, name, result.size() == 1, records);
   return records;
 }
 

@@ -335,6 +335,8 @@ def test_investors_of_accounts(home):
     assert "- Ventrix Systems: Siliqua Chips and Tidewright Partners" in answer["text"]
     # Three companies have this name, and the account says which is ours.
     assert "- Blue Finch: Tomas Brandvold" in home.ask("Who invested in Blue Finch?")["text"]
+    assert "- Ventrix Systems: Siliqua" in home.ask("investors of Ventrix")["text"]
+    assert len(home.ask("What are the relationships of Hullworks?")["rows"]) <= 20
     assert "- Keystile: none found" in home.ask("Keystile's investors")["text"]
 
 
