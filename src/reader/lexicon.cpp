@@ -43,7 +43,8 @@ struct MemberNamer {
   }
 
   void add(Words words, Fit fit, int cost) const {
-    if (words.empty()) return;
+    const auto is_link = [](const Token& word) { return word.text.size() < 3 && English::get().can_be(word.text, "Skip"); };
+    if (words.empty() || (cost > 0 && std::ranges::all_of(words, is_link))) return;
     const std::string singular = joined(words, &Token::singular);
     std::vector<Lexicon::Naming>& namings = lexicon.names[joined(words, &Token::stem)];
     // What is left of a name must not pass for a table's. "Total sales" may, since "sales" is said for both.

@@ -148,7 +148,8 @@ void Tagger::tag_loosely(std::size_t at) {
       tag.verb = verb || !token.plural;
     }
   }
-  if (!has([](const Phrase& tag) { return tag.is("Value"); }) && !token.text.ends_with("ing")) {
+  const bool arose = token.past && english_.listed("origin", token.stem);
+  if (!has([](const Phrase& tag) { return tag.is("Value"); }) && !token.text.ends_with("ing") && !arose) {
     tag_values(look_up(lexicon_.value_stems, token.stem), at, at + 1, kOtherForm + 1);
   }
   if (!noun) tag_kind(at);

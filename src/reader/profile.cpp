@@ -328,7 +328,10 @@ Profile::Profile(const View& of, const std::set<MemberId>& shared)
     known.names = known.name;
     for (const std::string& synonym : member.synonyms) add_stems(known.names, synonym);
     read_description(member, known);
-    known.money = named(id, "money") && !named(id, "quantity");
+    // "Tickets sold" are things, though "sales" are money.
+    const Tokens said = name_tokens(member.wording());
+    const bool things = said.size() == 2 && said[0].plural && said[1].text == "sold" && !listed("money", said[0].stem);
+    known.money = named(id, "money") && !named(id, "quantity") && !things;
     known.summable = member.default_aggregation ? member.default_aggregation == Aggregation::Sum
                                                 : (known.money || named(id, "quantity")) && !named(id, "level");
     if (named(id, "price") && known.name.contains("unit") && !member.default_aggregation) known.summable = false;

@@ -31,6 +31,11 @@ semantic::Analysis plainest(const semantic::View& view, semantic::Analysis analy
   for (semantic::Condition& condition : analysis.conditions) {
     for (semantic::Measure& related : condition.measure) periods_as_conditions(related, false);
   }
+  // Rows without a depot are not ranked anyway.
+  std::erase_if(analysis.conditions, [&](const semantic::Condition& each) {
+    return analysis.limit && each.kind == semantic::Condition::Kind::Missing && each.negated && each.member == kNone &&
+           analysis.groups.size() == 1 && analysis.groups[0].table == each.table;
+  });
   if (analysis.measures.size() != 1) return analysis;
   semantic::Measure& only = analysis.measures[0];
   if (!only.operands.empty() || semantic::is_snapshot(view, only)) return analysis;

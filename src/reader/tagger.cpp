@@ -64,7 +64,12 @@ void Tagger::tag_token(std::size_t at) {
     const Date day{static_cast<std::int32_t>(token.number)};
     add("Date", at, at + 1, kWord).stretch = {.period = {day, day}, .grain = Grain::Day};
   }
-  if (token.kind == Token::Kind::Number) add("Number", at, at + 1, kWord).quantity.numbers = {token.number};
+  if (token.kind == Token::Kind::Number) {
+    Phrase& number = add("Number", at, at + 1, kWord);
+    number.quantity.numbers = {token.number};
+    // "80.000" is eighty thousand to many.
+    number.doubtful = token.text.find('.') + 4 == token.text.size() && token.text.contains('.') && token.text.ends_with('0') && token.number >= 1;
+  }
   if (token.kind == Token::Kind::Nth) add("Nth", at, at + 1, kWord).quantity.numbers = {token.number};
   if (token.year) add("Year", at, at + 1, kWord).quantity.numbers = {token.number};
   if (token.kind == Token::Kind::Word) add("Word", at, at + 1, kWord);
@@ -257,7 +262,7 @@ void Tagger::tag_values(std::span<const Lexicon::Datum> data, std::size_t begin,
     tag.member = datum.dimension;
     tag.condition = {.kind = Condition::Kind::OneOf, .member = datum.dimension, .values = {datum.text}};
     tag.cost += lexicon_.profile.members[datum.dimension].mirrored ? 2 : 0;
-    tag.needs_name = bare || (skipped && !shouted);
+    tag.needs_name = bare || (skipped && !shouted) || (words.size() == 1 && !words[0].capital && text == "value");
     tag.weak = !english_.senses(text).empty() && !english_.can_be(text, "Measurement") &&
                !english_.can_be(text, "Month") && !skipped && !english_.can_be(text, "Soft");
     // "Top Ten" may be a title, or a ranking.
@@ -282,6 +287,8 @@ void Tagger::drop_inner_tags() {
       // "Track" and "report" ask for something only at the start, where the view has such a name.
       const bool idle =
           begin > 0 && (tag.sense == "plain" || tag.sense == "show") && std::ranges::contains(named_, span);
+      // "No-show" is a status, not a request to show.
+      if (tag.is("Skip") && !all && (tag.sense == "show" || tag.sense == "list") && tag.begin > begin) return true;
       if (tag.is("Skip")) return all && (idle || std::ranges::contains(unskipped_, span));
       // "The highest rating" may be the view's metric or a superlative.
       const bool ranks = english_.can_be(tokens_[begin].text, "Rank") && tokens_[end - 1].singular != "name";
@@ -307,7 +314,17 @@ void Tagger::drop_misleading_tags() {
     // "Name the line" is about no name, "SAT" is no verb, and "were declined" is the status.
     if (word.text == "name" && names_data(tag))
       return tag.end < tokens_.size() && (tokens_[tag.end].text == "the" || tokens_[tag.end].text == "all");
+    const std::string_view before = tag.begin > 0 ? std::string_view(tokens_[tag.begin - 1].text) : "";
+    // "Running revenue total" runs, and an opening "when" asks for a date.
+    if (word.text == "running" && tag.is("Soft")) return !english_.can_be(before, "Skip") || before == "a" || before == "the" || before == "me";
+    if (word.text == "when" && tag.is("Skip")) return tag.begin == 0 && tag.end < tokens_.size() && english_.can_be(tokens_[1].text, "Skip") && tokens_[1].text != "the" && tokens_[1].text != "we";
     if (tag.is("Soft")) return proper && tag.sense == "relates";
+    // A polite word that the view has in a name is polite only at the start of a sentence.
+    if (tag.is("Skip")) return tag.sense == "plain" && word.text.size() > 3 && tag.begin > 0 && lexicon_.name_words.contains(word.singular) &&
+             tokens_[tag.begin - 1].kind != Token::Kind::Mark && !english_.can_be(before, "Skip");
+    // What we booked, or what was opened, need not be booked or open still.
+    if (tag.is("Value")) return word.past && before == "we" && english_.listed("origin", word.stem);
+    if (tag.is("Operator")) return proper && values.contains(tag.begin);
     return (tag.is("Change") || tag.is("Trend")) && values.contains(tag.begin) && (word.past || proper);
   });
 }

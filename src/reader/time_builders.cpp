@@ -105,6 +105,36 @@ bool to_date_before(const Match& match, Phrase& made) {
   return true;
 }
 
+// "The past 3 months, including today" are no whole months.
+bool with_today(const Match& match, Phrase& made) {
+  Stretch& stretch = made.stretch;
+  if (stretch.period.last.value_or(today(match)) >= today(match)) return true;
+  if (!stretch.grain || stretch.count == 0 || stretch.period.last->plus(1, Grain::Day) != today(match).start_of(*stretch.grain))
+    return false;
+  stretch = {.period = {today(match).plus(-stretch.count, *stretch.grain), today(match)}, .grain = Grain::Day, .count = 0};
+  return true;
+}
+
+// "The past 90 days, inclusive of 90 days ago", "since 2020, including 2020".
+bool with_start(const Match& match, Phrase& made) {
+  const std::optional<Date> first = match[1].stretch.period.first;
+  const bool adjoins = first && made.stretch.period.first == first->plus(1, Grain::Day);
+  if (adjoins) made.stretch = {.period = {first, made.stretch.period.last}, .grain = Grain::Day, .count = 0};
+  return first && made.stretch.period.first == first;
+}
+
+// "More than 2 years ago".
+bool longer_ago(const Match& match, Phrase& made) {
+  const int count = whole(match[1], kMaxCount);
+  const Date edge = today(match).plus(-count, grain_named(match[2].sense));
+  const std::string_view sign = match[0].sense;
+  made.stretch = {.period = sign.starts_with('>') ? Period{.last = sign == ">" ? day_before(edge) : edge}
+                                                  : Period{sign == "<" ? edge.plus(1, Grain::Day) : edge, today(match)},
+                  .grain = Grain::Day,
+                  .count = 0};
+  return count > 0 && sign != "=";
+}
+
 bool rolling(const Match& match, Phrase& made) {
   const Grain grain = grain_named(match[0].sense);
   made.stretch = {.period = {today(match).plus(-1, grain).plus(1, Grain::Day), today(match)}, .grain = grain};
@@ -220,7 +250,7 @@ bool range(const Match& match, Phrase& made) {
   if (assumed && to.yearless)
     from.period = from.period.shifted(to.period.first->parts().year - from.period.first->parts().year, Grain::Year);
   if (from.period.first > to.period.first && assumed) from.period = from.period.shifted(-1, Grain::Year);
-  if (from.period.first > to.period.first && match[1].stretch.yearless) to.period = to.period.shifted(1, Grain::Year);
+  if ((from.period.first > to.period.first || (from.at_end && from.period.last >= to.period.last)) && match[1].stretch.yearless) to.period = to.period.shifted(1, Grain::Year);
   made.stretch = {.period = {from.period.first, to.period.last},
                   .grain = std::min(from.grain, to.grain),
                   .count = 0,
@@ -342,7 +372,7 @@ void share_year(Stretch& a, Stretch& b) {
 
 const Builders& time_builders() {
   static const Builders kBuilders{{"step", step},
-                                  {"next", next},
+                                  {"next", next}, {"with_today", with_today}, {"with_start", with_start}, {"longer_ago", longer_ago},
                                   {"weekday", weekday},
                                   {"numbered_month", numbered_month},
                                   {"to_date_before", to_date_before},

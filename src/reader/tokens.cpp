@@ -163,7 +163,7 @@ class Tokenizer {
     const std::size_t end = words_[last].end - (unit ? std::min(ending.size(), words_[last].end - begin) : 0);
     Token& token = add(nth ? Token::Kind::Nth : Token::Kind::Number, nth ? digits + ending : digits, begin, end);
     std::from_chars(digits.data(), digits.data() + digits.size(), token.number);
-    token.year = plain && digits.size() == 4 && token.number >= 1900 && token.number < 2100;
+    token.year = plain && digits.size() == 4 && token.number >= 1800 && token.number < 2100;
     if (unit) add(Token::Kind::Word, ending, end, words_[last].end);
     at_ = last;
     return true;
@@ -215,7 +215,7 @@ void Token::spell(std::string_view word) {
   text = std::string(english.spelling(word));
   singular = english.singular(text);
   stem = english.stem(text);
-  const bool regular = text.ends_with('s') && !text.ends_with("ss") && !text.ends_with("us");
+  const bool regular = text.ends_with('s') && !text.ends_with("ss") && !text.ends_with("us") && !text.ends_with("sis");
   plural = singular != text && (regular || singular != glossa::singular(text));
   past = english.is_past(text);
 }

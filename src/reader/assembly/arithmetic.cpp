@@ -51,7 +51,7 @@ void divide_between_operands(Sketch& sketch, const std::vector<int>& starts) {
   if (own || answered ||
       (std::ranges::none_of(sketch.restrictions, later) && std::ranges::none_of(sketch.clauses, later)))
     return;
-  const bool whole = sketch.items[starts[1]].after({"all"}) || sketch.items[starts[1]].is("Agg");
+  const bool whole = sketch.context.tokens[sketch.items[starts[1]].begin - 1].text == "all" || sketch.items[starts[1]].is("Agg");
   if (alike && !whole && sketch.forks.choose(2) == 1)
     move_conditions(sketch, second, [&](int at) { return at > noun; });
 }
@@ -236,7 +236,7 @@ std::function<bool(int)> part_of_whole(Sketch& sketch, int share, const Figure& 
   for (int verb = std::max(share, figure.at) + 1; verb < sketch.size(); ++verb) {
     const Item& item = sketch.items[verb];
     if (!item.after({"verb", "have", "done", "lasted"}) && !item.verb && !item.is("Not")) continue;
-    if (item.after({"each"}) || item.after({"relative"})) continue;
+    if (item.after({"each"}) || (item.sense == "except" && item.after({"link"}))) continue;
     const auto predicate = [=](int at) { return at >= verb; };
     if (any(predicate) > 1 && sketch.forks.choose(2) == 1) {
       // "What share of orders were cancelled in Europe": Europe may belong to the whole.

@@ -13,7 +13,23 @@ using semantic::Analysis;
 
 constexpr int kPlainWord = 5;  // a word that costs more is not in the form that the view has it in
 
-constexpr std::array kPasses{pair_extremes,
+// "Sculptures" are the artworks of that kind.
+void name_things_by_kind(Sketch& sketch) {
+  for (int at = 0; at < sketch.size(); ++at) {
+    Item& item = sketch.items[at];
+    if (!item.is("Cond") || item.table != kNone || !item.plural || item.end != item.begin + 1 ||
+        item.condition.kind != Condition::Kind::OneOf || sketch.described_by(at) != kNone)
+      continue;
+    const TableId table = sketch.profile.table_of(item.member);
+    const Tokens value = name_tokens(to_text(item.condition.values[0]));
+    const MemberId label = sketch.profile.tables[table].label;
+    const auto names_them = [&](const Item& other) { return other.is_noun() && other.table == table; };
+    if (label != kNone && label != item.member && !value.empty() && !value.back().plural && std::ranges::none_of(sketch.items, names_them))
+      item.table = table;
+  }
+}
+
+constexpr std::array kPasses{name_things_by_kind, pair_extremes,
                              compare_rows_with_average,
                              attach_comparisons,
                              find_figures,

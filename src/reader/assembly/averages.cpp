@@ -21,6 +21,8 @@ MemberId compared_fact(Sketch& sketch, int at, TableId rows) {
 void compare_rows_with_average(Sketch& sketch) {
   const int at = sketch.find({"Average"});
   if (at == kNone) return;
+  if (sketch.item(at + 1).after({"of", "place", "each"}) && sketch.item(at + 1).is_any({"Dim", "Entity", "Cond"}))
+    refuse("I can compare with the average of all rows, but not with that of a part.");
   int noun = at - 1;
   while (noun >= 0 && !sketch.items[noun].is_noun()) --noun;
   if (noun == kNone) return;

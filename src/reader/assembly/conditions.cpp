@@ -94,6 +94,8 @@ Clause& add_clause(Sketch& sketch, int holder, int from, int at, Measure measure
       !sketch.profile.tables[table].nouns.contains(sketch.word(holder).stem) &&
       sketch.profile.tables[table].shown_by() != thing.member) {
     related.member = thing.member;
+    const auto names_things = [&](const Item& item) { return item.is_noun() && item.table == table; };
+    if (std::ranges::any_of(sketch.items, names_things)) sketch.cost += 2;
   } else {
     related.table = table;
   }
@@ -157,6 +159,7 @@ void negate_conditions(Sketch& sketch, int at) {
   if (!sketch.item(first).is("Cond") || sketch.items[first].after({"link", "stop"})) sketch.stray(at);
   for (int next = first; sketch.item(next).is("Cond");) {
     Condition& left_out = sketch.items[next].condition;
+    if (left_out.negated && except) sketch.stray(at);
     left_out.negated = !left_out.negated;
     sketch.items[next].sense = {};
     const int noun = sketch.described_by(next);
@@ -191,6 +194,9 @@ void test_related(Sketch& sketch, int holder, int at, int noun, const Measure& m
 void add_test(Sketch& sketch, int at) {
   const Quantity quantity = sketch.items[at].quantity;
   int noun = tested_noun(sketch, at);
+  // "More than twice the average" is not more than two.
+  const bool often = sketch.items[at].sense == "times" || sketch.word(at).text == "twice" || sketch.word(at).text == "once";
+  if (often && noun == kNone && sketch.item(at + 1).after({"article", "source"})) sketch.stray(at);
   for (int before = at - 1; noun == kNone && before >= 0; --before) {
     if (sketch.figure_at(before) != nullptr) noun = before;
   }

@@ -28,6 +28,13 @@ bool points_back(const Sketch& sketch) {
   return pronoun || demonstrative;
 }
 
+// "Drop the web orders" and "only 2025 orders" could stand alone, but hardly after another question.
+bool amends(const Sketch& sketch) {
+  const std::string& opener = sketch.context.tokens[0].text;
+  return sketch.context.situation.previous != nullptr && !sketch.has({"Measure", "Fact", "HowMany", "HowMuch"}) &&
+         (sketch.item(0).sense == "except" || opener == "only" || opener == "just" || sketch.says({"but"}));
+}
+
 Stretch stretch_of(const Period& period) {
   Stretch stretch{.period = period, .count = 0};
   for (const Grain grain : {Grain::Year, Grain::Quarter, Grain::Month, Grain::Week, Grain::Day}) {
@@ -225,7 +232,7 @@ void inherit(Sketch& sketch) {
       opener == "and" || opener == "but" || (sketch.item(0).after({"only"}) && sketch.figures.empty()) ||
       (sketch.context.tokens.back().text == "only" && sketch.figures.empty()) || points_back(sketch) ||
       sketch.has({"Again"}) ||
-      (sketch.item(0).sense == "except" && sketch.figures.empty() && sketch.context.situation.previous != nullptr);
+      amends(sketch);
   const bool unfinished = sketch.figures.empty() && sketch.subject() == nullptr && !sketch.has({"When", "Rank"});
   if (sketch.previous == nullptr) {
     // With nothing before it, "and what was revenue in May" is a whole question all the same.
@@ -285,7 +292,7 @@ void excuse_echoes(Sketch& sketch) {
   for (int at = sketch.find({"Echo", "Verb"}); at != kNone; at = sketch.find({"Echo", "Verb"}, at + 1)) {
     const std::string& stem = sketch.word(at).stem;
     // "Paid orders by payment method" is not all orders.
-    if (words.contains(stem) || (described.contains(stem) && !sketch.word(at).plural) ||
+    if (words.contains(stem) || (described.contains(stem) && !sketch.word(at).plural && (sketch.clauses.empty() || !sketch.item(sketch.described_by(at)).is_noun())) ||
         (grouped.contains(stem) && !sketch.item(sketch.described_by(at)).is_noun()))
       sketch.use(at);
   }

@@ -125,11 +125,12 @@ void read_cue(Sketch& sketch, int at) {
     const bool adjective = sketch.described_by(at) != kNone;
 
     // The day on which it was "filled or cancelled" does not say which.
-    const auto is_sibling = [&](const std::string& cue) {
-      return cue != sketch.word(at).stem && std::ranges::contains(look_up(sketch.context.lexicon.value_stems, cue),
+    const auto is_sibling = [&](const Token& word) {
+      const std::string& cue = word.stem;
+      return cue != sketch.word(at).stem && word.past && std::ranges::contains(look_up(sketch.context.lexicon.value_stems, cue),
                                                                   item.member, &Lexicon::Datum::dimension);
     };
-    const bool says_which = !known.name.contains(sketch.word(at).stem) && std::ranges::any_of(known.verbs, is_sibling);
+    const bool says_which = !known.name.contains(sketch.word(at).stem) && std::ranges::any_of(tokenize(sketch.profile.view.members[date].description), is_sibling);
     if (adjective && (!counted || sketch.find({"Verb"}) != kNone || sketch.forks.choose(2) == 0)) return;
     if (!says_which) std::erase_if(sketch.restrictions, [&](const Restriction& each) { return each.at == at; });
   } else if (sketch.word(at).text == "new" && (!own || (period == kNone && !dates_groups))) {
@@ -139,7 +140,7 @@ void read_cue(Sketch& sketch, int at) {
   if (period != kNone) sketch.items[period].member = date;
   if (dates_groups) sketch.axis = date;
   if (period != kNone || known.origin) return;
-  if (known.nullable) {
+  if (known.nullable || item.is("Cond")) {
     sketch.restrictions.push_back({{.kind = Condition::Kind::Missing, .negated = true, .member = date}, at});
   } else if (!dates_groups && !listed("origin", sketch.word(at).stem) &&
              sketch.profile.tables[sketch.profile.table_of(date)].dates.size() > 1) {

@@ -49,6 +49,15 @@ bool is_unlikely(const Sketch& sketch, int at) {
   if (item.grouped && item.is_noun() && !item.plural && next.is_noun() && next.links.empty() && !next.plural &&
       next.table != item.table && !next.grouped)
     return true;
+  // "By a single author" counts the authors.
+  const std::string_view before = item.begin > 0 ? std::string_view(tokens[item.begin - 1].text) : "";
+  if (before == "single" && item.is_noun() && !sketch.has({"Not", "Rank", "Agg"})) return true;
+  // What "which" or "list" points at is what the rows are.
+  if (at == 0 && item.is("Cond") && item.plural && !item.grouped && sketch.described_by(at) == kNone &&
+      (item.after({"list"}) || tokens[0].text == "which") && sketch.figure_at(at) == nullptr)
+    return true;
+  // "How is rent" names no figure of it.
+  if (at == 0 && item.is("Fact") && tokens[0].text == "how" && item.after({"plain"}) && !sketch.has({"Change", "Trend", "Agg"})) return true;
   // "With a release year before 2010" does not ask whether there is one.
   const bool exists =
       item.is("Cond") && item.after({"a"}) && item.after({"with", "have"}) &&
@@ -74,6 +83,8 @@ bool contradicts_itself(const Sketch& sketch) {
 void doubt_the_unlikely(Sketch& sketch) {
   if (drops_a_particle(sketch)) refuse("I can't tell what to leave out. Say \"excluding\" before it.");
   if (contradicts_itself(sketch)) refuse("I can't tell how far the negation reaches.");
+  const bool sorts_one = sketch.groups.empty() && sketch.has({"Sort", "Direction", "Ranked"});
+  if (sorts_one) refuse("That gives one row, so I can't tell what to sort. Say what to list.");
   sketch.doubtful = sketch.doubtful || drops_each(sketch);
   for (int at = 0; at < sketch.size(); ++at) sketch.doubtful = sketch.doubtful || is_unlikely(sketch, at);
 }

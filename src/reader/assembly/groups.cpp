@@ -100,7 +100,7 @@ bool opens_question(const Sketch& sketch, int from, int at) {
     if (measured && (!sketch.profile.tables[item.table].lasting || (from < at && sketch.item(at + 1).is("Share"))))
       return false;
   }
-  return !start.after({"place", "source"}) || (!sketch.figures.empty() && sketch.has({"Rank"})) ||
+  return !start.after({"place", "source"}) || (!sketch.figures.empty() && sketch.has({"Rank"}) && (item.plural || !sketch.item(at + 1).is("Cond"))) ||
          (!item.is("Grain") && sketch.figures.empty() && start.after({"list", "show"}));
 }
 
@@ -150,6 +150,7 @@ void read_group(Sketch& sketch, int at) {
   if (role == Role::Idle) sketch.use(at);
   if (role == Role::None || role == Role::Idle) return;
   Grouping grouping{.group = group_at(sketch, at), .at = at};
+  if (grouping.group.kind == Group::Kind::Time && sketch.items[at].is("DateField")) sketch.cost += 2;
   grouping.subject = role == Role::Subject || (role == Role::Column && sketch.subject() != nullptr) ||
                      (role == Role::Sequel && sketch.groups.back().subject);
   grouping.each =
@@ -194,7 +195,7 @@ bool only_narrows(const Sketch& sketch, int noun) {
   const bool asked = sketch.items[from].after({"list", "which", "show"}) && !sketch.says({"only"});
   return sketch.previous != nullptr && !asked && !sketch.has({"Rank"}) &&
          !sketch.items[from].after({"by", "each", "per"}) &&
-         (sketch.has({"Cond", "Not"}) || sketch.items[from].after({"place", "source"}));
+         (sketch.has({"Cond", "Not"}) || (sketch.says({"only"}) && from < noun) || sketch.items[from].after({"place", "source"}));
 }
 
 // "Which customers are active customers": a metric that counts the subject says which of them to list.
@@ -378,7 +379,16 @@ void settle_subject(Sketch& sketch) {
 // "Including those with no orders".
 void keep_empty_groups(Sketch& sketch) {
   const int at = sketch.find({"Empty"});
-  if (at == kNone) return;
+  if (at == kNone) {
+    // "For each shop, its number of orders and its number of refunds" is about every shop.
+    const std::vector<TableId> bases = sketch.bases();
+    const auto is_count = [](const Figure& each) { return each.measure.kind == Measure::Kind::Count && each.tests.empty(); };
+    const auto is_timed = [](const Grouping& each) { return each.group.is_temporal(); };
+    sketch.empty_groups = sketch.empty_groups || (sketch.says({"their"}) && !sketch.groups.empty() && sketch.groups[0].each && !sketch.limit &&
+                          !sketch.summary && std::set(bases.begin(), bases.end()).size() > 1 && std::ranges::all_of(sketch.figures, is_count) &&
+                          std::ranges::none_of(sketch.groups, is_timed));
+    return;
+  }
   const TableId things = sketch.items[at].table;
   const auto is_things = [&](const Grouping& each) { return sketch.table_of(each.group) == things; };
   if (sketch.summary || (things != kNone && std::ranges::none_of(sketch.groups, is_things))) sketch.stray(at);
@@ -419,6 +429,8 @@ void settle_facts(Sketch& sketch) {
       continue;
     } else if (is_column(figure)) {
       figure.measure = aggregate(sketch, Aggregation::Maximum, fact);
+    } else if (sketch.item(figure.at - 1).sense == "+lapse" && !sketch.word(figure.at).plural && sketch.forks.choose(2) == 1) {
+      figure.measure = aggregate(sketch, Aggregation::Maximum, fact);  // "the longest delay" may be one delay
     } else if (over_it.size() == 1 && (!sketch.profile.members[fact].money || sketch.profile.named(fact, "price"))) {
       figure.measure = {.member = over_it[0]};
     } else if (sketch.profile.named(fact, "mean") && !sketch.profile.members[fact].money) {

@@ -149,6 +149,10 @@ void place_periods(Sketch& sketch) {
       if (last != kNone && std::none_of(sketch.items.begin() + last + 1, sketch.items.begin() + at + 1, joins))
         sketch.stray(at);
       last = at;
+      // A series "through 2025" runs through that year, sooner than from the first row up to it.
+      if (!stretch.period.first && sketch.context.tokens[sketch.items[at].begin].text == "through" &&
+          sketch.has({"Running", "Lag", "Change"}) && sketch.word(at).text != "today" && stretch.grain == Grain::Year)
+        sketch.cost += 6;
       read_at_end(sketch, stretch);
       own.push_back(std::move(stretch));
     }

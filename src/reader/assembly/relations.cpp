@@ -108,7 +108,13 @@ Clause& clause_about(Sketch& sketch, int at, TableId table) {
 
 // Whether anything else in the question narrows or groups the rows of `table`, or those that it refers to.
 bool is_qualified(const Sketch& sketch, TableId table) {
-  const auto within = [&](TableId other) { return other != kNone && sketch.profile.reaches(table, other); };
+  const auto within = [&](TableId other) { if (other == kNone || !sketch.profile.reaches(table, other)) return false;
+    // The merchant of a payment says nothing of its coupon, though coupons have merchants too.
+    const semantic::View& view = sketch.profile.view;
+    return other == table || std::ranges::none_of(sketch.bases(), [&](TableId base) {
+      return semantic::distance(view, base, other) <= semantic::distance(view, base, table);
+    });
+  };
   return std::ranges::any_of(sketch.restrictions,
                              [&](const Restriction& each) { return within(sketch.table_of(each.condition)); }) ||
          std::ranges::any_of(sketch.clauses,
