@@ -143,7 +143,11 @@ struct MemberNamer {
   // "Interest income", for a member called INT_INC.
   void add_description() const {
     Tokens words = tokenize(member().description);
-    words.erase(std::ranges::find(words, Token::Kind::Mark, &Token::kind), words.end());
+    const auto mark = std::ranges::find(words, Token::Kind::Mark, &Token::kind);
+    // A description that goes on after a bracket has not said all.
+    const auto close = std::find_if(mark, words.end(), [](const Token& word) { return word.text == ")"; });
+    if (mark != words.end() && mark->text == "(" && words.end() - close > 2 && close[1].kind != Token::Kind::Mark) return;
+    words.erase(mark, words.end());
     const auto is_link = [](const Token& word) {
       return English::get().can_be(word.text, "Skip") || listed("caveat", word) || word.kind != Token::Kind::Word;
     };

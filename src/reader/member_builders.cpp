@@ -119,6 +119,12 @@ bool aside(const Match&, Phrase& made) {
   return true;
 }
 
+// "By doing a left join" says how to find what has none of something, which the question must then ask for.
+bool method(const Match& match, Phrase& made) {
+  const auto negates = [](const Token& word) { return English::get().can_be(word.text, "Not"); };
+  return std::ranges::any_of(std::span(match.context.tokens).first(match[0].begin), negates) && aside(match, made);
+}
+
 // Who wants the answer, or what for. It opens a sentence, and none of its words may be a thing or value of the view.
 bool preamble(const Match& match, Phrase& made) {
   const Lexicon& lexicon = match.context.lexicon;
@@ -506,7 +512,7 @@ const Phrase* Match::find(std::initializer_list<std::string_view> categories) co
 }
 
 const Builders& member_builders() {
-  static const Builders kBuilders{{"first", first},
+  static const Builders kBuilders{{"first", first}, {"method", method},
                                   {"than_average", than_average},
                                   {"of_average", of_average},
                                   {"empty_groups", empty_groups},

@@ -110,7 +110,9 @@ void read_count(const View& view, const Member& metric, MemberProfile& profile) 
   if (counted->kind == Node::Call && counted->function == "IFF") counted = counted->args[1];
   const bool rows = counted->kind == Node::Star || counted->kind == Node::Literal || call.function == "COUNT_IF";
   const TableId owner = counted->kind == Node::Slot ? view.members[counted->slot].table : metric.table;
-  const TableId keyed = rows ? metric.table : keyed_table(view, owner, plain_column(view, counted));
+  const bool in_key = !call.distinct && owner == metric.table &&
+                      std::ranges::contains(view.tables[owner].primary_key, plain_column(view, counted));
+  const TableId keyed = rows || in_key ? metric.table : keyed_table(view, owner, plain_column(view, counted));
   if (keyed == metric.table || call.distinct) profile.counts = keyed;
   profile.counts_all = keyed == metric.table && !profile.conditional && metric.non_additive_by.empty() &&
                        metric.using_relationships.empty();

@@ -192,13 +192,18 @@ void Tagger::tag_names(std::span<const Lexicon::Naming> namings, const std::stri
   const bool whole = std::ranges::any_of(namings, [&](const Lexicon::Naming& each) {
     return each.singular == singulars && (each.fit <= Fit::Described || each.member == kNone);
   });
+  const bool is_name = std::ranges::any_of(namings, [&](const Lexicon::Naming& each) {
+    return each.singular == singulars && each.fit == Fit::Whole && each.member != kNone;
+  });
   const auto is_part = [&](const Lexicon::Naming* part) {
     return std::ranges::any_of(namings, [&](const Lexicon::Naming& each) {
       return each.fit == Fit::Whole && each.member != kNone && lexicon_.profile.is_built_on(each.member, part->member);
     });
   };
   if (whole)
-    std::erase_if(ranked, [&](const Lexicon::Naming* each) { return each->fit >= Fit::Loose && !is_part(each); });
+    std::erase_if(ranked, [&](const Lexicon::Naming* each) {
+      return (each->fit >= Fit::Loose && !is_part(each)) || (each->fit == Fit::Described && is_name);
+    });
   // "Average orders" is no average order value, and "10 visits" are no visit minutes.
   const Token& last = tokens_[end - 1];
   std::erase_if(ranked, [&](const Lexicon::Naming* each) {
@@ -262,6 +267,8 @@ void Tagger::tag_values(std::span<const Lexicon::Datum> data, std::size_t begin,
     tag.member = datum.dimension;
     tag.condition = {.kind = Condition::Kind::OneOf, .member = datum.dimension, .values = {datum.text}};
     tag.cost += lexicon_.profile.members[datum.dimension].mirrored ? 2 : 0;
+    // "Conversions" are the table's rows sooner than a value that is spelt so.
+    if (words.size() == 1 && words[0].plural && !words[0].capital && names_table(words[0])) tag.cost += kOtherForm;
     tag.needs_name = bare || (skipped && !shouted) || (words.size() == 1 && !words[0].capital && text == "value");
     tag.weak = !english_.senses(text).empty() && !english_.can_be(text, "Measurement") &&
                !english_.can_be(text, "Month") && !skipped && !english_.can_be(text, "Soft");

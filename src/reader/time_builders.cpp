@@ -200,8 +200,18 @@ bool months(const Match& match, Phrase& made) {
 }
 
 bool part(const Match& match, Phrase& made) {
+  // "Each month of Q3" is three months.
+  const Phrase& named = *match.find({"Part"});
+  if (match.argument == "month" && named.stretch.count != 1) return false;
   const Phrase* in_year = match.find({"InYear"});
   return part_of(match, *match.find({"Part"}), in_year ? in_year->stretch.period.first : std::nullopt, 1, made);
+}
+
+// "Q1 24".
+bool short_year(const Match& match, Phrase& made) {
+  const int year = whole(match[1], 99);
+  const bool near = year > 0 && std::abs(2000 + year - today(match).parts().year) <= 5;
+  return near && match[0].stretch.count > 1 && part_of(match, match[0], Date::of(2000 + year, 1, 1), 1, made);
 }
 
 bool last_part(const Match& match, Phrase& made) {
@@ -372,7 +382,7 @@ void share_year(Stretch& a, Stretch& b) {
 
 const Builders& time_builders() {
   static const Builders kBuilders{{"step", step},
-                                  {"next", next}, {"with_today", with_today}, {"with_start", with_start}, {"longer_ago", longer_ago},
+                                  {"next", next}, {"short_year", short_year}, {"with_today", with_today}, {"with_start", with_start}, {"longer_ago", longer_ago},
                                   {"weekday", weekday},
                                   {"numbered_month", numbered_month},
                                   {"to_date_before", to_date_before},

@@ -159,10 +159,11 @@ bool is_own_row(const Sketch& sketch, const Grouping& unit) {
 // Whether a group is what an average is taken over, not what it is shown for.
 bool is_unit(Sketch& sketch, const Grouping& grouping, const Figure* told) {
   const Item& item = sketch.item(grouping.at);
-  if (told != nullptr) return item.after({"per", "a"}) || (item.sense == "every" && grouping.at > told->from);
-  if (!item.after({"per"}) || !item.is_noun() || sketch.figures.empty()) return false;
+  const Item& start = item.links.empty() && sketch.item(grouping.at - 1).is("Cond") ? sketch.item(grouping.at - 1) : item;
+  if (told != nullptr) return start.after({"per", "a"}) || (item.sense == "every" && grouping.at > told->from);
+  if (!start.after({"per"}) || !item.is_noun() || sketch.figures.empty()) return false;
   if (!sketch.profile.tables[item.table].lasting ||
-      (is_own_row(sketch, grouping) && sketch.item(sketch.figures[0].from).sense == "average"))
+      (is_own_row(sketch, grouping) && std::ranges::contains(sketch.context.tokens, "average", &Token::text)))
     return true;
   // "Spend per guest" is a row for each guest if there are few enough to read.
   const bool many = sketch.context.lexicon.value_counts[grouping.group.member] > kReadableRows;

@@ -97,7 +97,7 @@ void require_companions(Sketch& sketch) {
       echo->used = true;
     }
   }
-  const auto is_thing = [](const Item& item) { return item.is_any({"Cond", "Dim", "Entity", "Measure", "Fact"}); };
+  const auto is_thing = [](const Item& item) { return item.is_any({"Cond", "Dim", "Entity", "Measure", "Fact", "Comparison"}); };
   if (sketch.says({"relates"}) && sketch.previous == nullptr && std::ranges::count_if(sketch.items, is_thing) < 2) {
     refuse("I can't tell which rows the question's verb is about.");
   }

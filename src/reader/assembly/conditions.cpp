@@ -215,6 +215,10 @@ void add_test(Sketch& sketch, int at) {
   Figure& figure = *sketch.figure_at(noun);
   const std::vector<TableId> anchors = semantic::anchors(sketch.profile.view, figure.measure);
   const int holder = anchors.empty() ? kNone : holder_before(sketch, std::min(at, figure.from), anchors[0]);
+  // A rate of the thing itself is tested row by row, which the grammar has done if it can be.
+  const auto is_own = [&](const Item& item) { return item.is_noun() && item.table == sketch.profile.table_of(figure.bare_fact); };
+  if (figure.bare_fact != kNone && sketch.profile.members[figure.bare_fact].percent_scale > 0 && std::ranges::any_of(sketch.items, is_own))
+    sketch.stray(at);
   const bool other_figure = std::ranges::any_of(sketch.figures, [&](const Figure& other) { return other.at < holder; });
   const bool narrows =
       holder != kNone &&

@@ -240,8 +240,7 @@ MemberId usual_date(Sketch& sketch, TableId table, MemberId metric) {
   const bool calendar = cues_of(profile, date).empty() || shares_word(date, dated.nouns);
   const bool said = std::ranges::any_of(sketch.items,
                                         [&](const Item& item) {
-                                          return item.is_any({"Measure", "Rank"}) &&
-                                                 listed("origin", sketch.context.tokens[item.begin].stem);
+                                          return item.is_any({"Measure", "Rank"}) && (listed("origin", sketch.context.tokens[item.begin].stem) || listed("origin", sketch.context.tokens[item.end - 1].stem));
                                         }) ||
                     (sketch.has({"Rank", "Running"}) && profile.table_of(date) == table);
   if (dated.lasting && !calendar && !said && !is_cued(profile, metric, date) && dated.label != kNone)

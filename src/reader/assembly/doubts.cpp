@@ -49,6 +49,11 @@ bool is_unlikely(const Sketch& sketch, int at) {
   if (item.grouped && item.is_noun() && !item.plural && next.is_noun() && next.links.empty() && !next.plural &&
       next.table != item.table && !next.grouped)
     return true;
+  // "Advertiser signups" are theirs, though some other event is called a signup too.
+  if (item.is_noun() && !item.plural && next.is("Cond") && next.plural && next.links.empty() && sketch.table_at(at + 1) != item.table) {
+    const auto is_cued = [&](MemberId date) { return cues_of(sketch.profile, date).contains(sketch.word(at + 1).stem); };
+    if (std::ranges::any_of(sketch.profile.tables[item.table].dates, is_cued)) return true;
+  }
   // "By a single author" counts the authors.
   const std::string_view before = item.begin > 0 ? std::string_view(tokens[item.begin - 1].text) : "";
   if (before == "single" && item.is_noun() && !sketch.has({"Not", "Rank", "Agg"})) return true;

@@ -69,7 +69,8 @@ std::optional<Measure> units_moved(Sketch& sketch, int noun) {
 Measure counted(Sketch& sketch, int noun, bool distinct) {
   const Item& head = sketch.items[noun];
   if (head.is("Dim")) {
-    if (!head.plural && sketch.described_by(noun) != kNone) sketch.stray(noun);
+    const bool truth = sketch.profile.view.members[head.member].type.kind == Type::Kind::Boolean;
+    if (truth || (!head.plural && sketch.described_by(noun) != kNone)) sketch.stray(noun);
     const TableId table = sketch.profile.table_of(head.member);
     const bool names_rows = sketch.profile.tables[table].shown_by() == head.member;
     if (!names_rows) return sketch.profile.aggregate(Aggregation::CountDistinct, head.member);
@@ -335,7 +336,7 @@ void count_plain_nouns(Sketch& sketch, std::map<int, Opening>& openings) {
       continue;
     const Item& head = sketch.items[noun];
     const bool most =
-        before.is("Rank") && before.sense.ends_with("most") && item.adjoins() && !(item.verb && !head.plural);
+        before.is("Rank") && before.sense.ends_with("most") && item.adjoins() && !(item.verb && item.is("Entity") && noun > at);
     const bool ranked = (item.after({"by"}) &&
                          (sketch.has({"Rank", "Ranked"}) || (sketch.previous != nullptr && sketch.previous->limit))) ||
                         before.is("Sort");

@@ -66,6 +66,12 @@ bool is_ranked(const Sketch& sketch, int from) {
   return before.is_any({"Rank", "Ranked"}) && (sketch.items[from].adjoins() || sketch.items[from].after({"of"}));
 }
 
+bool is_across_all(const Sketch& sketch, int from) {
+  const Item& start = sketch.items[from];
+  return start.begin > 1 && start.after({"article"}) && sketch.context.tokens[start.begin - 2].text == "across" &&
+         sketch.has({"Agg"}) && !sketch.says({"compare"});
+}
+
 // "By region", "for each product", "monthly". "Placed by customers in Europe" only says who did it.
 bool is_grouped_by(const Sketch& sketch, int from, int at) {
   const Item& item = sketch.items[at];
@@ -75,6 +81,8 @@ bool is_grouped_by(const Sketch& sketch, int from, int at) {
                                      next.is_any({"Cond", "Not"}) || next.after({"verb", "with", "of"}));
   const bool agent =
       names_things(item) && start.after({"by"}) && (from < at || item.is("Cond") || start.after({"a"}) || doers);
+  // "The average across our shops" is one figure.
+  if (item.plural && is_across_all(sketch, from)) return false;
   return (start.after({"by", "each", "per"}) && !agent) || item.sense == "every" || item.sense == "closing" ||
          (start.after({"all"}) && sketch.says({"compare"})) ||
          (start.is("Distinct") && start.after({"place", "source"}));
@@ -239,6 +247,19 @@ void list_named_things(Sketch& sketch) {
   }
 }
 
+// In "the ID and name of artists" the artists own what is named before them by a word that fits many tables.
+void prefer_owners_fields(Sketch& sketch) {
+  for (int at = 1; at < sketch.size(); ++at) {
+    const Item& item = sketch.items[at];
+    const bool owner = item.is("Dim") ? item.table != kNone : names_things(item) && sketch.items[phrase_start(sketch, at)].after({"of"});
+    if (!owner) continue;
+    for (int field = phrase_start(sketch, at) - 1; sketch.item(field).is_any({"Dim", "Fact", "DateField"}); --field) {
+      if (sketch.items[field].end == sketch.items[field].begin + 1 && sketch.profile.table_of(sketch.items[field].member) != item.table)
+        sketch.cost += kOtherTable;
+    }
+  }
+}
+
 // "Who owes the most" is about whichever named things the figure belongs to.
 void suppose_someone(Sketch& sketch) {
   std::vector<Group> named;
@@ -291,8 +312,7 @@ void find_groups(Sketch& sketch) {
   }
   for (int at = 0; at < sketch.size(); ++at) {
     const Item& item = sketch.items[at];
-    if (item.is("Period") && item.after({"each"}) && item.stretch.grain && item.stretch.count != 1 &&
-        !sketch.has({"Grain"})) {
+    if (item.is("Period") && item.after({"each"}) && item.stretch.grain && item.stretch.count != 1 && !sketch.has({"Grain"}) && !is_across_all(sketch, at)) {
       sketch.groups.push_back(
           {.group = {.kind = Group::Kind::Time, .grain = *item.stretch.grain}, .at = at, .each = true});
     }
@@ -356,6 +376,7 @@ void settle_subject(Sketch& sketch) {
     if (other && !thing && grouping.group.member != kNone && sketch.item(grouping.at).is_any({"Dim", "DateField"}))
       sketch.cost += kOtherTable;
   }
+  prefer_owners_fields(sketch);
   // A list of some thing's dimensions takes the thing's own, whichever came first.
   for (int at = 0; subject != nullptr && sketch.figures.empty() && at < sketch.size(); ++at) {
     const bool owner = sketch.items[at].is_noun() && !sketch.items[at].used && at > subject->at &&

@@ -89,6 +89,12 @@ void refuse_the_idle(const Sketch& sketch) {
   for (const Figure& figure : sketch.figures) {
     const std::vector<Measure>& operands = figure.measure.operands;
     if (operands.size() == 2 && operands[0] == operands[1]) sketch.stray(figure.at);
+    // Each artist is one artist.
+    const auto is_counted = [&](const Grouping& each) {
+      return each.group.kind == Group::Kind::Entity && each.group.table == figure.measure.table;
+    };
+    if (figure.measure.kind == Measure::Kind::Count && (figure.sorting || !figure.tests.empty()) && std::ranges::any_of(sketch.groups, is_counted))
+      sketch.stray(figure.at);
     for (const Measure* leaf : semantic::leaves(figure.measure)) {
       for (const Condition& own : leaf->conditions) {
         const auto contradicts = [&](const Restriction& each) {
