@@ -146,6 +146,10 @@ void Tagger::tag_loosely(std::size_t at) {
       Phrase& tag = add("Entity", at, at + 1, kWord + kOtherForm);
       tag.table = table;
       tag.verb = verb || !token.plural;
+      // What we buy is not what our customers order.
+      const Stems& called = lexicon_.profile.tables[table].words;
+      tag.doubtful = at > 0 && tokens_[at - 1].text == "we" && english_.listed("buying", token.stem) &&
+                     std::ranges::none_of(called, [&](const std::string& stem) { return english_.listed("buying", stem); });
     }
   }
   const bool arose = token.past && english_.listed("origin", token.stem);

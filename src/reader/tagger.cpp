@@ -152,30 +152,44 @@ bool Tagger::names_table(const Token& word) const {
   return std::ranges::contains(look_up(lexicon_.names, word.stem), kNone, &Lexicon::Naming::member);
 }
 
+bool Tagger::speaks_of(TableId table) const {
+  return table != kNone && std::ranges::any_of(tokens_, [&](const Token& token) {
+    return lexicon_.profile.tables[table].nouns.contains(token.stem);
+  });
+}
+
 // "Average score" is the average interview score only if no other table has a score, or the question speaks of
 // interviews.
 bool Tagger::has_namesake(MemberId metric, const Token& noun) const {
   const Profile& profile = lexicon_.profile;
   const MemberId fact = profile.members[metric].fact;
   if (fact == kNone || english_.listed("generic", noun.stem)) return false;
-  const Stems& nouns = profile.tables[profile.table_of(fact)].nouns;
+  
   const auto is_other = [&](const Lexicon::Naming& each) {
     return each.member != kNone && lexicon_.view->members[each.member].kind == Member::Kind::Fact &&
            profile.table_of(each.member) != profile.table_of(fact);
   };
   return std::ranges::any_of(look_up(lexicon_.names, noun.stem), is_other) &&
-         std::ranges::none_of(tokens_, [&](const Token& token) { return nouns.contains(token.stem); });
+         !speaks_of(profile.table_of(fact));
 }
 
 // "Value" is the order value only where the question speaks of orders.
 bool Tagger::is_adrift(const Lexicon::Naming& naming, std::size_t begin, std::size_t end) const {
+  // "Cost" is no one cost where there are several.
+  const auto is_rival = [&](const Lexicon::Naming& each) {
+    return each.member != kNone && lexicon_.view->members[each.member].kind == Member::Kind::Metric &&
+           lexicon_.profile.table_of(each.member) != lexicon_.profile.table_of(naming.member) &&
+           each.fit == Fit::Loose && semantic::is_additive(*lexicon_.view, {.member = each.member});
+  };
+  if (naming.member != kNone && naming.fit == Fit::Loose && end == begin + 1 && lexicon_.profile.members[naming.member].money &&
+      std::ranges::any_of(look_up(lexicon_.names, tokens_[begin].stem), is_rival) && !speaks_of(lexicon_.profile.table_of(naming.member)))
+    return true;
   if (naming.member != kNone && naming.fit == Fit::Short && has_namesake(naming.member, tokens_[end - 1])) return true;
   if (naming.member == kNone || naming.cost == 0 || end > begin + 1 || !english_.listed("generic", tokens_[begin].stem))
     return false;
   const bool figures = tokens_[begin].text == "numbers";
   if (lexicon_.view->members[naming.member].kind != Member::Kind::Fact && !figures) return false;
-  const Stems& nouns = lexicon_.profile.tables[lexicon_.profile.table_of(naming.member)].nouns;
-  return std::ranges::none_of(tokens_, [&](const Token& token) { return nouns.contains(token.stem); });
+  return !speaks_of(lexicon_.profile.table_of(naming.member));
 }
 
 void Tagger::tag_names(std::span<const Lexicon::Naming> namings, const std::string& singulars, std::size_t begin,
@@ -314,6 +328,8 @@ void Tagger::drop_misleading_tags() {
     if (tag.is("Value") && tag.end == tag.begin + 1 && tag.cost <= kWord + 2) values.insert(tag.begin);
   }
   std::erase_if(tags_, [&](const Phrase& tag) {
+    // "The fall in revenue" has no verb.
+    if (tag.is("Skip") && tag.sense == "verb" && tag.end > tag.begin + 1 && tag.begin > 0 && tokens_[tag.begin - 1].text == "the") return true;
     if (tag.end != tag.begin + 1) return false;
     const Token& word = tokens_[tag.begin];
     const bool proper =
@@ -330,7 +346,9 @@ void Tagger::drop_misleading_tags() {
     if (tag.is("Skip")) return tag.sense == "plain" && word.text.size() > 3 && tag.begin > 0 && lexicon_.name_words.contains(word.singular) &&
              tokens_[tag.begin - 1].kind != Token::Kind::Mark && !english_.can_be(before, "Skip");
     // What we booked, or what was opened, need not be booked or open still.
-    if (tag.is("Value")) return word.past && before == "we" && english_.listed("origin", word.stem);
+    if (tag.is("Value") && word.past && before == "we" && english_.listed("origin", word.stem)) return true;
+    // "Each state" is about the dimension, though some other has the value "state".
+    if (tag.is("Value")) return !word.capital && (before == "each" || before == "per" || before == "by") && std::ranges::contains(named_, std::pair(tag.begin, tag.end));
     if (tag.is("Operator")) return proper && values.contains(tag.begin);
     return (tag.is("Change") || tag.is("Trend")) && values.contains(tag.begin) && (word.past || proper);
   });

@@ -33,6 +33,7 @@ class Tagger {
   void tag_shared_head(std::size_t at);
   void tag_english(const std::string& text, std::size_t begin, std::size_t end);
   bool names_table(const Token& word) const;
+  bool speaks_of(TableId table) const;
   bool has_namesake(MemberId metric, const Token& noun) const;
   bool is_adrift(const Lexicon::Naming& naming, std::size_t begin, std::size_t end) const;
   void tag_names(std::span<const Lexicon::Naming> namings, const std::string& singulars, std::size_t begin,

@@ -155,6 +155,15 @@ bool earlier(const Match& match, Phrase& made) {
   return made.stretch.count > 0;
 }
 
+// "The same period in 2025", said of one in this year.
+bool same_in_year(const Match& match, Phrase& made) {
+  const int back = today(match).parts().year - whole(match[0], 9999);
+  made.stretch = {.grain = Grain::Year, .count = back, .relative = true, .only_relative = true, .same_days = true};
+  const auto is_year = [](const Token& token) { return token.year; };
+  return back > 0 && std::ranges::count_if(match.context.tokens, is_year) == 1 &&
+         !std::ranges::contains(match.context.tokens, "last", &Token::text);
+}
+
 bool year_from(std::optional<Date> first, Phrase& made) {
   if (first) made.stretch = {.period = lasting(*first, 1, Grain::Year), .grain = Grain::Year};
   return first.has_value();
@@ -382,7 +391,7 @@ void share_year(Stretch& a, Stretch& b) {
 
 const Builders& time_builders() {
   static const Builders kBuilders{{"step", step},
-                                  {"next", next}, {"short_year", short_year}, {"with_today", with_today}, {"with_start", with_start}, {"longer_ago", longer_ago},
+                                  {"next", next}, {"same_in_year", same_in_year}, {"short_year", short_year}, {"with_today", with_today}, {"with_start", with_start}, {"longer_ago", longer_ago},
                                   {"weekday", weekday},
                                   {"numbered_month", numbered_month},
                                   {"to_date_before", to_date_before},

@@ -94,8 +94,8 @@ Clause& add_clause(Sketch& sketch, int holder, int from, int at, Measure measure
       !sketch.profile.tables[table].nouns.contains(sketch.word(holder).stem) &&
       sketch.profile.tables[table].shown_by() != thing.member) {
     related.member = thing.member;
-    const auto names_things = [&](const Item& item) { return item.is_noun() && item.table == table; };
-    if (std::ranges::any_of(sketch.items, names_things)) sketch.cost += 2;
+    const auto names_things = [&](const Token& word) { return word.plural && sketch.profile.tables[table].nouns.contains(word.stem); };
+    if (std::ranges::any_of(sketch.context.tokens, names_things)) sketch.cost += 4;
   } else {
     related.table = table;
   }

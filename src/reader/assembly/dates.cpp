@@ -59,7 +59,7 @@ int period_of(const Sketch& sketch, int at, MemberId date) {
   };
   for (int next = at + 1; next < sketch.size(); ++next) {
     if (free(next)) return next;
-    if (sketch.items[next].is("Verb") || sketch.items[next].verb) return kNone;
+    if (sketch.items[next].is("Verb") || sketch.items[next].verb || (next > at + 1 && sketch.items[next].is("Not"))) return kNone;
   }
   for (int before = at - 1; before >= 0 && std::ranges::contains(sketch.bases(), sketch.profile.table_of(date));
        --before) {

@@ -159,6 +159,8 @@ void read_group(Sketch& sketch, int at) {
   if (role == Role::None || role == Role::Idle) return;
   Grouping grouping{.group = group_at(sketch, at), .at = at};
   if (grouping.group.kind == Group::Kind::Time && sketch.items[at].is("DateField")) sketch.cost += 2;
+  const bool truth = sketch.items[at].is("Dim") && sketch.profile.view.members[sketch.items[at].member].type.kind == Type::Kind::Boolean;
+  if (truth && role == Role::Column && sketch.items[at].after({"with"})) sketch.cost += 2;
   grouping.subject = role == Role::Subject || (role == Role::Column && sketch.subject() != nullptr) ||
                      (role == Role::Sequel && sketch.groups.back().subject);
   grouping.each =
@@ -391,7 +393,7 @@ void settle_subject(Sketch& sketch) {
     const auto sums_it = [&](const Figure& each) {
       const MemberId metric = each.bare_fact == kNone ? each.measure.member : kNone;
       return metric != kNone && sketch.profile.members[metric].fact != kNone &&
-             sketch.profile.tables[sketch.profile.table_of(metric)].key == member;
+             (sketch.profile.tables[sketch.profile.table_of(metric)].key == member || sketch.profile.tables[sketch.profile.table_of(metric)].label == member);
     };
     if (member != kNone && std::ranges::any_of(sketch.figures, sums_it)) sketch.cost += 2;
   }

@@ -117,6 +117,20 @@ bool goes_through_rows(const Sketch& sketch) {
   });
 }
 
+// "How are the shops doing" is no list of shops, and nobody asks for a list of true and false.
+void refuse_lists_of_nothing(const Sketch& sketch) {
+  if (!sketch.figures.empty() || sketch.groups.empty()) return;
+  const auto is_of = [&](auto test) {
+    return [&sketch, test](const Grouping& each) { return each.group.member != kNone && test(sketch.profile.view.members[each.group.member]); };
+  };
+  const auto is_truth = [](const semantic::Member& member) { return member.type.kind == Type::Kind::Boolean; };
+  const auto is_fact = [](const semantic::Member& member) { return member.kind == semantic::Member::Kind::Fact; };
+  if (std::ranges::all_of(sketch.groups, is_of(is_truth))) refuse("The view has no name or key to list those by.");
+  const Tokens& tokens = sketch.context.tokens;
+  if (tokens[0].text == "how" && sketch.previous == nullptr && std::ranges::none_of(sketch.groups, is_of(is_fact)))
+    ask("Which figure do you want that for?");
+}
+
 // "Both" speaks of two of something.
 void keep_both(const Sketch& sketch) {
   if (!sketch.says({"both"})) return;
@@ -135,6 +149,7 @@ void keep_promises(const Sketch& sketch) {
   refuse_the_empty(sketch);
   refuse_the_idle(sketch);
   keep_both(sketch);
+  refuse_lists_of_nothing(sketch);
   const Tokens& tokens = sketch.context.tokens;
   for (int at = 0; at < sketch.size(); ++at) {
     const Item& item = sketch.items[at];

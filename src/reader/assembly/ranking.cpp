@@ -293,6 +293,8 @@ void set_limit(Sketch& sketch, int at) {
 void rank_by(Sketch& sketch, int at) {
   const Item& word = sketch.items[at];
   bool highest = word.sense.starts_with('+');
+  // "The minimum and maximum" ranks nothing.
+  if (sketch.item(at + 1).after({"link"}) && English::get().can_be(sketch.word(at).text, "Agg")) sketch.stray(at);
   sketch.use(at);
   const bool by_age = is_about(word, "age") && sketch.subject() != nullptr &&
                       sketch.table_of(sketch.subject()->group) != kNone &&

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "base/text.h"
-#include "semantic/analysis/lowering.h"
+#include "semantic/analysis/snapshots.h"
 #include "sql/tree.h"
 
 namespace glossa::semantic {
@@ -141,8 +141,8 @@ class QueryBuilder {
         std::ranges::all_of(leaves_, [&](const Measure* leaf) { return leaf->period == leaves_[0]->period; });
     const std::optional<Grain> back = look_back(analysis_.measures);
     if (back && !shared) throw invalid("a comparison with earlier figures needs one period for all measures");
-    if (shared && !leaves_.empty() && leaves_[0]->period) {
-      Period period = *leaves_[0]->period;
+    std::optional<Period> read;
+  if (shared && !leaves_.empty() && leaves_[0]->period) { Period& period = read.emplace(*leaves_[0]->period);
       if (back && period.first) {
         shown_from_ = period.first;
         period.first = period.first->plus(-1, *back);
@@ -154,6 +154,9 @@ class QueryBuilder {
       if (shared) own.period.reset();
       const bool dated = !shared && leaf->period && leaf->period->first;
       request_.outputs.push_back(lowering_.leaf(own));
+      own.period = shared ? read : leaf->period;
+      ExprPtr& rows = request_.outputs.back().where;
+      rows = sql::all_of({rows, at_last_snapshot(view_, lowering_, own, analysis_.groups, analysis_.conditions)});
       request_.outputs.back().name =
           fresh_name(heading(view_, *leaf) + (dated ? " from " + spoken(leaf->period->first->iso()) : ""));
     }
