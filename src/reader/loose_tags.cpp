@@ -109,20 +109,24 @@ void Tagger::tag_opposite(std::size_t at) {
 
 // After a value, any noun for such rows will do: "gold members", "retired people".
 void Tagger::tag_kind(std::size_t at) {
+  const auto has_people = [&](TableId table) {
+    const TableProfile& known = lexicon_.profile.tables[table];
+    return known.lasting && std::ranges::any_of(known.nouns, [&](const std::string& noun) { return english_.listed("person", noun); });
+  };
   std::set<TableId> tables;
   for (const Phrase& tag : tags_) {
     if (!tag.is("Value") || tag.end != at) continue;
     tables.insert_range(look_up(lexicon_.kinds, tokens_[at].stem));
-    if (tokens_[at].singular == "person") tables.insert(lexicon_.profile.table_of(tag.member));
+    const TableId table = lexicon_.profile.table_of(tag.member);
+    const bool people = has_people(table);
+    if (tokens_[at].singular == "person" || (people && tokens_[at].singular == "member")) tables.insert(table);
   }
   // "People" are the view's people, if it has only one kind.
   const Profile& profile = lexicon_.profile;
   std::vector<TableId> people;
   for (TableId table = 0; tables.empty() && tokens_[at].singular == "person" && table < std::ssize(profile.tables);
        ++table) {
-    const auto is_person = [&](const std::string& noun) { return english_.listed("person", noun); };
-    if (profile.tables[table].lasting && std::ranges::any_of(profile.tables[table].nouns, is_person))
-      people.push_back(table);
+    if (has_people(table)) people.push_back(table);
   }
   if (people.size() == 1) tables.insert(people[0]);
   for (const TableId table : tables) add("Entity", at, at + 1, kWord + kOtherForm).table = table;

@@ -262,7 +262,9 @@ bool negate(const Match& match, Phrase& made) {
 bool blank(const Match& match, Phrase& made) {
   made.member = match.find({"Dim", "Fact", "DateField"})->member;
   made.condition = {.kind = Condition::Kind::Missing, .negated = match.argument == "not", .member = made.member};
-  return true;
+  // "Hours recorded by partners" says whose they are.
+  const std::size_t end = match.parts.back()->end;
+  return match.argument != "not" || !match.parts.back()->is("Filled") || end == match.context.tokens.size() || match.context.tokens[end].text != "by";
 }
 
 bool truth(const Match& match, Phrase& made) {

@@ -31,6 +31,7 @@ class Search {
   std::vector<Candidate> found_;
   Misfit misfit_;
   int misfit_cost_ = -1;
+  int cheapest_ = 0;  // of all covers
   std::size_t effort_ = 0;
 };
 

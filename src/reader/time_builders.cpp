@@ -268,6 +268,9 @@ bool range(const Match& match, Phrase& made) {
   share_year(from, to);
   if (assumed && to.yearless)
     from.period = from.period.shifted(to.period.first->parts().year - from.period.first->parts().year, Grain::Year);
+  // "The difference between October and September" is that of two months, the later first.
+  const bool differs = std::ranges::contains(match.context.tokens, "difference", &Token::text);
+  if (from.period.first > to.period.first && differs) return false;
   if (from.period.first > to.period.first && assumed) from.period = from.period.shifted(-1, Grain::Year);
   if ((from.period.first > to.period.first || (from.at_end && from.period.last >= to.period.last)) && match[1].stretch.yearless) to.period = to.period.shifted(1, Grain::Year);
   made.stretch = {.period = {from.period.first, to.period.last},

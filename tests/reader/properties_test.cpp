@@ -30,7 +30,11 @@ class RandomAnalyses {
     std::ranges::sort(tested);
     for (const MemberId member : tested) analysis.conditions.push_back(condition(member));
     add_dates(analysis);
-    if (!analysis.groups.empty()) add_shape(analysis);
+    if (below(3) == 0) {
+      add_across_groups(analysis);
+    } else if (!analysis.groups.empty()) {
+      add_shape(analysis);
+    }
     return analysis;
   }
 
@@ -79,6 +83,20 @@ class RandomAnalyses {
     for (semantic::Measure& measure : analysis.measures) {
       measure.period = period;
       measure.dates = {{hire().view().members[date].table, date}};
+    }
+  }
+
+  // A share, a running total or the groups that have no rows, where the analysis allows for one.
+  static void add_across_groups(Analysis& analysis) {
+    using Kind = semantic::Measure::Kind;
+    const semantic::Measure only = analysis.measures[0];
+    if (analysis.measures.size() > 1 || analysis.groups.size() != 1 || !semantic::is_additive(hire().view(), only)) return;
+    if (analysis.groups[0].is_temporal()) {
+      analysis.measures.push_back({.kind = Kind::Running, .operands = {only}});
+    } else if (analysis.conditions.empty()) {
+      analysis.measures.push_back({.kind = Kind::Share, .operands = {only}});
+    } else {
+      analysis.empty_groups = true;
     }
   }
 

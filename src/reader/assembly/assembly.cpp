@@ -69,7 +69,7 @@ void read_items(Sketch& sketch, const Cover& cover) {
     }
     // "All regions but Europe" leaves Europe out; "but only Europe" and "same but Europe" do not.
     const bool contrasts = std::erase(links, "but") > 0;
-    if (contrasts && phrase->is("Cond") && !std::ranges::contains(links, "only") && !sketch.items.empty() &&
+    if (contrasts && phrase->is("Cond") && !phrase->condition.negated && !std::ranges::contains(links, "only") && !sketch.items.empty() &&
         !sketch.items.back().is("Again")) {
       refuse("I can't tell what \"but\" leaves out.");
     }

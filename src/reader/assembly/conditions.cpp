@@ -205,6 +205,7 @@ void add_test(Sketch& sketch, int at) {
   sketch.use(at);
   if (sketch.figure_at(noun) == nullptr) {
     const Item& head = sketch.items[noun];
+    if (head.is("Dim") && names_an_amount(sketch, noun)) sketch.stray(noun);
     const bool values = head.is("Dim") && sketch.profile.tables[sketch.table_at(noun)].shown_by() != head.member;
     sketch.figures.push_back(
         {values ? sketch.profile.aggregate(Aggregation::CountDistinct, head.member) : count_of(sketch.table_at(noun)),
@@ -279,6 +280,13 @@ bool points_the_other_way(const Sketch& sketch, const Item& item) {
   return item.member != kNone && (from || to) && sketch.profile.named(item.member, to ? "source" : "target");
 }
 
+// "Revenue for each", with no noun.
+bool says_for_each(const Sketch& sketch) {
+  const Tokens& tokens = sketch.context.tokens;
+  const auto each = std::ranges::find(tokens, "each", &Token::text);
+  return each != tokens.end() && (each + 1 == tokens.end() || each[1].text == "in" || each[1].kind == Token::Kind::Mark);
+}
+
 // "For Germany and France" may ask for one figure or for two.
 void split_by_values(Sketch& sketch, int at) {
   const Item& item = sketch.items[at];
@@ -288,7 +296,7 @@ void split_by_values(Sketch& sketch, int at) {
   if (item.condition.values.size() < 2 || item.sense.empty() || sketch.has({"Change", "Ratio"})) return;
   const bool each = item.after({"each", "per"}) && sketch.context.tokens[item.begin - 1].text != "across";
   const bool told =
-      item.sense == "versus" || each || sketch.says({"compare"}) || sketch.context.tokens.back().text == "each";
+      item.sense == "versus" || each || sketch.says({"compare"}) || says_for_each(sketch);
   const bool one = item.sense == "or" || sketch.totalled || sketch.figures.empty() ||
                    sketch.has({"HowMany", "HowMuch", "Share", "Rank"}) || sketch.says({"only"}) ||
                    sketch.item(sketch.described_by(at)).is_noun() || sketch.previous != nullptr;
@@ -400,6 +408,9 @@ void find_conditions(Sketch& sketch) {
     const bool by_truth =
         item.after({"by", "per"}) && item.condition.kind == Condition::Kind::Holds && item.table == kNone;
     if (by_truth) sketch.cost += 4;
+    // "Invoices are open" speaks of their own status sooner than of their client's.
+    if (item.links == std::vector<std::string_view>{"verb"} && sketch.item(at - 1).is_noun() && sketch.table_of(item.condition) != sketch.item(at - 1).table)
+      sketch.cost += 2;
     const int noun = sketch.described_by(at);
     if (sketch.item(noun).is_noun() && sketch.table_of(item.condition) != kNone &&
         !sketch.profile.reaches(sketch.items[noun].table, sketch.table_of(item.condition)))

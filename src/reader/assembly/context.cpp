@@ -1,6 +1,7 @@
 // What a question takes from the one before it, and the words that only repeat what it says anyway.
 
 #include <algorithm>
+#include <cmath>
 
 #include "reader/assembly/sketch.h"
 
@@ -9,6 +10,8 @@ namespace {
 
 using semantic::Analysis;
 using semantic::Period;
+
+constexpr double kLongestRanking = 1000;
 
 enum class Edit { Plain, Swap, Add };
 
@@ -141,6 +144,12 @@ void inherit_groups(Sketch& sketch, Edit edit) {
   if (sketch.has({"Rank"})) return;
   sketch.limit = previous.limit;
   sketch.skip = previous.skip;
+  // "Make it 3".
+  if (const Item* number = previous.limit ? sketch.take("Number") : nullptr) {
+    const double count = number->quantity.numbers[0];
+    if (sketch.find({"Again"}) == kNone || count < 1 || count > kLongestRanking || count != std::floor(count)) sketch.stray(kNone);
+    sketch.limit = static_cast<std::int64_t>(count);
+  }
   if (previous.limit && kept_subject) {
     const auto ranked =
         std::ranges::stable_partition(sketch.groups, [](const Grouping& each) { return !each.subject; });

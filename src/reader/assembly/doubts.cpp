@@ -54,6 +54,14 @@ bool is_unlikely(const Sketch& sketch, int at) {
     const auto is_cued = [&](MemberId date) { return cues_of(sketch.profile, date).contains(sketch.word(at + 1).stem); };
     if (std::ranges::any_of(sketch.profile.tables[item.table].dates, is_cued)) return true;
   }
+  // In "Helion panels" the second word names the dimension of the first.
+  if (item.is("Cond") && item.member != kNone && next.is("Cond") && next.links.empty() && next.member != item.member &&
+      next.end == next.begin + 1 && next.condition.kind == Condition::Kind::OneOf && sketch.profile.members[item.member].name.contains(sketch.word(at + 1).stem))
+    return true;
+  // "Our clients are in how many cities" asks for one number.
+  if (at == 0 && item.grouped && item.plural && item.after({"article"}) && !item.after({"which", "list", "by", "each", "show"}) &&
+      next.is("HowMany") && !next.after({"link", "stop", "their", "by", "with"}))
+    return true;
   // "By a single author" counts the authors.
   const std::string_view before = item.begin > 0 ? std::string_view(tokens[item.begin - 1].text) : "";
   if (before == "single" && item.is_noun() && !sketch.has({"Not", "Rank", "Agg"})) return true;

@@ -70,7 +70,7 @@ Measure counted(Sketch& sketch, int noun, bool distinct) {
   const Item& head = sketch.items[noun];
   if (head.is("Dim")) {
     const bool truth = sketch.profile.view.members[head.member].type.kind == Type::Kind::Boolean;
-    if (truth || (!head.plural && sketch.described_by(noun) != kNone)) sketch.stray(noun);
+    if (truth || names_an_amount(sketch, noun) || (!head.plural && sketch.described_by(noun) != kNone)) sketch.stray(noun);
     const TableId table = sketch.profile.table_of(head.member);
     const bool names_rows = sketch.profile.tables[table].shown_by() == head.member;
     if (!names_rows) return sketch.profile.aggregate(Aggregation::CountDistinct, head.member);
@@ -357,7 +357,7 @@ void count_plain_nouns(Sketch& sketch, std::map<int, Opening>& openings) {
          !item.after({"list", "which"}) && (is_figure(noun + 1) || names_things(sketch.item(noun + 1))) &&
          names_things(head) && !sketch.profile.tables[head.table].lasting);
     const bool operand =
-        before.is_any({"Operator", "Ratio", "Share", "Change", "Running"}) || sketch.item(noun + 1).is("Operator") ||
+        before.is_any({"Operator", "Ratio", "Share", "Change", "Running"}) || sketch.item(noun + 1).is("Operator") || (sketch.item(noun + 1).is("Measure") && sketch.item(noun + 1).after({"per"})) ||
         is_numerator(sketch, at, noun) ||
         (item.after({"source"}) && sketch.has({"Ratio"}) &&
          (is_figure(at - 1) || (!openings.empty() && sketch.table_at(openings.begin()->first) == head.table)));
@@ -379,6 +379,18 @@ Measure aggregate(const Sketch& sketch, Aggregation aggregation, MemberId fact) 
                        semantic::spoken(sketch.profile.view.members[fact].wording())));
   }
   return measure;
+}
+
+bool names_an_amount(const Sketch& sketch, int at) {
+  const auto namings = look_up(sketch.context.lexicon.names, sketch.word(at).stem);
+  const auto is_short = [&](const Lexicon::Naming& each) {
+    return each.member == sketch.items[at].member && each.fit >= Lexicon::Naming::Fit::Short;
+  };
+  const auto is_amount = [&](const Lexicon::Naming& each) {
+    return each.member != kNone && sketch.profile.view.members[each.member].kind == semantic::Member::Kind::Metric &&
+           sketch.profile.members[each.member].aggregation != Aggregation::CountDistinct;
+  };
+  return sketch.items[at].end == sketch.items[at].begin + 1 && std::ranges::any_of(namings, is_short) && std::ranges::any_of(namings, is_amount);
 }
 
 Measure figure_of_things(Sketch& sketch, int at) {

@@ -166,6 +166,8 @@ std::vector<MemberId> metrics_of(const Profile& profile, TableId table, const st
 Measure aggregate(const Sketch& sketch, Aggregation aggregation, MemberId fact);
 // The count of the things named at `at`, or their amount where that is what the noun means: "refunds".
 Measure figure_of_things(Sketch& sketch, int at);
+// Whether the word at `at` is only short for a dimension, and a metric has it too: "tickets" are no ticket types.
+bool names_an_amount(const Sketch& sketch, int at);
 // The date that a period is about for rows of `table`, when the question names none.
 MemberId usual_date(Sketch& sketch, TableId table, MemberId metric = kNone);
 // The date that the word at `at` speaks of, or kNone: the cancel date for "cancelled".
