@@ -43,7 +43,9 @@ struct MemberNamer {
   }
 
   void add(Words words, Fit fit, int cost) const {
-    const auto is_link = [](const Token& word) { return word.text.size() < 3 && English::get().can_be(word.text, "Skip"); };
+    const auto is_link = [](const Token& word) {
+      return word.text.size() < 3 && English::get().can_be(word.text, "Skip");
+    };
     if (words.empty() || (cost > 0 && std::ranges::all_of(words, is_link))) return;
     const std::string singular = joined(words, &Token::singular);
     std::vector<Lexicon::Naming>& namings = lexicon.names[joined(words, &Token::stem)];
@@ -146,7 +148,8 @@ struct MemberNamer {
     const auto mark = std::ranges::find(words, Token::Kind::Mark, &Token::kind);
     // A description that goes on after a bracket has not said all.
     const auto close = std::find_if(mark, words.end(), [](const Token& word) { return word.text == ")"; });
-    if (mark != words.end() && mark->text == "(" && words.end() - close > 2 && close[1].kind != Token::Kind::Mark) return;
+    if (mark != words.end() && mark->text == "(" && words.end() - close > 2 && close[1].kind != Token::Kind::Mark)
+      return;
     words.erase(mark, words.end());
     const auto is_link = [](const Token& word) {
       return English::get().can_be(word.text, "Skip") || listed("caveat", word) || word.kind != Token::Kind::Word;

@@ -111,7 +111,8 @@ void Tagger::tag_opposite(std::size_t at) {
 void Tagger::tag_kind(std::size_t at) {
   const auto has_people = [&](TableId table) {
     const TableProfile& known = lexicon_.profile.tables[table];
-    return known.lasting && std::ranges::any_of(known.nouns, [&](const std::string& noun) { return english_.listed("person", noun); });
+    return known.lasting &&
+           std::ranges::any_of(known.nouns, [&](const std::string& noun) { return english_.listed("person", noun); });
   };
   std::set<TableId> tables;
   for (const Phrase& tag : tags_) {
@@ -152,8 +153,9 @@ void Tagger::tag_loosely(std::size_t at) {
       tag.verb = verb || !token.plural;
       // What we buy is not what our customers order.
       const Stems& called = lexicon_.profile.tables[table].words;
-      tag.doubtful = at > 0 && tokens_[at - 1].text == "we" && english_.listed("buying", token.stem) &&
-                     std::ranges::none_of(called, [&](const std::string& stem) { return english_.listed("buying", stem); });
+      tag.doubtful =
+          at > 0 && tokens_[at - 1].text == "we" && english_.listed("buying", token.stem) &&
+          std::ranges::none_of(called, [&](const std::string& stem) { return english_.listed("buying", stem); });
     }
   }
   const bool arose = token.past && english_.listed("origin", token.stem);

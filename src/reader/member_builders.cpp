@@ -264,7 +264,8 @@ bool blank(const Match& match, Phrase& made) {
   made.condition = {.kind = Condition::Kind::Missing, .negated = match.argument == "not", .member = made.member};
   // "Hours recorded by partners" says whose they are.
   const std::size_t end = match.parts.back()->end;
-  return match.argument != "not" || !match.parts.back()->is("Filled") || end == match.context.tokens.size() || match.context.tokens[end].text != "by";
+  return match.argument != "not" || !match.parts.back()->is("Filled") || end == match.context.tokens.size() ||
+         match.context.tokens[end].text != "by";
 }
 
 bool truth(const Match& match, Phrase& made) {
@@ -514,7 +515,8 @@ const Phrase* Match::find(std::initializer_list<std::string_view> categories) co
 }
 
 const Builders& member_builders() {
-  static const Builders kBuilders{{"first", first}, {"method", method},
+  static const Builders kBuilders{{"first", first},
+                                  {"method", method},
                                   {"than_average", than_average},
                                   {"of_average", of_average},
                                   {"empty_groups", empty_groups},

@@ -10,7 +10,7 @@ namespace {
 
 constexpr int kRivalry = 1;                // a reading that costs no more than this above the best is its rival
 constexpr int kConfirmation = 8;           // how much further a doubtful reading is sought again by a surer way
-constexpr int kStrained = 10;  // a reading that costs this much more than the cheapest cover is confirmed
+constexpr int kStrained = 10;              // a reading that costs this much more than the cheapest cover is confirmed
 constexpr int kFarFetched = 24;            // no cover that costs this much more than the cheapest is tried
 constexpr std::size_t kMaxEffort = 60000;  // of all assemblies, each of which takes the square of its phrases
 
@@ -55,7 +55,7 @@ void keep_rivals(std::vector<Candidate>& candidates) {
 
 std::vector<Candidate> Search::run() {
   int limit = std::numeric_limits<int>::max();
-  
+
   while (const std::optional<Cover> cover = chart_.next_cover(limit)) {
     if (effort_ == 0) cheapest_ = cover->cost;
     limit = std::min(limit, cheapest_ + kFarFetched);
@@ -70,7 +70,7 @@ std::vector<Candidate> Search::run() {
   }
   if (chart_.overflowed()) return give_up();
   keep_rivals(found_);
-  
+
   return std::move(found_);
 }
 
@@ -86,7 +86,8 @@ void Search::try_cover(const Cover& cover, Forks& forks) {
     // When the plain sense of the words has no meaning, a far-off one that has is seldom what was meant. A verb such as
     // "make" is dear only so that it is skipped where it can be.
     const auto is_light = [](const Phrase* phrase) { return phrase->weak && phrase->verb; };
-    if (candidate.cost - cheapest_ >= kStrained && std::ranges::none_of(cover.phrases, is_light)) candidate.doubtful = true;
+    if (candidate.cost - cheapest_ >= kStrained && std::ranges::none_of(cover.phrases, is_light))
+      candidate.doubtful = true;
     const auto same =
         std::ranges::find(found_, plainest(context_.view(), candidate.analysis),
                           [&](const Candidate& each) { return plainest(context_.view(), each.analysis); });

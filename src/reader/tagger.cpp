@@ -68,7 +68,8 @@ void Tagger::tag_token(std::size_t at) {
     Phrase& number = add("Number", at, at + 1, kWord);
     number.quantity.numbers = {token.number};
     // "80.000" is eighty thousand to many.
-    number.doubtful = token.text.find('.') + 4 == token.text.size() && token.text.contains('.') && token.text.ends_with('0') && token.number >= 1;
+    number.doubtful = token.text.find('.') + 4 == token.text.size() && token.text.contains('.') &&
+                      token.text.ends_with('0') && token.number >= 1;
   }
   if (token.kind == Token::Kind::Nth) add("Nth", at, at + 1, kWord).quantity.numbers = {token.number};
   if (token.year) add("Year", at, at + 1, kWord).quantity.numbers = {token.number};
@@ -154,8 +155,8 @@ bool Tagger::names_table(const Token& word) const {
 
 bool Tagger::speaks_of(TableId table) const {
   return table != kNone && std::ranges::any_of(tokens_, [&](const Token& token) {
-    return lexicon_.profile.tables[table].nouns.contains(token.stem);
-  });
+           return lexicon_.profile.tables[table].nouns.contains(token.stem);
+         });
 }
 
 // "Average score" is the average interview score only if no other table has a score, or the question speaks of
@@ -164,13 +165,12 @@ bool Tagger::has_namesake(MemberId metric, const Token& noun) const {
   const Profile& profile = lexicon_.profile;
   const MemberId fact = profile.members[metric].fact;
   if (fact == kNone || english_.listed("generic", noun.stem)) return false;
-  
+
   const auto is_other = [&](const Lexicon::Naming& each) {
     return each.member != kNone && lexicon_.view->members[each.member].kind == Member::Kind::Fact &&
            profile.table_of(each.member) != profile.table_of(fact);
   };
-  return std::ranges::any_of(look_up(lexicon_.names, noun.stem), is_other) &&
-         !speaks_of(profile.table_of(fact));
+  return std::ranges::any_of(look_up(lexicon_.names, noun.stem), is_other) && !speaks_of(profile.table_of(fact));
 }
 
 // "Value" is the order value only where the question speaks of orders.
@@ -179,10 +179,13 @@ bool Tagger::is_adrift(const Lexicon::Naming& naming, std::size_t begin, std::si
   const auto is_rival = [&](const Lexicon::Naming& each) {
     return each.member != kNone && lexicon_.view->members[each.member].kind == Member::Kind::Metric &&
            lexicon_.profile.table_of(each.member) != lexicon_.profile.table_of(naming.member) &&
-           each.fit == Fit::Loose && semantic::is_additive(*lexicon_.view, {.member = each.member});
+           each.fit >= Fit::Loose && lexicon_.profile.members[each.member].fact != kNone &&
+           semantic::is_additive(*lexicon_.view, {.member = each.member});
   };
-  if (naming.member != kNone && naming.fit == Fit::Loose && end == begin + 1 && lexicon_.profile.members[naming.member].money &&
-      std::ranges::any_of(look_up(lexicon_.names, tokens_[begin].stem), is_rival) && !speaks_of(lexicon_.profile.table_of(naming.member)))
+  if (naming.member != kNone && naming.fit >= Fit::Short && end == begin + 1 &&
+      lexicon_.profile.members[naming.member].money &&
+      std::ranges::any_of(look_up(lexicon_.names, tokens_[begin].stem), is_rival) &&
+      !speaks_of(lexicon_.profile.table_of(naming.member)))
     return true;
   if (naming.member != kNone && naming.fit == Fit::Short && has_namesake(naming.member, tokens_[end - 1])) return true;
   if (naming.member == kNone || naming.cost == 0 || end > begin + 1 || !english_.listed("generic", tokens_[begin].stem))
@@ -328,8 +331,14 @@ void Tagger::drop_misleading_tags() {
     if (tag.is("Value") && tag.end == tag.begin + 1 && tag.cost <= kWord + 2) values.insert(tag.begin);
   }
   std::erase_if(tags_, [&](const Phrase& tag) {
+    // "Units per order by device" sorts nothing.
+    if (tag.is("Sort") && tag.begin > 0 &&
+        (tokens_[tag.begin - 1].text == "per" || english_.listed("determiner", tokens_[tag.begin - 1].stem)))
+      return true;
     // "The fall in revenue" has no verb.
-    if (tag.is("Skip") && tag.sense == "verb" && tag.end > tag.begin + 1 && tag.begin > 0 && tokens_[tag.begin - 1].text == "the") return true;
+    if (tag.is("Skip") && tag.sense == "verb" && tag.end > tag.begin + 1 && tag.begin > 0 &&
+        tokens_[tag.begin - 1].text == "the")
+      return true;
     if (tag.end != tag.begin + 1) return false;
     const Token& word = tokens_[tag.begin];
     const bool proper =
@@ -339,16 +348,23 @@ void Tagger::drop_misleading_tags() {
       return tag.end < tokens_.size() && (tokens_[tag.end].text == "the" || tokens_[tag.end].text == "all");
     const std::string_view before = tag.begin > 0 ? std::string_view(tokens_[tag.begin - 1].text) : "";
     // "Running revenue total" runs, and an opening "when" asks for a date.
-    if (word.text == "running" && tag.is("Soft")) return !english_.can_be(before, "Skip") || before == "a" || before == "the" || before == "me";
-    if (word.text == "when" && tag.is("Skip")) return tag.begin == 0 && tag.end < tokens_.size() && english_.can_be(tokens_[1].text, "Skip") && tokens_[1].text != "the" && tokens_[1].text != "we";
+    if (word.text == "running" && tag.is("Soft"))
+      return !english_.can_be(before, "Skip") || before == "a" || before == "the" || before == "me";
+    if (word.text == "when" && tag.is("Skip"))
+      return tag.begin == 0 && tag.end < tokens_.size() && english_.can_be(tokens_[1].text, "Skip") &&
+             tokens_[1].text != "the" && tokens_[1].text != "we";
     if (tag.is("Soft")) return proper && tag.sense == "relates";
     // A polite word that the view has in a name is polite only at the start of a sentence.
-    if (tag.is("Skip")) return tag.sense == "plain" && word.text.size() > 3 && tag.begin > 0 && lexicon_.name_words.contains(word.singular) &&
-             tokens_[tag.begin - 1].kind != Token::Kind::Mark && !english_.can_be(before, "Skip");
+    if (tag.is("Skip"))
+      return tag.sense == "plain" && word.text.size() > 3 && tag.begin > 0 &&
+             lexicon_.name_words.contains(word.singular) && tokens_[tag.begin - 1].kind != Token::Kind::Mark &&
+             !english_.can_be(before, "Skip");
     // What we booked, or what was opened, need not be booked or open still.
     if (tag.is("Value") && word.past && before == "we" && english_.listed("origin", word.stem)) return true;
     // "Each state" is about the dimension, though some other has the value "state".
-    if (tag.is("Value")) return !word.capital && (before == "each" || before == "per" || before == "by") && std::ranges::contains(named_, std::pair(tag.begin, tag.end));
+    if (tag.is("Value"))
+      return !word.capital && (before == "each" || before == "per" || before == "by") &&
+             std::ranges::contains(named_, std::pair(tag.begin, tag.end));
     if (tag.is("Operator")) return proper && values.contains(tag.begin);
     return (tag.is("Change") || tag.is("Trend")) && values.contains(tag.begin) && (word.past || proper);
   });

@@ -109,9 +109,11 @@ bool to_date_before(const Match& match, Phrase& made) {
 bool with_today(const Match& match, Phrase& made) {
   Stretch& stretch = made.stretch;
   if (stretch.period.last.value_or(today(match)) >= today(match)) return true;
-  if (!stretch.grain || stretch.count == 0 || stretch.period.last->plus(1, Grain::Day) != today(match).start_of(*stretch.grain))
+  if (!stretch.grain || stretch.count == 0 ||
+      stretch.period.last->plus(1, Grain::Day) != today(match).start_of(*stretch.grain))
     return false;
-  stretch = {.period = {today(match).plus(-stretch.count, *stretch.grain), today(match)}, .grain = Grain::Day, .count = 0};
+  stretch = {
+      .period = {today(match).plus(-stretch.count, *stretch.grain), today(match)}, .grain = Grain::Day, .count = 0};
   return true;
 }
 
@@ -272,7 +274,9 @@ bool range(const Match& match, Phrase& made) {
   const bool differs = std::ranges::contains(match.context.tokens, "difference", &Token::text);
   if (from.period.first > to.period.first && differs) return false;
   if (from.period.first > to.period.first && assumed) from.period = from.period.shifted(-1, Grain::Year);
-  if ((from.period.first > to.period.first || (from.at_end && from.period.last >= to.period.last)) && match[1].stretch.yearless) to.period = to.period.shifted(1, Grain::Year);
+  if ((from.period.first > to.period.first || (from.at_end && from.period.last >= to.period.last)) &&
+      match[1].stretch.yearless)
+    to.period = to.period.shifted(1, Grain::Year);
   made.stretch = {.period = {from.period.first, to.period.last},
                   .grain = std::min(from.grain, to.grain),
                   .count = 0,
@@ -394,7 +398,12 @@ void share_year(Stretch& a, Stretch& b) {
 
 const Builders& time_builders() {
   static const Builders kBuilders{{"step", step},
-                                  {"next", next}, {"same_in_year", same_in_year}, {"short_year", short_year}, {"with_today", with_today}, {"with_start", with_start}, {"longer_ago", longer_ago},
+                                  {"next", next},
+                                  {"same_in_year", same_in_year},
+                                  {"short_year", short_year},
+                                  {"with_today", with_today},
+                                  {"with_start", with_start},
+                                  {"longer_ago", longer_ago},
                                   {"weekday", weekday},
                                   {"numbered_month", numbered_month},
                                   {"to_date_before", to_date_before},

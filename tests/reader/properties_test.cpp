@@ -90,7 +90,8 @@ class RandomAnalyses {
   static void add_across_groups(Analysis& analysis) {
     using Kind = semantic::Measure::Kind;
     const semantic::Measure only = analysis.measures[0];
-    if (analysis.measures.size() > 1 || analysis.groups.size() != 1 || !semantic::is_additive(hire().view(), only)) return;
+    if (analysis.measures.size() > 1 || analysis.groups.size() != 1 || !semantic::is_additive(hire().view(), only))
+      return;
     if (analysis.groups[0].is_temporal()) {
       analysis.measures.push_back({.kind = Kind::Running, .operands = {only}});
     } else if (analysis.conditions.empty()) {

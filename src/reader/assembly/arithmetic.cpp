@@ -51,7 +51,8 @@ void divide_between_operands(Sketch& sketch, const std::vector<int>& starts) {
   if (own || answered ||
       (std::ranges::none_of(sketch.restrictions, later) && std::ranges::none_of(sketch.clauses, later)))
     return;
-  const bool whole = sketch.context.tokens[sketch.items[starts[1]].begin - 1].text == "all" || sketch.items[starts[1]].is("Agg");
+  const bool whole =
+      sketch.context.tokens[sketch.items[starts[1]].begin - 1].text == "all" || sketch.items[starts[1]].is("Agg");
   if (alike && !whole && sketch.forks.choose(2) == 1)
     move_conditions(sketch, second, [&](int at) { return at > noun; });
 }
@@ -159,7 +160,8 @@ bool is_own_row(const Sketch& sketch, const Grouping& unit) {
 // Whether a group is what an average is taken over, not what it is shown for.
 bool is_unit(Sketch& sketch, const Grouping& grouping, const Figure* told) {
   const Item& item = sketch.item(grouping.at);
-  const Item& start = item.links.empty() && sketch.item(grouping.at - 1).is("Cond") ? sketch.item(grouping.at - 1) : item;
+  const Item& start =
+      item.links.empty() && sketch.item(grouping.at - 1).is("Cond") ? sketch.item(grouping.at - 1) : item;
   if (told != nullptr) return start.after({"per", "a"}) || (item.sense == "every" && grouping.at > told->from);
   if (!start.after({"per"}) || !item.is_noun() || sketch.figures.empty()) return false;
   if (!sketch.profile.tables[item.table].lasting ||

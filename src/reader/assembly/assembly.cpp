@@ -24,12 +24,14 @@ void name_things_by_kind(Sketch& sketch) {
     const Tokens value = name_tokens(to_text(item.condition.values[0]));
     const MemberId label = sketch.profile.tables[table].label;
     const auto names_them = [&](const Item& other) { return other.is_noun() && other.table == table; };
-    if (label != kNone && label != item.member && !value.empty() && !value.back().plural && std::ranges::none_of(sketch.items, names_them))
+    if (label != kNone && label != item.member && !value.empty() && !value.back().plural &&
+        std::ranges::none_of(sketch.items, names_them))
       item.table = table;
   }
 }
 
-constexpr std::array kPasses{name_things_by_kind, pair_extremes,
+constexpr std::array kPasses{name_things_by_kind,
+                             pair_extremes,
                              compare_rows_with_average,
                              attach_comparisons,
                              find_figures,
@@ -69,8 +71,8 @@ void read_items(Sketch& sketch, const Cover& cover) {
     }
     // "All regions but Europe" leaves Europe out; "but only Europe" and "same but Europe" do not.
     const bool contrasts = std::erase(links, "but") > 0;
-    if (contrasts && phrase->is("Cond") && !phrase->condition.negated && !std::ranges::contains(links, "only") && !sketch.items.empty() &&
-        !sketch.items.back().is("Again")) {
+    if (contrasts && phrase->is("Cond") && !phrase->condition.negated && !std::ranges::contains(links, "only") &&
+        !sketch.items.empty() && !sketch.items.back().is("Again")) {
       refuse("I can't tell what \"but\" leaves out.");
     }
     // "2025 over 2024".
@@ -97,7 +99,9 @@ void require_companions(Sketch& sketch) {
       echo->used = true;
     }
   }
-  const auto is_thing = [](const Item& item) { return item.is_any({"Cond", "Dim", "Entity", "Measure", "Fact", "Comparison"}); };
+  const auto is_thing = [](const Item& item) {
+    return item.is_any({"Cond", "Dim", "Entity", "Measure", "Fact", "Comparison"});
+  };
   if (sketch.says({"relates"}) && sketch.previous == nullptr && std::ranges::count_if(sketch.items, is_thing) < 2) {
     refuse("I can't tell which rows the question's verb is about.");
   }

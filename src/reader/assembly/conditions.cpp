@@ -94,7 +94,9 @@ Clause& add_clause(Sketch& sketch, int holder, int from, int at, Measure measure
       !sketch.profile.tables[table].nouns.contains(sketch.word(holder).stem) &&
       sketch.profile.tables[table].shown_by() != thing.member) {
     related.member = thing.member;
-    const auto names_things = [&](const Token& word) { return word.plural && sketch.profile.tables[table].nouns.contains(word.stem); };
+    const auto names_things = [&](const Token& word) {
+      return word.plural && sketch.profile.tables[table].nouns.contains(word.stem);
+    };
     if (std::ranges::any_of(sketch.context.tokens, names_things)) sketch.cost += 4;
   } else {
     related.table = table;
@@ -179,6 +181,11 @@ void negate_conditions(Sketch& sketch, int at) {
 void test_related(Sketch& sketch, int holder, int at, int noun, const Measure& measure) {
   const Quantity& quantity = sketch.items[at].quantity;
   Clause& clause = add_clause(sketch, holder, std::min(at, noun), noun, measure);
+  // "Where the patient waited over an hour" is about one wait, not about their average.
+  if (measure.kind == Measure::Kind::Metric &&
+      sketch.profile.members[measure.member].aggregation == Aggregation::Average &&
+      !std::ranges::contains(sketch.context.tokens, "average", &Token::text))
+    sketch.doubtful = true;
   const auto values = values_for(quantity, measure, sketch.profile);
   if (!values) sketch.stray(at);
   clause.condition.op = quantity.op;
@@ -195,7 +202,10 @@ void add_test(Sketch& sketch, int at) {
   const Quantity quantity = sketch.items[at].quantity;
   int noun = tested_noun(sketch, at);
   // "More than twice the average" is not more than two.
-  const bool often = sketch.items[at].sense == "times" || sketch.word(at).text == "twice" || sketch.word(at).text == "once";
+  const bool often =
+      sketch.items[at].sense == "times" || sketch.word(at).text == "twice" || sketch.word(at).text == "once";
+  // "Growth over 2024" is over that year.
+  if (sketch.word(at).year && quantity.kind.empty() && sketch.has({"Change"})) sketch.stray(at);
   if (often && noun == kNone && sketch.item(at + 1).after({"article", "source"})) sketch.stray(at);
   for (int before = at - 1; noun == kNone && before >= 0; --before) {
     if (sketch.figure_at(before) != nullptr) noun = before;
@@ -217,8 +227,11 @@ void add_test(Sketch& sketch, int at) {
   const std::vector<TableId> anchors = semantic::anchors(sketch.profile.view, figure.measure);
   const int holder = anchors.empty() ? kNone : holder_before(sketch, std::min(at, figure.from), anchors[0]);
   // A rate of the thing itself is tested row by row, which the grammar has done if it can be.
-  const auto is_own = [&](const Item& item) { return item.is_noun() && item.table == sketch.profile.table_of(figure.bare_fact); };
-  if (figure.bare_fact != kNone && sketch.profile.members[figure.bare_fact].percent_scale > 0 && std::ranges::any_of(sketch.items, is_own))
+  const auto is_own = [&](const Item& item) {
+    return item.is_noun() && item.table == sketch.profile.table_of(figure.bare_fact);
+  };
+  if (figure.bare_fact != kNone && sketch.profile.members[figure.bare_fact].percent_scale > 0 &&
+      std::ranges::any_of(sketch.items, is_own))
     sketch.stray(at);
   const bool other_figure = std::ranges::any_of(sketch.figures, [&](const Figure& other) { return other.at < holder; });
   const bool narrows =
@@ -284,7 +297,8 @@ bool points_the_other_way(const Sketch& sketch, const Item& item) {
 bool says_for_each(const Sketch& sketch) {
   const Tokens& tokens = sketch.context.tokens;
   const auto each = std::ranges::find(tokens, "each", &Token::text);
-  return each != tokens.end() && (each + 1 == tokens.end() || each[1].text == "in" || each[1].kind == Token::Kind::Mark);
+  return each != tokens.end() &&
+         (each + 1 == tokens.end() || each[1].text == "in" || each[1].kind == Token::Kind::Mark);
 }
 
 // "For Germany and France" may ask for one figure or for two.
@@ -295,8 +309,7 @@ void split_by_values(Sketch& sketch, int at) {
   if (std::ranges::contains(sketch.groups, group, &Grouping::group)) return;
   if (item.condition.values.size() < 2 || item.sense.empty() || sketch.has({"Change", "Ratio"})) return;
   const bool each = item.after({"each", "per"}) && sketch.context.tokens[item.begin - 1].text != "across";
-  const bool told =
-      item.sense == "versus" || each || sketch.says({"compare"}) || says_for_each(sketch);
+  const bool told = item.sense == "versus" || each || sketch.says({"compare"}) || says_for_each(sketch);
   const bool one = item.sense == "or" || sketch.totalled || sketch.figures.empty() ||
                    sketch.has({"HowMany", "HowMuch", "Share", "Rank"}) || sketch.says({"only"}) ||
                    sketch.item(sketch.described_by(at)).is_noun() || sketch.previous != nullptr;
@@ -312,7 +325,7 @@ void attach_comparisons(Sketch& sketch) {
     if (item.is("Number") && item.after({"with", "have"}) && !item.after({"article"}) &&
         tested_noun(sketch, at) != kNone)
       item.category = "Comparison";
-    if (!item.is("Comparison") || tested_noun(sketch, at) != kNone) continue;
+    if (!item.is("Comparison") || item.sense == "times" || tested_noun(sketch, at) != kNone) continue;
     int noun = at - 1;
     while (sketch.item(noun).is_any({"Verb", "Echo", "Period", "Not", "Or"}) ||
            (sketch.item(noun).is("Cond") && sketch.item(noun).table == kNone))
@@ -409,7 +422,8 @@ void find_conditions(Sketch& sketch) {
         item.after({"by", "per"}) && item.condition.kind == Condition::Kind::Holds && item.table == kNone;
     if (by_truth) sketch.cost += 4;
     // "Invoices are open" speaks of their own status sooner than of their client's.
-    if (item.links == std::vector<std::string_view>{"verb"} && sketch.item(at - 1).is_noun() && sketch.table_of(item.condition) != sketch.item(at - 1).table)
+    if (item.links == std::vector<std::string_view>{"verb"} && sketch.item(at - 1).is_noun() &&
+        sketch.table_of(item.condition) != sketch.item(at - 1).table)
       sketch.cost += 2;
     const int noun = sketch.described_by(at);
     if (sketch.item(noun).is_noun() && sketch.table_of(item.condition) != kNone &&

@@ -147,7 +147,8 @@ void inherit_groups(Sketch& sketch, Edit edit) {
   // "Make it 3".
   if (const Item* number = previous.limit ? sketch.take("Number") : nullptr) {
     const double count = number->quantity.numbers[0];
-    if (sketch.find({"Again"}) == kNone || count < 1 || count > kLongestRanking || count != std::floor(count)) sketch.stray(kNone);
+    if (sketch.find({"Again"}) == kNone || count < 1 || count > kLongestRanking || count != std::floor(count))
+      sketch.stray(kNone);
     sketch.limit = static_cast<std::int64_t>(count);
   }
   if (previous.limit && kept_subject) {
@@ -237,11 +238,10 @@ void doubt_light_verbs(Sketch& sketch, const Stems& used) {
 
 void inherit(Sketch& sketch) {
   const std::string& opener = sketch.context.tokens[0].text;
-  const bool continues =
-      opener == "and" || opener == "but" || (sketch.item(0).after({"only"}) && sketch.figures.empty()) ||
-      (sketch.context.tokens.back().text == "only" && sketch.figures.empty()) || points_back(sketch) ||
-      sketch.has({"Again"}) ||
-      amends(sketch);
+  const bool continues = opener == "and" || opener == "but" ||
+                         (sketch.item(0).after({"only"}) && sketch.figures.empty()) ||
+                         (sketch.context.tokens.back().text == "only" && sketch.figures.empty()) ||
+                         points_back(sketch) || sketch.has({"Again"}) || amends(sketch);
   const bool unfinished = sketch.figures.empty() && sketch.subject() == nullptr && !sketch.has({"When", "Rank"});
   if (sketch.previous == nullptr) {
     // With nothing before it, "and what was revenue in May" is a whole question all the same.
@@ -301,7 +301,9 @@ void excuse_echoes(Sketch& sketch) {
   for (int at = sketch.find({"Echo", "Verb"}); at != kNone; at = sketch.find({"Echo", "Verb"}, at + 1)) {
     const std::string& stem = sketch.word(at).stem;
     // "Paid orders by payment method" is not all orders.
-    if (words.contains(stem) || (described.contains(stem) && !sketch.word(at).plural && (sketch.clauses.empty() || !sketch.item(sketch.described_by(at)).is_noun())) ||
+    if (words.contains(stem) ||
+        (described.contains(stem) && !sketch.word(at).plural &&
+         (sketch.clauses.empty() || !sketch.item(sketch.described_by(at)).is_noun())) ||
         (grouped.contains(stem) && !sketch.item(sketch.described_by(at)).is_noun()))
       sketch.use(at);
   }

@@ -59,7 +59,8 @@ int period_of(const Sketch& sketch, int at, MemberId date) {
   };
   for (int next = at + 1; next < sketch.size(); ++next) {
     if (free(next)) return next;
-    if (sketch.items[next].is("Verb") || sketch.items[next].verb || (next > at + 1 && sketch.items[next].is("Not"))) return kNone;
+    if (sketch.items[next].is("Verb") || sketch.items[next].verb || (next > at + 1 && sketch.items[next].is("Not")))
+      return kNone;
   }
   for (int before = at - 1; before >= 0 && std::ranges::contains(sketch.bases(), sketch.profile.table_of(date));
        --before) {
@@ -127,10 +128,12 @@ void read_cue(Sketch& sketch, int at) {
     // The day on which it was "filled or cancelled" does not say which.
     const auto is_sibling = [&](const Token& word) {
       const std::string& cue = word.stem;
-      return cue != sketch.word(at).stem && word.past && std::ranges::contains(look_up(sketch.context.lexicon.value_stems, cue),
-                                                                  item.member, &Lexicon::Datum::dimension);
+      return cue != sketch.word(at).stem && word.past &&
+             std::ranges::contains(look_up(sketch.context.lexicon.value_stems, cue), item.member,
+                                   &Lexicon::Datum::dimension);
     };
-    const bool says_which = !known.name.contains(sketch.word(at).stem) && std::ranges::any_of(tokenize(sketch.profile.view.members[date].description), is_sibling);
+    const bool says_which = !known.name.contains(sketch.word(at).stem) &&
+                            std::ranges::any_of(tokenize(sketch.profile.view.members[date].description), is_sibling);
     if (adjective && (!counted || sketch.find({"Verb"}) != kNone || sketch.forks.choose(2) == 0)) return;
     if (!says_which) std::erase_if(sketch.restrictions, [&](const Restriction& each) { return each.at == at; });
   } else if (sketch.word(at).text == "new" && (!own || (period == kNone && !dates_groups))) {
@@ -139,7 +142,7 @@ void read_cue(Sketch& sketch, int at) {
   sketch.use(at);
   if (period != kNone) sketch.items[period].member = date;
   if (dates_groups) sketch.axis = date;
-  if (period != kNone || known.origin) return;
+  if (period != kNone || (known.origin && !item.is("Cond"))) return;
   if (known.nullable || item.is("Cond")) {
     sketch.restrictions.push_back({{.kind = Condition::Kind::Missing, .negated = true, .member = date}, at});
   } else if (!dates_groups && !listed("origin", sketch.word(at).stem) &&
@@ -240,7 +243,9 @@ MemberId usual_date(Sketch& sketch, TableId table, MemberId metric) {
   const bool calendar = cues_of(profile, date).empty() || shares_word(date, dated.nouns);
   const bool said = std::ranges::any_of(sketch.items,
                                         [&](const Item& item) {
-                                          return item.is_any({"Measure", "Rank"}) && (listed("origin", sketch.context.tokens[item.begin].stem) || listed("origin", sketch.context.tokens[item.end - 1].stem));
+                                          return item.is_any({"Measure", "Rank"}) &&
+                                                 (listed("origin", sketch.context.tokens[item.begin].stem) ||
+                                                  listed("origin", sketch.context.tokens[item.end - 1].stem));
                                         }) ||
                     (sketch.has({"Rank", "Running"}) && profile.table_of(date) == table);
   if (dated.lasting && !calendar && !said && !is_cued(profile, metric, date) && dated.label != kNone)

@@ -50,17 +50,26 @@ bool is_unlikely(const Sketch& sketch, int at) {
       next.table != item.table && !next.grouped)
     return true;
   // "Advertiser signups" are theirs, though some other event is called a signup too.
-  if (item.is_noun() && !item.plural && next.is("Cond") && next.plural && next.links.empty() && sketch.table_at(at + 1) != item.table) {
-    const auto is_cued = [&](MemberId date) { return cues_of(sketch.profile, date).contains(sketch.word(at + 1).stem); };
+  if (item.is_noun() && !item.plural && next.is("Cond") && next.plural && next.links.empty() &&
+      sketch.table_at(at + 1) != item.table) {
+    const auto is_cued = [&](MemberId date) {
+      return cues_of(sketch.profile, date).contains(sketch.word(at + 1).stem);
+    };
     if (std::ranges::any_of(sketch.profile.tables[item.table].dates, is_cued)) return true;
   }
   // In "Helion panels" the second word names the dimension of the first.
   if (item.is("Cond") && item.member != kNone && next.is("Cond") && next.links.empty() && next.member != item.member &&
-      next.end == next.begin + 1 && next.condition.kind == Condition::Kind::OneOf && sketch.profile.members[item.member].name.contains(sketch.word(at + 1).stem))
+      next.end == next.begin + 1 && next.condition.kind == Condition::Kind::OneOf &&
+      sketch.profile.members[item.member].name.contains(sketch.word(at + 1).stem))
     return true;
   // "Our clients are in how many cities" asks for one number.
-  if (at == 0 && item.grouped && item.plural && item.after({"article"}) && !item.after({"which", "list", "by", "each", "show"}) &&
-      next.is("HowMany") && !next.after({"link", "stop", "their", "by", "with"}))
+  if (at == 0 && item.grouped && item.plural && item.after({"article"}) &&
+      !item.after({"which", "list", "by", "each", "show"}) && next.is("HowMany") &&
+      !next.after({"link", "stop", "their", "by", "with"}))
+    return true;
+  // In "received over 10k in aid" the verb is about the aid, though payments are received too.
+  const auto is_its_clause = [&](const Clause& each) { return each.at == at && each.is_existence(); };
+  if (item.is("Entity") && item.verb && next.is("Comparison") && std::ranges::any_of(sketch.clauses, is_its_clause))
     return true;
   // "By a single author" counts the authors.
   const std::string_view before = item.begin > 0 ? std::string_view(tokens[item.begin - 1].text) : "";
@@ -70,7 +79,9 @@ bool is_unlikely(const Sketch& sketch, int at) {
       (item.after({"list"}) || tokens[0].text == "which") && sketch.figure_at(at) == nullptr)
     return true;
   // "How is rent" names no figure of it.
-  if (at == 0 && item.is("Fact") && tokens[0].text == "how" && item.after({"plain"}) && !sketch.has({"Change", "Trend", "Agg"})) return true;
+  if (at == 0 && item.is("Fact") && tokens[0].text == "how" && item.after({"plain"}) &&
+      !sketch.has({"Change", "Trend", "Agg"}))
+    return true;
   // "With a release year before 2010" does not ask whether there is one.
   const bool exists =
       item.is("Cond") && item.after({"a"}) && item.after({"with", "have"}) &&

@@ -70,7 +70,8 @@ Measure counted(Sketch& sketch, int noun, bool distinct) {
   const Item& head = sketch.items[noun];
   if (head.is("Dim")) {
     const bool truth = sketch.profile.view.members[head.member].type.kind == Type::Kind::Boolean;
-    if (truth || names_an_amount(sketch, noun) || (!head.plural && sketch.described_by(noun) != kNone)) sketch.stray(noun);
+    if (truth || names_an_amount(sketch, noun) || (!head.plural && sketch.described_by(noun) != kNone))
+      sketch.stray(noun);
     const TableId table = sketch.profile.table_of(head.member);
     const bool names_rows = sketch.profile.tables[table].shown_by() == head.member;
     if (!names_rows) return sketch.profile.aggregate(Aggregation::CountDistinct, head.member);
@@ -335,8 +336,8 @@ void count_plain_nouns(Sketch& sketch, std::map<int, Opening>& openings) {
     if (noun == kNone || openings.contains(noun) || (at > 0 && item.links.empty() && sketch.noun_from(at - 1) == noun))
       continue;
     const Item& head = sketch.items[noun];
-    const bool most =
-        before.is("Rank") && before.sense.ends_with("most") && item.adjoins() && !(item.verb && item.is("Entity") && noun > at);
+    const bool most = before.is("Rank") && before.sense.ends_with("most") && item.adjoins() &&
+                      !(item.verb && item.is("Entity") && noun > at);
     const bool ranked = (item.after({"by"}) &&
                          (sketch.has({"Rank", "Ranked"}) || (sketch.previous != nullptr && sketch.previous->limit))) ||
                         before.is("Sort");
@@ -357,7 +358,8 @@ void count_plain_nouns(Sketch& sketch, std::map<int, Opening>& openings) {
          !item.after({"list", "which"}) && (is_figure(noun + 1) || names_things(sketch.item(noun + 1))) &&
          names_things(head) && !sketch.profile.tables[head.table].lasting);
     const bool operand =
-        before.is_any({"Operator", "Ratio", "Share", "Change", "Running"}) || sketch.item(noun + 1).is("Operator") || (sketch.item(noun + 1).is("Measure") && sketch.item(noun + 1).after({"per"})) ||
+        before.is_any({"Operator", "Ratio", "Share", "Change", "Running"}) || sketch.item(noun + 1).is("Operator") ||
+        (sketch.item(noun + 1).is("Measure") && sketch.item(noun + 1).after({"per"})) ||
         is_numerator(sketch, at, noun) ||
         (item.after({"source"}) && sketch.has({"Ratio"}) &&
          (is_figure(at - 1) || (!openings.empty() && sketch.table_at(openings.begin()->first) == head.table)));
@@ -390,7 +392,8 @@ bool names_an_amount(const Sketch& sketch, int at) {
     return each.member != kNone && sketch.profile.view.members[each.member].kind == semantic::Member::Kind::Metric &&
            sketch.profile.members[each.member].aggregation != Aggregation::CountDistinct;
   };
-  return sketch.items[at].end == sketch.items[at].begin + 1 && std::ranges::any_of(namings, is_short) && std::ranges::any_of(namings, is_amount);
+  return sketch.items[at].end == sketch.items[at].begin + 1 && std::ranges::any_of(namings, is_short) &&
+         std::ranges::any_of(namings, is_amount);
 }
 
 Measure figure_of_things(Sketch& sketch, int at) {

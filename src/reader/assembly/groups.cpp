@@ -105,10 +105,12 @@ bool opens_question(const Sketch& sketch, int from, int at) {
   if (names_things(item) && !start.after({"list"}) && !sketch.says({"their"}) &&
       !sketch.has({"Rank", "Ranked", "Comparison", "Sort", "Average"})) {
     const bool measured = std::ranges::contains(sketch.figures, kNone, &Figure::bare_fact);
-    if (measured && (!sketch.profile.tables[item.table].lasting || (from < at && sketch.item(at + 1).is("Share"))))
+    if (measured && (!sketch.profile.tables[item.table].lasting ||
+                     (from < at && (sketch.item(at + 1).is("Share") || sketch.item(at + 1).sense == "sum"))))
       return false;
   }
-  return !start.after({"place", "source"}) || (!sketch.figures.empty() && sketch.has({"Rank"}) && (item.plural || !sketch.item(at + 1).is("Cond"))) ||
+  return !start.after({"place", "source"}) ||
+         (!sketch.figures.empty() && sketch.has({"Rank"}) && (item.plural || !sketch.item(at + 1).is("Cond"))) ||
          (!item.is("Grain") && sketch.figures.empty() && start.after({"list", "show"}));
 }
 
@@ -159,7 +161,8 @@ void read_group(Sketch& sketch, int at) {
   if (role == Role::None || role == Role::Idle) return;
   Grouping grouping{.group = group_at(sketch, at), .at = at};
   if (grouping.group.kind == Group::Kind::Time && sketch.items[at].is("DateField")) sketch.cost += 2;
-  const bool truth = sketch.items[at].is("Dim") && sketch.profile.view.members[sketch.items[at].member].type.kind == Type::Kind::Boolean;
+  const bool truth = sketch.items[at].is("Dim") &&
+                     sketch.profile.view.members[sketch.items[at].member].type.kind == Type::Kind::Boolean;
   if (truth && role == Role::Column && sketch.items[at].after({"with"})) sketch.cost += 2;
   grouping.subject = role == Role::Subject || (role == Role::Column && sketch.subject() != nullptr) ||
                      (role == Role::Sequel && sketch.groups.back().subject);
@@ -205,7 +208,8 @@ bool only_narrows(const Sketch& sketch, int noun) {
   const bool asked = sketch.items[from].after({"list", "which", "show"}) && !sketch.says({"only"});
   return sketch.previous != nullptr && !asked && !sketch.has({"Rank"}) &&
          !sketch.items[from].after({"by", "each", "per"}) &&
-         (sketch.has({"Cond", "Not"}) || (sketch.says({"only"}) && from < noun) || sketch.items[from].after({"place", "source"}));
+         (sketch.has({"Cond", "Not"}) || (sketch.says({"only"}) && from < noun) ||
+          sketch.items[from].after({"place", "source"}));
 }
 
 // "Which customers are active customers": a metric that counts the subject says which of them to list.
@@ -253,10 +257,12 @@ void list_named_things(Sketch& sketch) {
 void prefer_owners_fields(Sketch& sketch) {
   for (int at = 1; at < sketch.size(); ++at) {
     const Item& item = sketch.items[at];
-    const bool owner = item.is("Dim") ? item.table != kNone : names_things(item) && sketch.items[phrase_start(sketch, at)].after({"of"});
+    const bool owner = item.is("Dim") ? item.table != kNone
+                                      : names_things(item) && sketch.items[phrase_start(sketch, at)].after({"of"});
     if (!owner) continue;
     for (int field = phrase_start(sketch, at) - 1; sketch.item(field).is_any({"Dim", "Fact", "DateField"}); --field) {
-      if (sketch.items[field].end == sketch.items[field].begin + 1 && sketch.profile.table_of(sketch.items[field].member) != item.table)
+      if (sketch.items[field].end == sketch.items[field].begin + 1 &&
+          sketch.profile.table_of(sketch.items[field].member) != item.table)
         sketch.cost += kOtherTable;
     }
   }
@@ -314,7 +320,8 @@ void find_groups(Sketch& sketch) {
   }
   for (int at = 0; at < sketch.size(); ++at) {
     const Item& item = sketch.items[at];
-    if (item.is("Period") && item.after({"each"}) && item.stretch.grain && item.stretch.count != 1 && !sketch.has({"Grain"}) && !is_across_all(sketch, at)) {
+    if (item.is("Period") && item.after({"each"}) && item.stretch.grain && item.stretch.count != 1 &&
+        !sketch.has({"Grain"}) && !is_across_all(sketch, at)) {
       sketch.groups.push_back(
           {.group = {.kind = Group::Kind::Time, .grain = *item.stretch.grain}, .at = at, .each = true});
     }
@@ -393,7 +400,8 @@ void settle_subject(Sketch& sketch) {
     const auto sums_it = [&](const Figure& each) {
       const MemberId metric = each.bare_fact == kNone ? each.measure.member : kNone;
       return metric != kNone && sketch.profile.members[metric].fact != kNone &&
-             (sketch.profile.tables[sketch.profile.table_of(metric)].key == member || sketch.profile.tables[sketch.profile.table_of(metric)].label == member);
+             (sketch.profile.tables[sketch.profile.table_of(metric)].key == member ||
+              sketch.profile.tables[sketch.profile.table_of(metric)].label == member);
     };
     if (member != kNone && std::ranges::any_of(sketch.figures, sums_it)) sketch.cost += 2;
   }
@@ -405,11 +413,15 @@ void keep_empty_groups(Sketch& sketch) {
   if (at == kNone) {
     // "For each shop, its number of orders and its number of refunds" is about every shop.
     const std::vector<TableId> bases = sketch.bases();
-    const auto is_count = [](const Figure& each) { return each.measure.kind == Measure::Kind::Count && each.tests.empty(); };
+    const auto is_count = [](const Figure& each) {
+      return each.measure.kind == Measure::Kind::Count && each.tests.empty();
+    };
     const auto is_timed = [](const Grouping& each) { return each.group.is_temporal(); };
-    sketch.empty_groups = sketch.empty_groups || (sketch.says({"their"}) && !sketch.groups.empty() && sketch.groups[0].each && !sketch.limit &&
-                          !sketch.summary && std::set(bases.begin(), bases.end()).size() > 1 && std::ranges::all_of(sketch.figures, is_count) &&
-                          std::ranges::none_of(sketch.groups, is_timed));
+    sketch.empty_groups =
+        sketch.empty_groups ||
+        (sketch.says({"their"}) && !sketch.groups.empty() && sketch.groups[0].each && !sketch.limit &&
+         !sketch.summary && std::set(bases.begin(), bases.end()).size() > 1 &&
+         std::ranges::all_of(sketch.figures, is_count) && std::ranges::none_of(sketch.groups, is_timed));
     return;
   }
   const TableId things = sketch.items[at].table;
@@ -422,7 +434,7 @@ void keep_empty_groups(Sketch& sketch) {
 // A fact of the things that are listed is a column of the list. Any other needs an aggregation.
 void settle_facts(Sketch& sketch) {
   const auto is_column = [&](const Figure& figure) {
-    if (figure.bare_fact == kNone || !figure.tests.empty()) return false;
+    if (figure.bare_fact == kNone || !figure.tests.empty() || sketch.item(figure.from).after({"per"})) return false;
     const TableId table = sketch.profile.table_of(figure.bare_fact);
     return std::ranges::any_of(sketch.groups, [&](const Grouping& grouping) {
       const TableId listed = sketch.table_of(grouping.group);
@@ -452,7 +464,8 @@ void settle_facts(Sketch& sketch) {
       continue;
     } else if (is_column(figure)) {
       figure.measure = aggregate(sketch, Aggregation::Maximum, fact);
-    } else if (sketch.item(figure.at - 1).sense == "+lapse" && !sketch.word(figure.at).plural && sketch.forks.choose(2) == 1) {
+    } else if (sketch.item(figure.at - 1).sense == "+lapse" && !sketch.word(figure.at).plural &&
+               sketch.forks.choose(2) == 1) {
       figure.measure = aggregate(sketch, Aggregation::Maximum, fact);  // "the longest delay" may be one delay
     } else if (over_it.size() == 1 && (!sketch.profile.members[fact].money || sketch.profile.named(fact, "price"))) {
       figure.measure = {.member = over_it[0]};

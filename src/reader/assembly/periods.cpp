@@ -98,7 +98,7 @@ void place_present(Sketch& sketch) {
     const bool closes = item.sense == "closing";
     const bool dated = sketch.periods.size() > 1 || std::ranges::contains(sketch.periods, 1, &Stretch::count);
     const bool ended = dated && !reaches_today;
-    if (closes && (!is_snapshot(sketch) || !(is_timed(sketch) || ended))) sketch.stray(at);
+    if (closes && (item.after({"each"}) || !is_snapshot(sketch) || !(is_timed(sketch) || ended))) sketch.stray(at);
     if (item.after({"versus"}) || sketch.item(at + 1).after({"versus"}) || (!reaches_today && !of_state && !closes))
       sketch.stray(at);
     if (item.is("Current") && !is_snapshot(sketch)) {

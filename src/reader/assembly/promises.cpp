@@ -36,7 +36,9 @@ void measure_what_is_much(const Sketch& sketch) {
   const bool deed = tokens.size() > 2 && tokens[0].text == "what" &&
                     (tokens[1].text == "have" || tokens[1].text == "did") &&
                     sketch.item(sketch.noun_from(0)).is_noun() && sketch.says({"done"});
-  const bool exempt = sketch.figures.empty() || sketch.has({"Change", "Rank", "Share"});
+  const auto has_amount = [&](TableId table) { return sketch.profile.tables[table].principal != kNone; };
+  const bool exempt = sketch.figures.empty() || sketch.has({"Change", "Share"}) ||
+                      (sketch.has({"Rank"}) && std::ranges::none_of(sketch.bases(), has_amount));
   if ((asked > amounts && !exempt) || (deed && amounts == 0 && sketch.totalled))
     refuse("I can't tell which amount you mean.");
 }
@@ -93,7 +95,8 @@ void refuse_the_idle(const Sketch& sketch) {
     const auto is_counted = [&](const Grouping& each) {
       return each.group.kind == Group::Kind::Entity && each.group.table == figure.measure.table;
     };
-    if (figure.measure.kind == Measure::Kind::Count && (figure.sorting || !figure.tests.empty()) && std::ranges::any_of(sketch.groups, is_counted))
+    if (figure.measure.kind == Measure::Kind::Count && (figure.sorting || !figure.tests.empty()) &&
+        std::ranges::any_of(sketch.groups, is_counted))
       sketch.stray(figure.at);
     for (const Measure* leaf : semantic::leaves(figure.measure)) {
       for (const Condition& own : leaf->conditions) {
@@ -121,7 +124,9 @@ bool goes_through_rows(const Sketch& sketch) {
 void refuse_lists_of_nothing(const Sketch& sketch) {
   if (!sketch.figures.empty() || sketch.groups.empty()) return;
   const auto is_of = [&](auto test) {
-    return [&sketch, test](const Grouping& each) { return each.group.member != kNone && test(sketch.profile.view.members[each.group.member]); };
+    return [&sketch, test](const Grouping& each) {
+      return each.group.member != kNone && test(sketch.profile.view.members[each.group.member]);
+    };
   };
   const auto is_truth = [](const semantic::Member& member) { return member.type.kind == Type::Kind::Boolean; };
   const auto is_fact = [](const semantic::Member& member) { return member.kind == semantic::Member::Kind::Fact; };

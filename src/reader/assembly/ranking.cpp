@@ -450,7 +450,8 @@ void sort(Sketch& sketch) {
     apply(implied_key(sketch, sketch.items[direction].sense), direction, direction);
     sketch.take("Ranked");
   } else if (const int at = sketch.find({"Ranked"}); at != kNone) {
-    if (sketch.figures.empty() && sketch.groups.size() == 1) ask(fmt::format("{} by which measure?", sketch.quoted(at)));
+    if (sketch.figures.empty() && sketch.groups.size() == 1)
+      ask(fmt::format("{} by which measure?", sketch.quoted(at)));
     std::optional<Sorting>* key = implied_key(sketch, "down");
     apply(key, at, kNone);
     (*key)->descending = ranked ? (*key)->descending : true;

@@ -108,12 +108,13 @@ Clause& clause_about(Sketch& sketch, int at, TableId table) {
 
 // Whether anything else in the question narrows or groups the rows of `table`, or those that it refers to.
 bool is_qualified(const Sketch& sketch, TableId table) {
-  const auto within = [&](TableId other) { if (other == kNone || !sketch.profile.reaches(table, other)) return false;
+  const auto within = [&](TableId other) {
+    if (other == kNone || !sketch.profile.reaches(table, other)) return false;
     // The merchant of a payment says nothing of its coupon, though coupons have merchants too.
     const semantic::View& view = sketch.profile.view;
     return other == table || std::ranges::none_of(sketch.bases(), [&](TableId base) {
-      return semantic::distance(view, base, other) <= semantic::distance(view, base, table);
-    });
+             return semantic::distance(view, base, other) <= semantic::distance(view, base, table);
+           });
   };
   return std::ranges::any_of(sketch.restrictions,
                              [&](const Restriction& each) { return within(sketch.table_of(each.condition)); }) ||
@@ -132,6 +133,7 @@ void place_reached_noun(Sketch& sketch, int at) {
   // "The customer" is one that the question does not name.
   if (!item.plural && noun == kNone && !item.after({"a", "have"})) sketch.stray(at);
   if (item.after({"verb"}) && !item.after({"place", "source", "with", "a"})) return;
+  if (item.plural && item.links == std::vector<std::string_view>{"by"} && sketch.word(std::max(at - 1, 0)).past) return;
   sketch.restrictions.push_back({{.kind = Condition::Kind::Missing, .negated = true, .table = item.table}, at});
 }
 

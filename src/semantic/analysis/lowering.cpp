@@ -161,8 +161,9 @@ ExprPtr Lowering::related(const Condition& condition) {
   const ExprPtr key = condition.member == kNone ? single_key(condition.table) : sql::slot(condition.member);
   Request::Output measure = leaf(condition.measure[0]);
   measure.name = "FIGURE";
-  const ExprPtr rows = sql::all_of({std::exchange(measure.where, nullptr), is_present(key),
-     at_last_snapshot(view_, *this, condition.measure[0], {{.member = condition.member}}, {})});
+  const ExprPtr rows =
+      sql::all_of({std::exchange(measure.where, nullptr), is_present(key),
+                   at_last_snapshot(view_, *this, condition.measure[0], {{.member = condition.member}}, {})});
   const Plan inner = plan({.outputs = {{.name = "SUBJECT", .expr = key}, measure}, .where = rows});
   const sql::Query passing{.items = {{sql::column("SUBJECT")}},
                            .from = sql::derived_table(inner.query, "RELATED"),

@@ -142,7 +142,8 @@ class QueryBuilder {
     const std::optional<Grain> back = look_back(analysis_.measures);
     if (back && !shared) throw invalid("a comparison with earlier figures needs one period for all measures");
     std::optional<Period> read;
-  if (shared && !leaves_.empty() && leaves_[0]->period) { Period& period = read.emplace(*leaves_[0]->period);
+    if (shared && !leaves_.empty() && leaves_[0]->period) {
+      Period& period = read.emplace(*leaves_[0]->period);
       if (back && period.first) {
         shown_from_ = period.first;
         period.first = period.first->plus(-1, *back);

@@ -212,12 +212,13 @@ struct Restater {
     if (analysis.limit && analysis.skip > 0) {
       const std::int64_t first = analysis.skip + 1;
       const std::int64_t last = analysis.skip + *analysis.limit;
-      text += fmt::format(", {} from the {} by {}", first == last ? fmt::format("place {}", first) : fmt::format("places {} to {}", first, last),
+      text += fmt::format(", {} from the {} by {}",
+                          first == last ? fmt::format("place {}", first) : fmt::format("places {} to {}", first, last),
                           analysis.order[0].descending ? "top" : "bottom", key(analysis.order[0]));
     } else if (analysis.limit && !analysis.order.empty()) {
       text += fmt::format(", {} {} by {}", analysis.order[0].descending ? "top" : "bottom", *analysis.limit,
                           key(analysis.order[0]));
-      
+
     } else if (analysis.limit) {
       text += fmt::format(", the first {}", *analysis.limit);
     } else if (!analysis.order.empty()) {

@@ -30,9 +30,9 @@ MemberId snapshot_date(const View& view, MemberId id) {
 
 bool reads_column(const View& view, MemberId id, const std::string& column) {
   return view.members[id].expr && sql::contains(*view.members[id].expr, [&](const sql::Expr& node) {
-    return node.kind == Node::Slot ? reads_column(view, node.slot, column)
-                                   : node.kind == Node::Column && node.name.last() == column;
-  });
+           return node.kind == Node::Slot ? reads_column(view, node.slot, column)
+                                          : node.kind == Node::Column && node.name.last() == column;
+         });
 }
 
 // Whether a member says when the snapshot was taken: by its date, by another of its own, or through a calendar.
@@ -79,7 +79,9 @@ sql::ExprPtr at_last_snapshot(const View& view, Lowering& lowering, const Measur
   for (const Group& group : groups) {
     const bool timed = group.member == kNone ? on_axis && group.is_temporal() : tells_time(view, group.member, date);
     parted = parted || !timed;
-    if (timed) request.outputs.push_back({.name = "BUCKET_" + std::to_string(request.outputs.size()), .expr = lowering.group(group)});
+    if (timed)
+      request.outputs.push_back(
+          {.name = "BUCKET_" + std::to_string(request.outputs.size()), .expr = lowering.group(group)});
   }
   if (!parted) return nullptr;
   request.outputs.push_back(lowering.leaf(last));
