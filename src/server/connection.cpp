@@ -193,7 +193,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   void read_head(const Parser& parser, Request& request) const {
     const auto& message = parser.get();
-    if (message.count(http::field::transfer_encoding) > 0 && !parser.chunked()) {
+    if (message.contains(http::field::transfer_encoding) && !parser.chunked()) {
       throw Refusal{400, "the only Transfer-Encoding that is supported is chunked"};
     }
     request.method = message.method_string();

@@ -101,8 +101,9 @@ void require_few_keys(std::string_view body) {
       keys.push_back(0);
     } else if (body[at] == '}' && keys.size() > 1) {
       keys.pop_back();
-    } else if (body[at] == ':' && keys.size() > 1 && (pairs += keys.back()++) > kMaxKeyPairs) {
-      throw Error(ErrorKind::Limit, "the request's JSON has objects with too many keys");
+    } else if (body[at] == ':' && keys.size() > 1) {
+      pairs += keys.back()++;
+      if (pairs > kMaxKeyPairs) throw Error(ErrorKind::Limit, "the request's JSON has objects with too many keys");
     }
   }
 }
