@@ -11,6 +11,12 @@ namespace {
 
 std::vector<std::string> section(std::string_view heading) { return english_section("meaning.txt", heading); }
 
+std::vector<std::vector<Word>> patterns_in(const char* heading) {
+  std::vector<std::vector<Word>> patterns;
+  for (const std::string& line : section(heading)) patterns.push_back(words(line));
+  return patterns;
+}
+
 struct English {
   std::vector<std::string> explicit_cues = section("[explicit]");
   std::vector<std::string> possible_cues = section("[possible]");
@@ -18,10 +24,10 @@ struct English {
   std::vector<std::string> links = section("[links]");
   std::vector<std::string> filler = section("[filler]");
   std::vector<std::string> asides = section("[asides]");
-  std::vector<std::pair<Aspect, std::vector<std::string>>> patterns = {
-      {Aspect::Inputs, section("[inputs]")},     {Aspect::Dependents, section("[dependents]")},
-      {Aspect::Policies, section("[policies]")}, {Aspect::Governed, section("[governed]")},
-      {Aspect::Places, section("[places]")},     {Aspect::Relationships, section("[relationships]")}};
+  std::vector<std::pair<Aspect, std::vector<std::vector<Word>>>> patterns = {
+      {Aspect::Inputs, patterns_in("[inputs]")},     {Aspect::Dependents, patterns_in("[dependents]")},
+      {Aspect::Policies, patterns_in("[policies]")}, {Aspect::Governed, patterns_in("[governed]")},
+      {Aspect::Places, patterns_in("[places]")},     {Aspect::Relationships, patterns_in("[relationships]")}};
 };
 
 const English& english() {
@@ -108,8 +114,7 @@ class PatternMatch {
   PatternMatch(std::string_view question, const std::vector<ontology::Mention>& mentions)
       : question_(question), mentions_(mentions), all_(words(question)) {}
 
-  std::optional<MeaningQuestion::Subject> subject(const std::string& pattern) const {
-    const std::vector<Word> parts = words(pattern);
+  std::optional<MeaningQuestion::Subject> subject(const std::vector<Word>& parts) const {
     const auto x = std::ranges::find(parts, "x", &Word::text);
     const auto first = consume(all_.begin(), all_.end(), parts.begin(), x);
     if (!first) return std::nullopt;
@@ -157,7 +162,7 @@ std::optional<MeaningQuestion> read_graph_question(std::string_view question,
   const PatternMatch match(question, mentions);
   std::optional<MeaningQuestion> unknown;
   for (const auto& [aspect, patterns] : english().patterns) {
-    for (const std::string& pattern : patterns) {
+    for (const std::vector<Word>& pattern : patterns) {
       const std::optional<MeaningQuestion::Subject> subject = match.subject(pattern);
       if (subject && !subject->nodes.empty()) return MeaningQuestion{{*subject}, aspect};
       if (subject && !unknown) unknown = {{*subject}, aspect};

@@ -200,13 +200,22 @@ const Node* Glossary::find(catalog::Id id) const {
 }
 
 std::vector<Link> Glossary::links(const Node& node) const {
-  std::vector<Link> found = readable_links(access_, node.id);
+  // Whoever has both ends in their glossary may read an approved link, so the ends need not be read again.
+  const catalog::Snapshot& snapshot = access_.snapshot();
+  std::vector<Link> found;
+  for (const auto& objects : {snapshot.children(node.id), snapshot.dependents(node.id)}) {
+    for (const catalog::Object* object : objects) {
+      if (object->kind == catalog::Kind::Link && find(object->parent) != nullptr)
+        found.push_back(read_link(snapshot, *object));
+    }
+  }
   std::erase_if(found, [&](const Link& link) {
-    if (link.status != Status::Active || find(link.node) == nullptr) return true;
+    if (link.status != Status::Active) return true;
     if (const Relationship* edge = link.relationship()) return find(edge->target) == nullptr;
     return link.representation()->kind != Representation::Kind::Dashboard &&
            represented_object(access_, *link.representation()) == nullptr;
   });
+  std::ranges::sort(found, {}, &Link::id);
   return found;
 }
 
