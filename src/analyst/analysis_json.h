@@ -13,7 +13,8 @@ namespace glossa::analyst {
 
 // Measures, groups and conditions in one Analysis, with each use of a named measure counted.
 inline constexpr std::size_t kMaxAnalysisParts = 500;
-inline constexpr std::size_t kMaxConditionValues = 1000;
+inline constexpr std::size_t kMaxConditionValues = 1000;  // in all
+inline constexpr std::size_t kMaxAnalysisBytes = 100'000;
 
 // Neither form has recursion or $ref, and both have an object at the root, so either can be put inside another schema.
 enum class SchemaForm {
@@ -29,6 +30,9 @@ std::string analysis_guide();
 // Text values take the data's spelling, and one that matches nothing is refused. The result can be planned.
 // An Error names the place in the JSON, and its hint says how to mend it: give a model Error::report().
 semantic::Analysis read_analysis(const Json& json, const ViewSource& source);
+
+// For each measure that has a column, the name that the JSON gives it, or "".
+std::vector<std::string> measure_names(const Json& json);
 
 // Reading it back gives an analysis with the same result.
 Json write_analysis(const semantic::Analysis& analysis, const semantic::View& view);

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <sstream>
 
+#include "analyst/analysis_json.h"
+#include "analyst/view_text.h"
 #include "app/test_home.h"
 #include "base/text.h"
 #include "project/check.h"
@@ -193,6 +195,28 @@ class Script : public testing::TestWithParam<std::string> {
     return show(turn);
   }
 
+  turns::Turn run_analysis(const std::string& json) {
+    return test_.home.run(test_.caller(),
+                          {.target = {.view = Name{}}, .request = {.question = json, .is_analysis = true}});
+  }
+
+  // Whatever can be read is also written and read again, which must change nothing.
+  std::string analysis(const std::string& json) {
+    const turns::Turn turn = run_analysis(json);
+    if (turn.reply.outcome == turns::Outcome::Error) return "error: " + turn.reply.text;
+    session::Context context(test_.home.services(), test_.caller(), session::Context::Mode::Read);
+    const analyst::ViewSource source = test_.home.open_view(context, {.view = Name{}});
+    const semantic::Analysis read = analyst::read_analysis(parse_json(json), source);
+    const Json written = analyst::write_analysis(read, source.view());
+    EXPECT_TRUE(analyst::read_analysis(written, source) == read) << dump(written);
+    return show(turn);
+  }
+
+  std::string describe() {
+    session::Context context(test_.home.services(), test_.caller(), session::Context::Mode::Read);
+    return analyst::describe_view(test_.home.open_view(context, {.view = Name{}}));
+  }
+
   std::string run(const Step& step, const std::string& input) {
     const std::string& verb = step.words[0];
     if (verb == "sql") return show(test_.sql(input), step);
@@ -203,6 +227,8 @@ class Script : public testing::TestWithParam<std::string> {
       return show(test_.import(paths(step, step.has("approve") ? 1 : 0), {input, step.has("approve")}), step);
     if (verb == "apply") return show(test_.apply(paths(step, step.has("prune") ? 1 : 0), step.has("prune")), step);
     if (verb == "ask" || verb == "reply") return ask(step, input);
+    if (verb == "analysis") return analysis(input);
+    if (verb == "describe") return describe();
     Lines hits;
     if (verb == "search") {
       for (const ontology::Node& node : test_.home.search(test_.caller(), input, 10)) hits.push_back(node.qualified());

@@ -82,12 +82,10 @@ Condition compare(const Entry& entry, const ViewSource& source, MemberId member,
     return test_days(entry, member, op, values);
   }
   Condition test{.kind = op == Op::Equal ? Kind::OneOf : Kind::Compare, .member = member, .op = op};
-  for (const Value& value : values) {
-    if (type.kind == Type::Kind::Text && (op == Op::Equal || op == Op::NotEqual)) {
-      test.values.append_range(entry.here([&] { return spellings(source, member, to_text(value)); }));
-    } else {
-      test.values.push_back(typed(entry, value, type));
-    }
+  if (type.kind == Type::Kind::Text && (op == Op::Equal || op == Op::NotEqual)) {
+    test.values = entry.here([&] { return spellings(source, member, values); });
+  } else {
+    for (const Value& value : values) test.values.push_back(typed(entry, value, type));
   }
   return test;
 }

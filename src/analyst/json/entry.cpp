@@ -134,6 +134,14 @@ void Entry::forbid(std::initializer_list<const char*> keys, std::string_view rea
   }
 }
 
+std::vector<std::string> measure_names(const Json& json) {
+  std::vector<std::string> names;
+  for (const Entry& measure : Entry(json, Part::Analysis, "analysis").entries("measures")) {
+    if (!measure.has("hidden")) names.push_back(measure.text("name"));
+  }
+  return names;
+}
+
 std::optional<Value> number_in(const std::string& text) {
   constexpr std::size_t kMaxDigits = 38;
   if (text.find_first_not_of("+-.0123456789eE") != std::string::npos) return std::nullopt;

@@ -75,6 +75,20 @@ Error unknown(const View& view, std::string_view name) {
                          : "the nearest names are " + enumerate(near));
 }
 
+Error no_such_value(const ViewSource& source, MemberId member, const std::string& text) {
+  std::vector<FoundValue> found = find_values(source, member, text, kListedValues);
+  std::string lead = "the nearest values are";
+  if (found.empty()) {
+    found = find_values(source, member, "", kListedValues + 1);
+    lead = found.size() > kListedValues ? "nothing is close; its first values are" : "its values are";
+  }
+  std::vector<std::string> near;
+  near.reserve(found.size());
+  for (FoundValue& one : found) near.push_back(std::move(one.value));
+  return invalid(fmt::format("no row has {:?} in {}", text, member_label(source.view(), member)))
+      .hint(near.empty() ? "it has no values" : fmt::format("{} {:n}", lead, near));
+}
+
 }  // namespace
 
 Field find_field(const View& view, std::string_view name, Member::Kind preferred) {
@@ -100,24 +114,35 @@ std::string field_label(const View& view, Field field) {
   return members_named(view, name).empty() ? name : name + ".*";
 }
 
-std::vector<std::string> spellings(const ViewSource& source, MemberId member, const std::string& text) {
-  const auto same = sql::operation(sql::Op::Equal, {sql::slot(member), sql::literal(text)});
-  if (!source.values(member, same, 1).empty()) return {text};
-  std::vector<std::string> alike;
-  std::vector<std::string> near;
-  for (FoundValue& found : find_values(source, member, text, trim(text).empty() ? 0 : kListedValues)) {
-    (found.distance == 0 ? alike : near).push_back(std::move(found.value));
+std::vector<Value> spellings(const ViewSource& source, MemberId member, const std::vector<Value>& texts) {
+  std::vector<sql::ExprPtr> operands = {sql::slot(member)};
+  for (const Value& text : texts) operands.push_back(sql::literal(to_text(text)));
+  const std::vector<std::string> present =
+      source.values(member, sql::operation(sql::Op::In, std::move(operands)), std::ssize(texts));
+  std::multimap<std::string, std::string> by_folding;
+  std::vector<Value> spelt;
+  for (const Value& value : texts) {
+    const std::string text = to_text(value);
+    if (std::ranges::contains(present, text)) {
+      spelt.emplace_back(text);
+      continue;
+    }
+    if (by_folding.empty()) {
+      for (FoundValue& known : find_values(source, member, "", kMaxIndexedValues + 1))
+        by_folding.emplace(fold(trim(known.value)), known.value);
+    }
+    const std::size_t before = spelt.size();
+    if (std::ssize(by_folding) <= kMaxIndexedValues) {
+      for (auto [alike, end] = by_folding.equal_range(fold(trim(text))); alike != end; ++alike)
+        spelt.emplace_back(alike->second);
+    }
+    if (spelt.size() > before) continue;
+    // The view vouches for its sample values, so it is true that no row has one.
+    if (!std::ranges::contains(source.view().members[member].sample_values, text))
+      throw no_such_value(source, member, text);
+    spelt.emplace_back(text);
   }
-  if (!alike.empty()) return alike;
-  // The view vouches for these, so it is true that no row has one.
-  if (std::ranges::contains(source.view().members[member].sample_values, text)) return {text};
-  std::string lead = "the nearest values are";
-  if (near.empty()) {
-    for (FoundValue& found : find_values(source, member, "", kListedValues + 1)) near.push_back(std::move(found.value));
-    lead = near.size() > kListedValues ? "nothing is close; its first values are" : "its values are";
-  }
-  throw invalid(fmt::format("no row has {:?} in {}", text, member_label(source.view(), member)))
-      .hint(near.empty() ? "it has no values" : fmt::format("{} {:n}", lead, near));
+  return spelt;
 }
 
 std::optional<semantic::Period> days_of(std::string_view text) {

@@ -21,9 +21,9 @@ Field find_field(const semantic::View& view, std::string_view name, semantic::Me
 // A name that finds it.
 std::string field_label(const semantic::View& view, Field field);
 
-// Each spelling that a text member's data has for `text`: itself, else those that differ only in case and accents.
-// If there is none, an Error that lists the nearest values.
-std::vector<std::string> spellings(const ViewSource& source, semantic::MemberId member, const std::string& text);
+// Each spelling that a text member's data has for each of `texts`: itself, else those that differ only in case and
+// accents. If one has none, an Error that lists the nearest values.
+std::vector<Value> spellings(const ViewSource& source, semantic::MemberId member, const std::vector<Value>& texts);
 
 // The days of "2026", "2026-03" or "2026-03-15".
 std::optional<semantic::Period> days_of(std::string_view text);

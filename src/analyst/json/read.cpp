@@ -287,12 +287,36 @@ class Reader {
            (one.kind == Measure::Kind::Aggregate && one.aggregation >= Aggregation::Count);
   }
 
+  // A measure that a condition names: it has no period but its own.
+  Measure plain_measure(const Entry& entry, const char* key) {
+    Measure figure = referred(entry, entry.text(key));
+    if (!figure.operands.empty())
+      entry.fail(fmt::format("{} must be a metric, an aggregate or a count", key), "test a computed measure in having");
+    settle_dates(figure, false);
+    return figure;
+  }
+
+  Condition compared_with_other(const Entry& entry, MemberId member) {
+    entry.forbid({"values"}, "beside other");
+    const auto op = meaning_of(kComparisons, entry.text("op"));
+    if (!op || op == sql::Op::Between) entry.fail("other is compared with =, <>, <, <=, > or >=");
+    Condition result{.kind = Condition::Kind::Compare, .member = member, .op = *op};
+    const std::string name = entry.text("other");
+    const Field other = named(name) != nullptr ? Field{} : field(entry, name, MemberKind::Dimension);
+    if (other.member == kNone || is_metric(other)) {
+      result.measure = {plain_measure(entry, "other")};
+    } else {
+      result.other = other.member;
+    }
+    // As with values, != keeps the rows for which it is unknown.
+    result.negated = entry.text("op") == "!=";
+    if (result.negated) result.op = sql::Op::Equal;
+    return result;
+  }
+
   Condition related(const Entry& entry, Field subject) {
     entry.forbid({"other"}, "beside measure");
-    Measure figure = referred(entry, entry.text("measure"));
-    if (!figure.operands.empty())
-      entry.fail("measure must be a metric, an aggregate or a count", "test a computed measure in having");
-    settle_dates(figure, false);
+    const Measure figure = plain_measure(entry, "measure");
     const Analysis::Threshold test = read_threshold(entry);
     Condition result{.kind = Condition::Kind::Related,
                      .member = subject.member,
@@ -321,20 +345,16 @@ class Reader {
         entry.fail(name + " is a table", "name one of its dimensions, or add a measure to test");
       return {.kind = Condition::Kind::Missing, .table = subject.table};
     }
-    if (!entry.has("other")) return read_row_test(entry, source_, subject.member);
-    entry.forbid({"values"}, "beside other");
-    const auto op = meaning_of(kComparisons, entry.text("op"));
-    if (!op || op == sql::Op::Between) entry.fail("two fields are compared with =, <>, <, <=, > or >=");
-    return {.kind = Condition::Kind::Compare,
-            .member = subject.member,
-            .op = *op,
-            .other = row_member(entry, entry.text("other"))};
+    return entry.has("other") ? compared_with_other(entry, subject.member)
+                              : read_row_test(entry, source_, subject.member);
   }
 
   std::vector<Condition> conditions(const Entry& holder, const char* key) {
     std::vector<Condition> all;
     for (const Entry& entry : holder.entries(key)) {
       count_part();
+      if ((values_ += entry.values().size()) > kMaxConditionValues)
+        throw Error(ErrorKind::Limit, fmt::format("the analysis has more than {} values", kMaxConditionValues));
       all.push_back(test(entry));
       all.back().negated = all.back().negated != entry.has("not");
     }
@@ -400,9 +420,8 @@ class Reader {
       const bool only_zero = passes_zero(test) &&
                              as_number(test.values.back()) <= (test.op == sql::Op::Less ? 1.0 : 0.0) &&
                              test.op < sql::Op::Greater;
-      if (only_zero && result_.measures.size() == 1 && counts(result_.measures[0])) {
-        entry.fail("a group with no rows is never in the result",
-                   R"(test it in where: {"field": TABLE, "measure": COUNT, "op": "=", "values": [0]})");
+      if (only_zero && !root_.has("empty_groups") && result_.measures.size() == 1 && counts(result_.measures[0])) {
+        entry.fail("groups with no rows are left out of the result", R"(add "empty_groups": true)");
       }
     }
     for (const Entry& entry : root_.entries("summary")) {
@@ -414,7 +433,9 @@ class Reader {
     for (const Entry& entry : root_.entries("order_by"))
       result_.order.push_back({column(entry, "by", groups), entry.has("descending")});
     if (root_.has("limit")) result_.limit = root_.integer("limit");
-    if (!result_.limit) root_.forbid({"limit_per"}, "without limit");
+    if (!result_.limit) root_.forbid({"limit_per", "skip"}, "without limit");
+    result_.skip = root_.integer("skip");
+    result_.empty_groups = root_.has("empty_groups");
     result_.limit_within = root_.integer("limit_per");
   }
 
@@ -427,11 +448,16 @@ class Reader {
   std::set<const Entry*> referred_;
   std::set<const Entry*> open_;  // being read
   std::size_t parts_ = 0;
+  std::size_t values_ = 0;
   Analysis result_;
 };
 
 }  // namespace
 
-Analysis read_analysis(const Json& json, const ViewSource& source) { return Reader(json, source).read(); }
+Analysis read_analysis(const Json& json, const ViewSource& source) {
+  if (dump(json).size() > kMaxAnalysisBytes)
+    throw Error(ErrorKind::Limit, fmt::format("the analysis is longer than {} bytes", kMaxAnalysisBytes));
+  return Reader(json, source).read();
+}
 
 }  // namespace glossa::analyst

@@ -31,6 +31,8 @@ std::vector<Key> analysis_keys() {
        Part::Summary},
       {"order_by", Holds::Objects, "", Part::Order},
       {"limit", Holds::Integer, "A limit of 1 keeps ties."},
+      {"skip", Holds::Integer, "Places to pass over before the limit: 1 for the second best."},
+      {"empty_groups", Holds::Flag, "Also shows the things that have no rows to measure, with zero. Not with a grain."},
       {"limit_per", Holds::Integer,
        "The limit holds within each combination of this many leading groups: 1 for the top 3 products per region."}};
 }
@@ -39,12 +41,13 @@ std::vector<Key> measure_keys() {
   return {{"field", Holds::Text, "A metric; or a fact or dimension, with a function; or a table, to count its rows."},
           choice("function",
                  "sum to count_distinct aggregate field. add, subtract, ratio and growth (first / second - 1) take two "
-                 "in `of`. "
-                 "share (of the total of all groups), running_total and previous_* take one; the last two need a grain "
-                 "in group_by.",
+                 "in `of`; "
+                 "the rest take one. share, rank (1 is the highest) and group_average are across the groups. "
+                 "running_total and "
+                 "previous_* need a grain in group_by. Ratios are fractions, not percentages.",
                  kAggregations, kComputations),
           {"of", Holds::Texts, "Operands: names of other measures here, metrics or tables."},
-          {"name", Holds::Text, "What of, having, order_by and a condition's measure call it."},
+          {"name", Holds::Text, "Its heading, and what of, having, order_by and a condition's measure call it."},
           {"hidden", Holds::Flag, "It is only referred to, and gets no column."},
           {"where", Holds::Objects, "For this measure alone.", Part::Condition},
           {"period", Holds::Object, "For this measure alone, as when two periods are compared.", Part::Period},
@@ -74,7 +77,9 @@ std::vector<Key> condition_keys(bool with_alternatives) {
              kComparisons, kTests),
       {"values", Holds::Values, "Dates as YYYY-MM-DD, YYYY-MM or YYYY, each meaning all of its days."},
       {"not", Holds::Flag, ""},
-      {"other", Holds::Text, "A field to compare with, in place of values."},
+      {"other", Holds::Text,
+       "In place of values: another field, or a metric or hidden measure taken over all rows, as in above the average "
+       "price."},
       {"measure", Holds::Text,
        "Tests a total of related rows: field is a table, and this a finer table (counted), a metric or a hidden "
        "measure, under only its own where and period. "

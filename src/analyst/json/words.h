@@ -35,6 +35,8 @@ inline constexpr auto kComputations = [] {
                                                {"ratio", {Ratio}},
                                                {"growth", {Growth}},
                                                {"share", {Share}},
+                                               {"rank", {Rank}},
+                                               {"group_average", {Mean}},
                                                {"running_total", {Running}},
                                                {"previous_day", {Earlier, Grain::Day}},
                                                {"previous_week", {Earlier, Grain::Week}},

@@ -120,6 +120,7 @@ class Writer {
     if (one.kind == Kind::Compare || one.kind == Kind::Related) json["op"] = word_for(kComparisons, one.op);
     if (const std::string test = word_for(kTests, one.kind); !test.empty()) json["op"] = test;
     if (one.other != kNone) json["other"] = label(one.other);
+    if (one.kind == Kind::Compare && !one.measure.empty()) json["other"] = reference(one.measure.front());
     if (!one.values.empty()) json["values"] = write(one.values);
     if (one.kind == Kind::Within) {
       const auto& [first, last] = one.period;
@@ -148,6 +149,8 @@ class Writer {
       json["order_by"].push_back({{"by", by}, {"descending", one.descending}});
     }
     if (analysis_.limit) json["limit"] = *analysis_.limit;
+    if (analysis_.skip > 0) json["skip"] = analysis_.skip;
+    if (analysis_.empty_groups) json["empty_groups"] = true;
     if (analysis_.limit_within > 0) json["limit_per"] = analysis_.limit_within;
   }
 

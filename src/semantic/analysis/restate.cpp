@@ -141,7 +141,15 @@ struct Restater {
   }
 
   std::string measure(const Measure& one, bool scoped, bool with_period = true) const {
-    const auto operand = [&](std::size_t at) { return measure(one.operands[at], scoped, with_period); };
+    const auto operand = [&](std::size_t at) {
+      const std::string said = measure(one.operands[at], scoped, with_period);
+      // Sums and differences are read from left to right; any other nesting takes brackets.
+      const auto adds = [](const Measure& m) {
+        return m.kind == Measure::Kind::Sum || m.kind == Measure::Kind::Difference;
+      };
+      const bool in_order = at == 0 && adds(one) && adds(one.operands[at]);
+      return one.operands[at].operands.size() == 2 && !in_order ? "(" + said + ")" : said;
+    };
     const std::string narrowed = scoped ? scope(one, with_period) : "";
     switch (one.kind) {
       case Measure::Kind::Metric:

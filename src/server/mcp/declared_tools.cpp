@@ -44,7 +44,8 @@ Tool agent_tool(app::Home& home, const HostedTool& declared) {
                                      {"parent_message_id", property("string", "That answer's message_id.")},
                                      {"background", property("boolean", "Only false is supported.")}},
                                     {"text"}),
-      .call = call};
+      .call = call,
+      .annotations = open_world()};
 }
 
 Tool analyst_tool(app::Home& home, const HostedTool& declared) {

@@ -17,7 +17,7 @@ constexpr const char* kSessionHeader = "Mcp-Session-Id";
 // A session id keeps no state and grants nothing: it only tells one user's clients apart, for cancelling.
 std::string client_of(const Request& request) {
   const std::string_view session = request.header(kSessionHeader);
-  return fmt::format("{:?} {}", request.caller.user, session.empty() ? request.id : session);
+  return fmt::format("{} {}", request.caller.credential.user, session.empty() ? request.id : session);
 }
 
 void require_own_origin(const Request& request) {
@@ -88,10 +88,15 @@ Response post(Calls& calls, const Request& request, const std::shared_ptr<const 
 void add_routes(Routes& routes, app::Home& home) {
   const auto calls = std::make_shared<Calls>();
   const auto add = [&](const std::string& path, const char* summary, const std::function<Response(Request&)>& handle) {
-    routes.push_back({"POST", path, summary, [handle](Request& request) {
-                        require_own_origin(request);
-                        return handle(request);
-                      }});
+    routes.push_back({.method = "POST",
+                      .path = path,
+                      .summary = summary,
+                      .handle =
+                          [handle](Request& request) {
+                            require_own_origin(request);
+                            return handle(request);
+                          },
+                      .example = R"({"jsonrpc": "2.0", "id": 1, "method": "tools/list", "params": {}})"});
     routes.push_back({"DELETE", path, "End an MCP session, and cancel its calls", [calls](Request& request) {
                         require_own_origin(request);
                         calls->cancel_all(client_of(request));

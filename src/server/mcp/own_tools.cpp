@@ -136,18 +136,25 @@ Tool::Result find_values(app::Home& home, const Caller& caller, const Json& argu
   return {std::move(content)};
 }
 
+// The measures are the last columns.
+void use_given_names(const Json& analysis, Columns& columns) {
+  const std::vector<std::string> names = analyst::measure_names(analysis);
+  for (std::size_t at = 0; at < names.size(); ++at) {
+    if (!names[at].empty()) columns.at(columns.size() - names.size() + at).name = names[at];
+  }
+}
+
 Tool::Result run_analysis(app::Home& home, const Caller& caller, const Json& arguments) {
   Json analysis = arguments;
   for (const char* key : {"view", "max_rows"}) analysis.erase(key);
   turns::Turn turn = home.run(
       caller,
       {.target = view_in(arguments), .request = {.question = dump(analysis), .is_analysis = true}, .surface = "mcp"});
-  // The reply only says the other parts again, and there is no conversation to go on with.
-  const bool answered = turn.reply.outcome == turns::Outcome::Answer;
+  if (turn.reply.outcome != turns::Outcome::Answer) return {turn.reply.text, true};
+  use_given_names(analysis, turn.table.result.columns);
   Tool::Result result = turn_result(turn, max_rows(arguments));
-  for (const char* key : {"text", "tools", "thread_id", "turn_id"}) {
-    if (answered) result.content.erase(key);
-  }
+  // The reply only says the other parts again, and there is no conversation to go on with.
+  for (const char* key : {"text", "tools", "thread_id", "turn_id"}) result.content.erase(key);
   return result;
 }
 
@@ -285,7 +292,7 @@ Toolbox own_tools(app::Home& home) {
                            {"thread_id", property("integer", "From an earlier answer, to follow up on it.")},
                            {"max_rows", max_rows_property()}},
                           {"question"}),
-            on_home(ask_agent)}}};
+            on_home(ask_agent), open_world()}}};
 }
 
 }  // namespace glossa::server::mcp

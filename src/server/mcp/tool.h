@@ -26,6 +26,9 @@ struct Tool {
   bool checks_arguments = false;  // itself, so that it gets them as they were sent
 };
 
+// Of a tool that asks an agent, whose own tools may reach other systems and change them.
+inline Json open_world() { return {{"openWorldHint", true}}; }
+
 // What one endpoint offers.
 struct Toolbox {
   std::string instructions;
