@@ -12,8 +12,10 @@ from mcp.client.streamable_http import streamable_http_client
 STATELESS = hasattr(mcp, "Client")
 if STATELESS:
     import httpx2 as httpx
+    from mcp import MCPError as ProtocolError
 else:
     import httpx
+    from mcp import McpError as ProtocolError
 
 
 def plain(model):
@@ -46,7 +48,7 @@ async def call(client, tool, arguments, patience):
             notice = mcp.types.CancelledNotification(params={"requestId": request})
             await client.send_notification(mcp.types.ClientNotification(notice))
         return {"gave_up": True}
-    except Exception as error:
+    except ProtocolError as error:
         return {"fault": error.error.code}
 
 

@@ -54,7 +54,10 @@ async def stall() -> str:
 
 async def issue_token(request):
     form = await request.form()
-    if request.headers["authorization"] != basic("glossa:client%3Asecret") or form["grant_type"] != "client_credentials":
+    if (
+        request.headers["authorization"] != basic("glossa:client%3Asecret")
+        or form["grant_type"] != "client_credentials"
+    ):
         return JSONResponse({"error": "invalid_client", "error_description": request.headers["authorization"]}, 401)
     seen[f"token for {form['scope']} at {form['resource']}"] += 1
     token = "issued-" + os.urandom(8).hex()

@@ -1,10 +1,13 @@
 """Glossa as an MCP server: the official SDK on both transports and in both generations, then the wire itself."""
 
 import json
+import re
 import subprocess
 
+import jsonschema
 import pytest
-from conftest import PROGRAM, glossa
+
+from conftest import PROGRAM, ROOT, glossa
 from mcp_sdk import VERSIONS, Assistant
 from test_sql_api import ENDLESS
 
@@ -33,6 +36,16 @@ def test_it_introduces_itself(assistant):
     assert all(len(tool["description"]) < 2000 for tool in assistant.tools.values())
 
 
+def test_the_examples_fit_the_schema_and_that_of_the_manual_runs(assistant):
+    tool = assistant.tools["run_analysis"]
+    manual = json.loads(re.search(r"as JSON\s+```json(.*?)```", (ROOT / "docs/mcp.md").read_text(), re.DOTALL)[1])
+    examples = [json.loads(text) for text in re.findall(r"^[\w ]+: (\{.*)", tool["description"], re.MULTILINE)]
+    assert len(examples) == 4
+    for example in [*examples, manual]:
+        jsonschema.validate(example, tool["inputSchema"])
+    assert assistant.call("run_analysis", **manual)["rows"]
+
+
 def test_it_shows_the_view_its_values_and_the_ontology(assistant):
     text = assistant.call("describe_view")
     assert "ALDER.SALES.ASSISTANT" in text and "- metric orders.gross_revenue = `SUM(order_amount)`" in text
@@ -50,6 +63,8 @@ def test_an_analysis_is_answered_as_the_question_is(assistant, server):
     for key in ("interpretation", "warnings", "sql", "columns", "rows"):
         assert answer.get(key, []) == asked[key]
     assert [node["name"] for node in answer["definitions"]] == ["Finance.Net Revenue"]
+    named = assistant.call("run_analysis", measures=[{"field": "orders", "name": "n"}], group_by=["region"])
+    assert named["columns"] == ["REGION", "n"]
 
 
 def test_errors_say_how_to_mend_the_call(assistant):
@@ -196,7 +211,9 @@ def test_http_rules(server):
 def test_a_pipe_gets_every_answer_whatever_comes_between(server):
     call = stateless("tools/call", name="run_sql", arguments={"sql": "SELECT 7"})
     lines = ["not json", "x" * 5_000_000, "", "[" * 1000, json.dumps(call)]
-    done = subprocess.run([PROGRAM, "--home", server.home, "mcp"], input="\n".join(lines), capture_output=True, text=True)
+    done = subprocess.run(
+        [PROGRAM, "--home", server.home, "mcp"], input="\n".join(lines), capture_output=True, text=True
+    )
     *faults, answer = map(json.loads, done.stdout.splitlines())
     assert [fault["error"]["code"] for fault in faults] == [-32700, -32600, -32700]
     assert (done.returncode, answer["result"]["structuredContent"]["rows"]) == (0, [[7]])

@@ -4,6 +4,7 @@
 
 #include "analyst/analysis_json.h"
 #include "analyst/json/comparison.h"
+#include "analyst/json/shape.h"
 #include "analyst/view_text.h"
 #include "base/text.h"
 #include "reader/lexicon.h"
@@ -43,7 +44,7 @@ class Reader {
       root_.fail("it asks for nothing", "give measures, group_by or both");
     result_.conditions = conditions(root_, "where");
     apply_time();
-    read_shape();
+    read_shape(root_, shown_, profile_, result_);
     for (const Entry& entry : measures_) {
       if (entry.has("hidden") && !referred_.contains(&entry))
         entry.fail("it is hidden, and nothing refers to it",
@@ -281,12 +282,6 @@ class Reader {
     return {.kind = Group::Kind::Entity, .member = shown, .table = found.table};
   }
 
-  bool counts(const Measure& one) const {
-    if (one.kind == Measure::Kind::Metric) return profile_.members[one.member].counts != kNone;
-    return one.kind == Measure::Kind::Count ||
-           (one.kind == Measure::Kind::Aggregate && one.aggregation >= Aggregation::Count);
-  }
-
   // A measure that a condition names: it has no period but its own.
   Measure plain_measure(const Entry& entry, const char* key) {
     Measure figure = referred(entry, entry.text(key));
@@ -324,7 +319,7 @@ class Reader {
                      .op = test.op,
                      .values = test.values,
                      .measure = {figure}};
-    if (counts(figure)) include_zero(result);
+    if (counts(profile_, figure)) include_zero(result);
     return result;
   }
 
@@ -359,84 +354,6 @@ class Reader {
       all.back().negated = all.back().negated != entry.has("not");
     }
     return all;
-  }
-
-  // What a result column can be called, the surest first.
-  using Callings = std::array<std::vector<std::string>, 2>;
-
-  std::vector<std::string> names_of(Field one) const {
-    if (one.member != kNone) return {member_label(view_, one.member), view_.members[one.member].name};
-    return one.table == kNone ? std::vector<std::string>{}
-                              : std::vector{field_label(view_, one), table_label(view_, one.table)};
-  }
-
-  // Of the first `groups` groups, then of the measures.
-  std::vector<Callings> columns(std::size_t groups) const {
-    std::vector<Callings> all;
-    const std::vector<Entry> entries = root_.entries("group_by");
-    for (std::size_t at = 0; at < std::min(groups, entries.size()); ++at) {
-      const Group& one = result_.groups[at];
-      Callings& names = all.emplace_back();
-      names[1] = names_of({one.member});
-      names[1].append_range(names_of({.table = one.table}));
-      names[1].push_back(entries[at].text("field"));
-      names[0] =
-          one.is_temporal() ? std::vector{entries[at].has("grain") ? entries[at].text("grain") : "periods"} : names[1];
-    }
-    for (std::size_t at = 0; at < shown_.size(); ++at) {
-      const Measure& one = result_.measures[at];
-      Callings& names =
-          all.emplace_back(Callings{std::vector{shown_[at]->text("name")}, names_of({one.member, one.table})});
-      names[1].push_back(shown_[at]->text(one.operands.empty() ? "field" : "function"));
-    }
-    return all;
-  }
-
-  std::size_t column(const Entry& entry, const char* key, std::size_t groups) const {
-    const std::string name = entry.text(key);
-    const std::vector<Callings> all = columns(groups);
-    for (std::size_t rank = 0; rank < 2 && !name.empty(); ++rank) {
-      const auto called = [&](const Callings& names) {
-        return std::ranges::any_of(names[rank],
-                                   [&](const std::string& one) { return equals_ignoring_case(one, name); });
-      };
-      const auto found = std::ranges::find_if(all, called);
-      if (found == all.end()) continue;
-      if (rank > 0 && std::ranges::count_if(all, called) > 1)
-        entry.fail(name + " could be several columns", "give the measure a name");
-      return found - all.begin();
-    }
-    std::vector<std::string> known;
-    known.reserve(all.size());
-    for (const Callings& names : all) known.push_back(names[names[0][0].empty() ? 1 : 0][0]);
-    entry.fail(fmt::format("{} must be a shown column, and {:?} is not", key, name),
-               fmt::format("add it to the result, or use one of {:n}", known));
-  }
-
-  void read_shape() {
-    for (const Entry& entry : root_.entries("having")) {
-      Analysis::Threshold& test = result_.thresholds.emplace_back(read_threshold(entry));
-      test.measure = column(entry, "measure", 0);
-      const bool only_zero = passes_zero(test) &&
-                             as_number(test.values.back()) <= (test.op == sql::Op::Less ? 1.0 : 0.0) &&
-                             test.op < sql::Op::Greater;
-      if (only_zero && !root_.has("empty_groups") && result_.measures.size() == 1 && counts(result_.measures[0])) {
-        entry.fail("groups with no rows are left out of the result", R"(add "empty_groups": true)");
-      }
-    }
-    for (const Entry& entry : root_.entries("summary")) {
-      const auto aggregation = meaning_of(kAggregations, entry.text("function"));
-      if (!aggregation) entry.fail("it needs a function");
-      result_.summary = {*aggregation, static_cast<std::size_t>(entry.integer("keep"))};
-    }
-    const std::size_t groups = result_.summary ? result_.summary->kept : result_.groups.size();
-    for (const Entry& entry : root_.entries("order_by"))
-      result_.order.push_back({column(entry, "by", groups), entry.has("descending")});
-    if (root_.has("limit")) result_.limit = root_.integer("limit");
-    if (!result_.limit) root_.forbid({"limit_per", "skip"}, "without limit");
-    result_.skip = root_.integer("skip");
-    result_.empty_groups = root_.has("empty_groups");
-    result_.limit_within = root_.integer("limit_per");
   }
 
   const ViewSource& source_;

@@ -2,6 +2,8 @@
 
 #include <charconv>
 
+#include "agent/function_tools.h"
+#include "app/cortex/request.h"
 #include "app/home.h"
 #include "app/hosted_mcp.h"
 #include "server/mcp/results.h"
@@ -11,6 +13,7 @@ namespace {
 
 using app::HostedTool;
 using session::Caller;
+using session::Context;
 
 std::optional<std::int64_t> id_in(const Json& arguments, const std::string& key) {
   const std::string text = arguments.value(key, "");
@@ -21,20 +24,26 @@ std::optional<std::int64_t> id_in(const Json& arguments, const std::string& key)
   return id;
 }
 
+// Messages are numbered as in the REST API, so that a thread can go on in either.
+std::int64_t turn_of_message(std::int64_t message) { return message / 2; }
+
 Tool agent_tool(app::Home& home, const HostedTool& declared) {
   const auto call = [&home, agent = declared.object](const Caller& caller, const Json& arguments) {
     if (arguments.value("background", false))
       throw unsupported("background").hint("start a background run through the REST API");
-    const turns::Turn turn = home.run(caller, {.target = {.agent = agent},
-                                               .request = {arguments["text"]},
-                                               .thread = id_in(arguments, "thread_id").value_or(0),
-                                               .parent = id_in(arguments, "parent_message_id"),
-                                               .surface = "mcp"});
+    const std::int64_t thread = id_in(arguments, "thread_id").value_or(0);
+    const turns::Turn turn =
+        home.run(caller, {.target = {.agent = agent},
+                          .request = {arguments["text"]},
+                          .thread = thread,
+                          .parent = id_in(arguments, "parent_message_id").transform(turn_of_message),
+                          .new_thread = thread == 0,
+                          .surface = "mcp"});
     Tool::Result result = turn_result(turn, kUsualRows);
     if (result.failed) return result;
     result.content.erase("turn_id");
     result.content["thread_id"] = std::to_string(turn.thread);
-    result.content["message_id"] = std::to_string(turn.id);
+    result.content["message_id"] = std::to_string(app::cortex::assistant_message_id(turn.id));
     return result;
   };
   return {
@@ -59,13 +68,31 @@ Tool analyst_tool(app::Home& home, const HostedTool& declared) {
       .call = call};
 }
 
-Tool tool_of(app::Home& home, const HostedTool& declared) {
+Tool function_tool(app::Home& home, Context& listing, const agent::ToolSpec& spec) {
+  const auto call = [&home, spec](const Caller& caller, const Json& arguments) {
+    Context context(home.services(), caller, Context::Mode::Read);
+    const Json result = agent::FunctionTool(context, spec).call({arguments}).at(0);
+    return Tool::Result{result, agent::reported_error(result).has_value()};
+  };
+  Tool tool{.description = "Calls the function " + spec.function->show() + ".", .call = call, .checks_arguments = true};
+  try {
+    tool.input_schema =
+        spec.input_schema.empty() ? agent::FunctionTool(listing, spec).input_schema() : Json::parse(spec.input_schema);
+  } catch (const Error&) {
+    // Calling it tells why it cannot be used.
+    tool.input_schema = {{"type", "object"}};
+  }
+  return tool;
+}
+
+Tool tool_of(app::Home& home, Context& context, const HostedTool& declared) {
   switch (declared.type) {
     case HostedTool::Type::Agent:
       return agent_tool(home, declared);
     case HostedTool::Type::Analyst:
       return analyst_tool(home, declared);
     case HostedTool::Type::Function:
+      return function_tool(home, context, declared.spec);
     case HostedTool::Type::Sql:
       break;
   }
@@ -76,9 +103,9 @@ Tool tool_of(app::Home& home, const HostedTool& declared) {
 
 Toolbox declared_tools(app::Home& home, const Caller& caller, const Name& server) {
   Toolbox toolbox;
-  for (const HostedTool& declared :
-       app::hosted_tools({home.services(), caller, session::Context::Mode::Read}, server)) {
-    Tool& tool = toolbox.tools.emplace_back(tool_of(home, declared));
+  Context context(home.services(), caller, Context::Mode::Read);
+  for (const HostedTool& declared : app::hosted_tools(context, server)) {
+    Tool& tool = toolbox.tools.emplace_back(tool_of(home, context, declared));
     tool.name = declared.spec.name;
     tool.title = declared.title;
     if (!declared.spec.description.empty()) tool.description = declared.spec.description;
