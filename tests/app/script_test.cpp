@@ -192,7 +192,17 @@ class Script : public testing::TestWithParam<std::string> {
     }
     const turns::Turn turn = test_.home.ask(test_.caller(), target_, question, thread_);
     thread_ = turn.thread;
+    if (turn.table.analysis && turn.table.verified == nullptr) expect_same_through_json(turn.table);
     return show(turn);
+  }
+
+  // A model that checks the reader's Analysis sees it as JSON, and may hand it back.
+  void expect_same_through_json(const turns::Table& table) {
+    session::Context context(test_.home.services(), test_.caller(), session::Context::Mode::Read);
+    const analyst::ViewSource source = test_.home.open_view(context, {.view = table.view->name});
+    const Json written = analyst::write_analysis(*table.analysis, *table.view);
+    EXPECT_EQ(show_rows(source.run(analyst::read_analysis(written, source)).result), show_rows(table.result))
+        << dump(written);
   }
 
   turns::Turn run_analysis(const std::string& json) {
