@@ -306,7 +306,7 @@ void Tagger::drop_inner_tags() {
       const auto [begin, end] = span;
       if (tag.begin < begin || tag.end > end) return false;
       const bool all = tag.begin == begin && tag.end == end;
-      if (tag.is("Soft")) return true;
+      if (tag.is("Soft")) return all || tag.sense != "plain";
       if (tag.is("Rank")) return !all && tokens_[end - 1].singular == "name";
       // "Track" and "report" ask for something only at the start, where the view has such a name.
       const bool idle =
