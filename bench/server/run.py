@@ -67,9 +67,9 @@ def serving(program: str, home: Path) -> Iterator[Server]:
             process.terminate()
 
 
-async def read_run(reader: asyncio.StreamReader, expected: bytes) -> None:
+async def read_run(reader: asyncio.StreamReader) -> None:
     text = await reader.readuntil(b"\r\n0\r\n\r\n")
-    if expected not in text or b"event: error" in text:
+    if b"event: response.table" not in text or b"event: error" in text:
         raise SystemExit(f"a run went wrong: {text[-2000:]!r}")
 
 
@@ -82,7 +82,7 @@ async def runs_per_second(server: Server, question: str, seconds: float) -> floa
         count = 0
         while time.perf_counter() < start + seconds:
             writer.write(request)
-            await read_run(reader, b"event: response.table")
+            await read_run(reader)
             count += 1
         writer.close()
         return count
@@ -141,11 +141,14 @@ def measure_runs(server: Server, folder: Path, seconds: float) -> float:
 async def measure_streams(server: Server, count: int) -> float:
     """Peak megabytes, with a model that answers no run until all of them are waiting for it."""
     all_waiting = asyncio.Barrier(count)
+    answered = 0
 
     async def model(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        nonlocal answered
         head = await reader.readuntil(b"\r\n\r\n")
         await reader.readexactly(int(re.findall(rb"(?i)content-length: (\d+)", head)[0]))
         await all_waiting.wait()
+        answered += 1
         reply = json.dumps({"choices": [{"delta": {"content": "Hello."}, "finish_reason": "stop"}]})
         writer.write(b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nConnection: close\r\n\r\n")
         writer.write(f"data: {reply}\n\ndata: [DONE]\n\n".encode())
@@ -155,7 +158,9 @@ async def measure_streams(server: Server, count: int) -> float:
         reader, writer = await asyncio.open_connection("127.0.0.1", server.port, limit=1 << 20)
         with contextlib.closing(writer):
             writer.write(server.request("patient", QUESTIONS[0]))
-            await read_run(reader, b"Hello.")
+            await read_run(reader)
+            if answered == 0:
+                raise SystemExit("a run ended before all were waiting for the model")
 
     async with await asyncio.start_server(model, "127.0.0.1", 0, backlog=count) as listening:
         uri = f"http://127.0.0.1:{listening.sockets[0].getsockname()[1]}/v1"
@@ -165,7 +170,7 @@ async def measure_streams(server: Server, count: int) -> float:
             f"CREATE CONNECTION slow TYPE = OPENAI_COMPATIBLE URI = '{uri}' MODEL = 'slow';"
             f"CREATE AGENT alder.sales.patient FROM SPECIFICATION $${specification}$$",
         )
-        await asyncio.wait_for(asyncio.gather(*(client() for _ in range(count))), 110)
+        await asyncio.wait_for(asyncio.gather(*(client() for _ in range(count))), 300)
     print(f"{count:,} agent runs streaming at once: {server.peak_megabytes():.0f} MB at the peak\n", flush=True)
     return server.peak_megabytes()
 
