@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pytest
 import snowflake.connector
-from conftest import glossa
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 from snowflake.connector.auth import AuthByKeyPair
 from snowflake.connector.errors import Error
 
+from conftest import glossa
 from test_sql_api import ENDLESS, post, rows
 
 PASSWORD = "correct horse battery"
