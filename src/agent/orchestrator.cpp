@@ -1,304 +1,97 @@
 #include "agent/orchestrator.h"
 
-#include <fmt/ranges.h>
+#include <fmt/format.h>
 
-#include <algorithm>
-
-#include "agent/graph_question.h"
-#include "agent/sense.h"
-#include "agent/tool_answer.h"
-#include "agent/wording.h"
-#include "analyst/analysis_json.h"
-#include "analyst/coverage.h"
+#include "agent/built_in.h"
+#include "agent/function_tools.h"
+#include "agent/mcp_servers.h"
+#include "agent/model_orchestrator.h"
 #include "base/text.h"
-#include "session/ontology.h"
-#include "turns/json.h"
 
 namespace glossa::agent {
 namespace {
 
-using ontology::Node;
-using turns::Outcome;
-
-// Whether an earlier question asked for a definition, or was declined then as it is now.
-bool leads_nowhere(const Understanding& understood, const std::string& reply) {
-  if (understood.meaning) return understood.ambiguous.empty();
-  const reader::Reading* reading = understood.data ? &understood.data->reading : nullptr;
-  return reading != nullptr && reading->outcome == reader::Reading::Outcome::Decline && understood.ambiguous.empty() &&
-         !reading->message.empty() && reply.starts_with(reading->message);
-}
-
-// One question to one agent.
-class Run {
+// Decides how much of one run is a model's.
+class Dispatch {
  public:
-  Run(session::Context& context, const Specification& specification, analyst::ValueIndexes& indexes,
-      const turns::Sink& emit)
-      : context_(context), specification_(specification), indexes_(indexes), emit_(emit) {
-    if (!specification.ontology_tool.empty()) glossary_.emplace(session::open_glossary(context));
-    if (!specification.sense_tool.empty()) open_sense();
-  }
+  Dispatch(session::Context& context, const Specification& specification, analyst::ValueIndexes& indexes,
+           const Request& request, const turns::Sink& emit)
+      : context_(context), specification_(specification), indexes_(indexes), request_(request), emit_(emit) {}
 
-  void answer(const std::vector<turns::Question>& earlier, const std::string& question) {
-    if (reader::asks_for_examples(question)) {
-      say(views().empty() ? "Ask how a business term is defined." : word_examples(views(), 8));
-      suggest(suggested_questions(views(), question));
-      return finish(Outcome::Clarify, false);
+  void run() {
+    if (!specification_.model.empty()) {
+      model_ = open(specification_.model);
+      if (model_ && hand_over()) return;
+      if (!model_) emit_(unavailable_model(specification_.model));
     }
-    const Tools tools{glossary_ ? &*glossary_ : nullptr, !specification_.analysts.empty(), [this] { return views(); },
-                      context_.account().fiscal_first_month};
-    std::shared_ptr<const Understanding> previous;
-    for (const turns::Question& one : earlier) {
-      if (one.aside) continue;
-      auto again = std::make_shared<const Understanding>(understand(one.text, one.now.date(), tools, previous));
-      if (!leads_nowhere(*again, one.reply)) previous = std::move(again);
+    if (!model_ && has_other_tools(specification_) && model() != nullptr) {
+      if (request_.client_results.empty() && answer_unless_declined()) return;
+      if (hand_over()) return;
     }
-    const Understanding understood = understand(question, today(), tools, previous);
-    tell_lookups(understood);
-    if (const auto told = answer_with_tools({context_, specification_, tools, emit_}, understood)) {
-      say(told->text);
-      cite(told->cited, word_citation);
-      return finish(told->outcome, told->follows_up);
-    }
-    finish(reply(understood), understood.follows_up);
-  }
-
-  void answer_analysis(const std::string& json) {
-    if (!glossary_) glossary_.emplace(session::open_glossary(context_));
-    const analyst::ViewSource& source =
-        views_.emplace().emplace_back(context_, specification_.analysts.at(0), indexes_);
-    const semantic::Analysis analysis = analyst::read_analysis(parse_json(json), source);
-    for (const std::string& rule : reader::rules_at_stake(source.vocabulary(), analysis)) {
-      context_.warn("instructions_not_applied", "This rule of the view may bear on the result: " + rule);
-    }
-    const Tools tools{&*glossary_, true, [this] { return views(); }};
-    finish(reply(understand({&source, {.outcome = reader::Reading::Outcome::Answer, .analysis = analysis}}, tools)),
-           false);
+    built_in(specification_, request_.question, emit_);
   }
 
  private:
-  Date today() const { return context_.circumstances().now.date(); }
-
-  // A context stands for a search of its domains, and for an Analyst tool over each of its semantic views.
-  void open_sense() {
-    const std::string& name = specification_.sense_tool;
-    try {
-      const Gathered gathered = gather(context_, context_.find(catalog::Kind::Context, specification_.sense));
-      if (!glossary_) {
-        glossary_.emplace(session::open_glossary(context_, gathered.domains));
-        specification_.ontology_tool = name;
-      }
-      for (const catalog::Object* object : gathered.objects) {
-        const Name view = context_.snapshot().name_of(*object);
-        if (object->kind != catalog::Kind::SemanticView ||
-            std::ranges::contains(specification_.analysts, view, &analyst::Tool::view))
-          continue;
-        specification_.analysts.push_back({name, view});
-      }
-    } catch (const Error& error) {
-      if (error.kind() != ErrorKind::NotFound) throw;
-      context_.warn("tool_not_accessible", fmt::format("The tool {} cannot be used. {}", name, error.message()));
-    }
+  std::optional<analyst::Model> open(const std::string& name) const {
+    return analyst::Model::open(context_, name, specification_.budget.tokens, emit_);
   }
 
-  // Gives the call's id.
-  std::string call(const std::string& tool, std::string_view query) {
-    const turns::ToolCall made = turns::query_call(specification_.tool(tool)->type, tool, query);
-    emit_(made);
-    return made.id;
+  // The one that the specification names, else the default. Null if there is neither.
+  analyst::Model* model() {
+    if (!model_) model_ = open("");
+    return model_ ? &*model_ : nullptr;
   }
 
-  // What was found is the result of the last.
-  void tell_lookups(const Understanding& understood) {
-    for (const std::string& lookup : understood.lookups) {
-      const std::string id = call(specification_.ontology_tool, lookup);
-      std::vector<Node> hits;
-      if (&lookup == &understood.lookups.back()) {
-        for (const Node* node : understood.ambiguous.empty() ? understood.cited : understood.ambiguous) {
-          hits.push_back(glossary_->with_links(*node));
-        }
-      }
-      emit_(turns::ToolResult{id, dump({{"search_results", turns::to_json(hits)}})});
-    }
+  bool built_in(const Specification& specification, const std::string& question, const turns::Sink& emit,
+                bool model_reads = true) {
+    check_question(question);
+    const turns::Sink with_ending = [&](turns::Event event) {
+      auto* reply = std::get_if<turns::Reply>(&event);
+      if (reply != nullptr && model_ && model_->over_budget()) reply->ending = turns::Reply::Ending::OverBudget;
+      emit(std::move(event));
+    };
+    // A question that a model has put is complete in itself.
+    const std::vector<turns::Question> none;
+    return BuiltIn{context_, specification, indexes_}.answer(
+        question == request_.question ? request_.earlier : none, question,
+        {.model = [this] { return model(); }, .model_reads = model_reads}, with_ending);
   }
 
-  void suggest(std::vector<std::string> questions) {
-    if (!questions.empty()) emit_(turns::Suggestions{std::move(questions)});
+  bool answer_unless_declined() {
+    std::vector<turns::Event> events;
+    built_in(specification_, request_.question, [&](turns::Event event) { events.push_back(std::move(event)); }, false);
+    if (std::get<turns::Reply>(events.back()).outcome == turns::Outcome::Decline) return false;
+    for (turns::Event& event : events) emit_(std::move(event));
+    return true;
   }
 
-  void say(std::string paragraph) {
-    if (!paragraph.empty()) paragraphs_.push_back(std::move(paragraph));
-  }
-
-  // A warning that the reply says too.
-  void caution(const Warning& warning) {
-    if (std::ranges::contains(paragraphs_, warning.message)) return;
-    say(warning.message);
-    emit_(warning);
-  }
-
-  void finish(Outcome outcome, bool follows_up) {
-    for (const Warning& warning : context_.warnings()) caution(warning);
-    emit_(turns::Reply{outcome, fmt::to_string(fmt::join(paragraphs_, "\n\n")), follows_up});
-  }
-
-  void cite(const Nodes& nodes, std::string (*wording)(const Node&)) {
-    for (const Node* node : nodes) {
-      emit_(turns::Citation{glossary_->with_links(*node)});
-      if (wording != nullptr) say(wording(*node));
-    }
-  }
-
-  // The views that the caller can use.
-  std::span<const analyst::ViewSource> views() {
-    if (views_) return *views_;
-    views_.emplace();
-    const std::string own_warehouse = context_.caller().warehouse;
-    for (analyst::Tool tool : specification_.analysts) {
-      if (tool.warehouse.empty()) tool.warehouse = own_warehouse;
-      try {
-        views_->emplace_back(context_, tool, indexes_);
-      } catch (const Error& error) {
-        if (tool.name == specification_.sense_tool && error.kind() != ErrorKind::Failed) continue;
-        if (error.kind() != ErrorKind::NotFound && error.kind() != ErrorKind::Denied) throw;
-        context_.warn("tool_not_accessible", fmt::format("The tool {} cannot be used. {}", tool.name, error.message()));
-      }
-    }
-    return *views_;
-  }
-
-  Outcome reply(const Understanding& understood) {
-    if (!understood.ambiguous.empty()) {
-      cite(understood.ambiguous, nullptr);
-      say(word_choice(understood.ambiguous_phrase, understood.ambiguous));
-      return Outcome::Clarify;
-    }
-    if (understood.meaning) return define(understood);
-    if (!understood.unknown_node.empty()) {
-      say(word_not_found(understood.unknown_node));
-      return Outcome::Decline;
-    }
-    if (!understood.data) {
-      if (glossary_ && understood.cited.empty()) say("I couldn't find an accessible governed definition for that.");
-      say(specification_.analysts.empty() ? "This agent has no Analyst tool, so I can't compute values."
-                                          : "I can't compute values with the rights of this role.");
-      cite(understood.cited, word_definition);
-      return Outcome::Decline;
-    }
-    const analyst::Interpretation& data = *understood.data;
-    const std::string id = call(data.source->tool().name, word_request(understood.question, understood.cited));
-    if (data.reading.outcome == reader::Reading::Outcome::Answer) return compute(understood, id);
-    if (data.reading.outcome == reader::Reading::Outcome::Decline) return decline(understood);
-    say(data.reading.message);
-    suggest(data.choices());
-    return Outcome::Clarify;
-  }
-
-  // Cites those that are not cited yet.
-  void cite_also(const Nodes& nodes, Nodes& cited, std::string (*wording)(const Node&)) {
-    for (const Node* node : nodes) {
-      if (std::ranges::contains(cited, node)) continue;
-      cited.push_back(node);
-      cite({node}, wording);
-    }
-  }
-
-  void cite_policies(const Nodes& governed) {
-    Nodes cited = governed;
-    for (const Node* node : governed) {
-      cite_also(policies_of(*glossary_, *node), cited,
-                [](const Node& policy) { return "Policy that applies: " + word_headline(policy); });
-    }
-  }
-
-  void explain(const Nodes& subjects, Aspect aspect) {
-    if (aspect > Aspect::Difference) {
-      cite(subjects, nullptr);
-      Nodes cited = subjects;
-      for (const Node* node : subjects) {
-        const GraphAnswer answer = answer_from_graph(context_, *glossary_, *node, aspect, [this] { return views(); });
-        say(answer.text);
-        cite_also(answer.nodes, cited, nullptr);
-      }
-      return;
-    }
-    cite(subjects, word_definition);
-    if (aspect == Aspect::Difference && subjects.size() == 2)
-      return say(word_difference(*glossary_, *subjects[0], *subjects[1]));
-    for (const Node* node : subjects) say(word_relationships(*glossary_, *node));
-  }
-
-  Outcome define(const Understanding& understood) {
-    explain(understood.cited, understood.meaning->aspect);
-    for (const MeaningQuestion::Subject& subject : understood.meaning->subjects) {
-      if (subject.nodes.empty())
-        say(word_not_found(subject.phrase, session::suggest_nodes(context_, *glossary_, subject.phrase)));
-    }
-    return understood.cited.empty() ? Outcome::Decline : Outcome::Definition;
-  }
-
-  Outcome decline(const Understanding& understood) {
-    const reader::Reading& reading = understood.data->reading;
-    for (const Node* node : understood.missing) {
-      say(fmt::format(
-          "I can't compute {}: the semantic view does not implement it, and I won't use another metric in its place.",
-          node->qualified()));
-    }
-    cite(understood.missing, word_definition);
-    if (!understood.missing.empty()) return Outcome::Decline;
-    say(reading.message);
-    if (glossary_ && !reading.unplaced.empty()) {
-      const std::string phrase = fmt::to_string(fmt::join(reading.unplaced, " "));
-      say(word_not_found(phrase, session::suggest_nodes(context_, *glossary_, phrase)));
-    }
-    say(word_examples(views(), 3));
-    suggest(suggested_questions(views(), understood.question));
-    return Outcome::Decline;
-  }
-
-  Outcome compute(const Understanding& understood, const std::string& call_id) {
-    const analyst::ViewSource& source = *understood.data->source;
-    const semantic::Analysis& analysis = understood.data->reading.analysis;
-    const std::string restatement = understood.data->restatement();
-    emit_(turns::Interpretation{restatement});
-    turns::Table table = understood.data->run();
-    table.call = call_id;
-    table.title = restatement;
-
-    Warnings notes;
-    for (const auto& [member, node] : understood.measured) {
-      if (node == nullptr) {
-        notes.push_back(
-            {"no_governed_definition",
-             fmt::format("No governed definition was found for {}: the figure is as the semantic view computes it.",
-                         semantic::spoken(source.view().members[member].wording()))});
-      } else if (!node->formula.empty()) {
-        const analyst::FormulaCheck check = analyst::check_formula(*glossary_, source, *node, member, &analysis);
-        if (check.verdict == analyst::FormulaCheck::Verdict::Drifts) {
-          caution({"definition_drift", word_drift(*node, source.view(), member, check)});
-        } else if (check.verdict == analyst::FormulaCheck::Verdict::NotChecked) {
-          notes.push_back(
-              {"formula_not_checked", fmt::format("The formula of {}, \"{}\", was not checked against the view: {}.",
-                                                  node->qualified(), node->formula, check.reason)});
-        }
-      }
-    }
-    if (!source.tool().sql_only) say(word_result(restatement, table.result, !analysis.groups.empty()));
-    cite(understood.cited, word_citation);
-    cite_policies(understood.cited);
-    notes.append_range(analyst::check_coverage(source, analysis, today()));
-    if (const auto rules = understood.data->unapplied_rules()) notes.push_back(*rules);
-    for (const Warning& note : notes) caution(note);
-    emit_(std::move(table));
-    return Outcome::Answer;
+  bool hand_over() {
+    if (reader::asks_for_examples(request_.question)) return false;
+    const auto ask = [&](const std::string& tool, const std::string& question, const turns::Sink& emit) {
+      Specification narrowed = specification_;
+      std::erase_if(narrowed.analysts, [&](const analyst::Tool& one) { return !tool.empty() && one.name != tool; });
+      std::erase_if(narrowed.tools, [&](const ToolSpec& one) { return !tool.empty() && one.type == kGenericType; });
+      return built_in(narrowed, question, emit);
+    };
+    const auto other_tools = [&] {
+      std::vector<CallableTool> tools = function_tools(context_, specification_);
+      tools.append_range(mcp_tools(context_, specification_));
+      return tools;
+    };
+    return BuiltIn{context_, specification_, indexes_}.read(
+        request_, [&](const Specification& whole, const Tools& tools, const Understanding& understood) {
+          if (!suits_model(whole, understood)) return false;
+          orchestrate(*model_, whole, request_, {understood, tools.glossary, tools.views(), ask, other_tools}, emit_);
+          return true;
+        });
   }
 
   session::Context& context_;
-  Specification specification_;
+  const Specification& specification_;
   analyst::ValueIndexes& indexes_;
+  const Request& request_;
   const turns::Sink& emit_;
-  std::optional<ontology::Glossary> glossary_;
-  std::optional<std::vector<analyst::ViewSource>> views_;
-  std::vector<std::string> paragraphs_;
+  std::optional<analyst::Model> model_;
 };
 
 }  // namespace
@@ -313,10 +106,9 @@ void check_question(const std::string& question) {
 
 void run(session::Context& context, const Specification& specification, analyst::ValueIndexes& indexes,
          const Request& request, const turns::Sink& emit) {
-  const std::string& question = request.question;
-  if (request.is_analysis) return Run(context, specification, indexes, emit).answer_analysis(question);
-  check_question(question);
-  Run(context, specification, indexes, emit).answer(request.earlier, question);
+  if (request.is_analysis) return BuiltIn{context, specification, indexes}.answer_analysis(request.question, emit);
+  check_question(request.question);
+  Dispatch(context, specification, indexes, request, emit).run();
 }
 
 }  // namespace glossa::agent

@@ -255,10 +255,6 @@ Specification read_specification(const Yaml& document, Warnings& warnings, std::
                                "thinking_effort", "mcp_servers", "skills"});
   document.allow_only(others);
   Specification specification = read_sections(document);
-  if (!specification.model.empty()) {
-    warnings.push_back({"model_not_available",
-                        fmt::format("There is no model {}: the built-in orchestrator answers.", specification.model)});
-  }
   const bool enabled = ontology_enabled(document, warnings);
   const std::vector<const Yaml*> tools = read_tools(document);
   const Yaml none;

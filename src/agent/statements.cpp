@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "agent/model_orchestrator.h"
 #include "base/json.h"
 #include "session/definitions.h"
 
@@ -75,6 +76,9 @@ Written read_file(const Yaml& document, Warnings& warnings) {
 
 // A view or warehouse may be made later, so one that is missing only warns.
 void warn_of_missing(Context& context, const session::Namespace& home, const Specification& specification) {
+  if (!specification.model.empty() && !analyst::Model::exists(context, specification.model)) {
+    context.warnings().push_back(unavailable_model(specification.model));
+  }
   for (const analyst::Tool& tool : specification.analysts) {
     try {
       if (!tool.view.parts.empty()) session::find(context.access(), home, Kind::SemanticView, tool.view);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "agent/wording.h"
 #include "analyst/governance.h"
 #include "base/text.h"
 
@@ -46,6 +47,7 @@ class Reading {
     if (result_.meaning) {
       settle_meaning();
     } else {
+      consult_model();
       settle_data();
     }
   }
@@ -73,7 +75,8 @@ class Reading {
   void read_data(Date today) {
     const auto views = tools_.views();
     if (views.empty()) return;
-    reader::Situation situation{.today = today, .fiscal_first_month = tools_.fiscal_first_month};
+    reader::Situation& situation = result_.situation;
+    situation = {.today = today, .fiscal_first_month = tools_.fiscal_first_month};
     for (const Mention& mention : mentions_) {
       reader::Term& term = situation.terms.emplace_back(
           mention.nodes.size() == 1 ? analyst::term_of(*tools_.glossary, *mention.nodes[0], views)
@@ -81,9 +84,30 @@ class Reading {
       term.begin = mention.begin;
       term.end = mention.end;
     }
+    result_.data = analyst::interpret(result_.question, views, situation, previous_data());
+  }
+
+  const analyst::Interpretation* previous_data() const {
     const Understanding* before = result_.before.get();
-    const bool continues = before != nullptr && before->data && before->ambiguous.empty();
-    result_.data = analyst::interpret(result_.question, views, situation, continues ? &*before->data : nullptr);
+    return before != nullptr && before->data && before->ambiguous.empty() ? &*before->data : nullptr;
+  }
+
+  // A name with two meanings, or with none, is not for a model to guess at.
+  void consult_model() {
+    if (!tools_.model || !result_.data) return;
+    if (!tools_.model_reads && result_.data->reading.outcome == Outcome::Decline) return;
+    analyst::Inquiry inquiry{.question = result_.question,
+                             .situation = result_.situation,
+                             .previous = previous_data(),
+                             .previous_question = result_.before ? result_.before->question : "",
+                             .repeated = tools_.repeated};
+    for (const reader::Reading::TermUse& use : result_.data->reading.terms) {
+      const Nodes& nodes = mentions_[use.term].nodes;
+      if (nodes.size() != 1) return;
+      inquiry.definitions += "\n" + word_definition(*nodes[0]);
+    }
+    analyst::Model* model = analyst::needs_model(*result_.data, inquiry) ? tools_.model() : nullptr;
+    if (model != nullptr) result_.data = analyst::consult(*model, *result_.data, tools_.views(), inquiry);
   }
 
   void settle_meaning() {
@@ -126,7 +150,7 @@ class Reading {
     const Nodes earlier = data.reading.follows_up && result_.before ? result_.before->cited : Nodes{};
     const auto bound = analyst::bound_nodes(*tools_.glossary, vocabulary.view());
     std::vector<std::string> tried;
-    for (const semantic::MemberId id : semantic::measured_members(data.reading.analysis)) {
+    for (const semantic::MemberId id : data.measured_members()) {
       const auto implemented = [&](Nodes nodes) {
         std::erase_if(nodes, [&](const Node* node) {
           const reader::Term term = analyst::term_of(*tools_.glossary, *node, tools_.views());

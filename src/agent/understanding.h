@@ -3,7 +3,7 @@
 // What a question means, in the light of the ontology and of the questions before it.
 
 #include "agent/meaning_question.h"
-#include "analyst/interpret.h"
+#include "analyst/consult.h"
 
 namespace glossa::agent {
 
@@ -27,6 +27,7 @@ struct Understanding {
   std::string unknown_node;                     // a `domain.node` that the caller has none of
   std::optional<analyst::Interpretation> data;  // absent if there is no view to ask
 
+  reader::Situation situation;  // that `data` was read in
   Nodes cited;
   Nodes missing;  // of those, what the view does not implement
   std::vector<Measured> measured;
@@ -42,6 +43,10 @@ struct Tools {
   bool has_analyst = false;
   std::function<std::span<const analyst::ViewSource>()> views;
   int fiscal_first_month = 1;
+  // Called only if a model has something to add. Unset, or giving null, if there is none.
+  std::function<analyst::Model*()> model;
+  bool model_reads = true;  // else it only checks the reader's work against a view's rules
+  bool repeated = false;    // the question is an earlier one of the conversation
 };
 
 Understanding understand(const std::string& question, Date today, const Tools& tools,

@@ -27,10 +27,21 @@ std::tuple<bool, bool, std::size_t> shortfall(const Interpretation& one) {
           std::ranges::any_of(one.reading.terms, &reader::Reading::TermUse::missing), one.reading.unplaced.size()};
 }
 
-Interpretation read_over(const ViewSource& source, std::string_view question, const reader::Situation& situation) {
+Interpretation read_over(const ViewSource& source, std::string_view question, const reader::Situation& situation,
+                         const Interpretation* previous) {
   const auto vocabulary = source.vocabulary_for(question);
   Interpretation result{&source, reader::read(question, *vocabulary, situation)};
   reader::Reading& reading = result.reading;
+  const bool assents =
+      situation.previous != nullptr && (previous->rules_checked || previous->reading.about_rules) &&
+      reading.outcome == Outcome::Answer && reading.follows_up &&
+      std::ranges::contains(previous->reading.choices, reading.analysis, &reader::Reading::Choice::analysis);
+  if (assents) {
+    Interpretation settled = *previous;
+    settled.reading = std::move(reading);
+    settled.settled = true;
+    return settled;
+  }
   if (!reading.follows_up) result.verified = source.verified_for(question, *vocabulary, situation);
   if (result.verified != nullptr && reading.outcome != Outcome::Answer) {
     reading = {.outcome = Outcome::Answer, .terms = std::move(reading.terms)};
@@ -44,17 +55,38 @@ Interpretation read_over(const ViewSource& source, std::string_view question, co
 }  // namespace
 
 std::string Interpretation::restatement() const {
+  if (written) {
+    std::vector<std::string> names;
+    for (const auto* members : {&written->footprint.figures, &written->footprint.fields}) {
+      for (const semantic::MemberId id : *members)
+        names.push_back(semantic::spoken(source->view().members[id].wording()));
+    }
+    return "a model-written query of " + enumerate(names);
+  }
   if (verified == nullptr) return semantic::restate(source->view(), reading.analysis);
   return fmt::format("the verified query \"{}\"", printable(verified->question));
 }
 
 turns::Table Interpretation::run() const {
+  if (written) return source->run_written(written->query);
   return verified == nullptr ? source->run(reading.analysis) : source->run(*verified);
+}
+
+std::vector<semantic::MemberId> Interpretation::measured_members() const {
+  if (written) return {written->footprint.figures.begin(), written->footprint.figures.end()};
+  return semantic::measured_members(reading.analysis);
+}
+
+Footprint Interpretation::footprint() const {
+  Footprint print = written ? written->footprint : Footprint{};
+  print.add(source->view(), reading.analysis);
+  return print;
 }
 
 std::optional<Warning> Interpretation::unapplied_rules() const {
   const semantic::View& view = source->view();
-  if (verified != nullptr || (trim(view.sql_instructions).empty() && trim(view.question_instructions).empty()))
+  if (verified != nullptr || rules_checked ||
+      (trim(view.sql_instructions).empty() && trim(view.question_instructions).empty()))
     return std::nullopt;
   return Warning{"instructions_not_applied",
                  "The view has free-text instructions, which were not applied: that takes a model."};
@@ -102,7 +134,7 @@ Interpretation interpret(std::string_view question, std::span<const ViewSource> 
   for (const ViewSource& source : sources) {
     situation.previous =
         previous != nullptr && previous->source == &source && previous->rivals.empty() ? &previous->reading : nullptr;
-    readings.push_back(read_over(source, question, situation));
+    readings.push_back(read_over(source, question, situation, previous));
   }
   std::ranges::stable_sort(readings, {}, shortfall);
   Interpretation best = readings.front();

@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "analyst/source.h"
+#include "analyst/written_query.h"
 
 namespace glossa::analyst {
 
@@ -15,12 +15,19 @@ struct Interpretation {
   std::vector<Interpretation> rivals;
   // If set, it gives the rows. The reading is then an Answer, whose analysis is empty if the question cannot be read.
   const semantic::VerifiedQuery* verified = nullptr;
+  // If set, it gives the rows, and the analysis is empty.
+  std::shared_ptr<const WrittenQuery> written;
+  std::string model_note;      // what the user is to know of a model's part in it; "" if it had none
+  bool rules_checked = false;  // by a model
+  bool settled = false;        // the user has said to run just this
 
   // The question as it was understood.
   std::string restatement() const;
   turns::Table run() const;
   // The replies that would settle a Clarify.
   std::vector<std::string> choices() const;
+  std::vector<semantic::MemberId> measured_members() const;
+  Footprint footprint() const;
   // What the view says in free text and the answer does not take into account.
   std::optional<Warning> unapplied_rules() const;
 };

@@ -220,6 +220,13 @@ std::vector<std::string> ViewSource::values(MemberId member, const sql::ExprPtr&
   return context_->remembered(scope().bind(sql::share(std::move(query))));
 }
 
+turns::Table ViewSource::run_written(const sql::QueryPtr& query) const {
+  session::Scope caller = scope();
+  turns::Table table = table_of(caller, query);
+  table.model_written = true;
+  return table;
+}
+
 std::optional<Date> ViewSource::last_day(MemberId date) const {
   const auto latest = context_->remembered(scope().bind(aggregate("MAX", values_of(date, nullptr))));
   return Timestamp::parse(latest.at(0)).transform(&Timestamp::date);

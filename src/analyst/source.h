@@ -75,6 +75,9 @@ class ViewSource {
   turns::Table run(const semantic::VerifiedQuery& verified) const;
   // The first `limit` distinct values of a dimension or fact that pass `where`, in order.
   std::vector<std::string> values(semantic::MemberId member, const sql::ExprPtr& where, std::int64_t limit) const;
+  turns::Table run_written(const sql::QueryPtr& query) const;
+  // Throws unless the caller could run it.
+  void check(const sql::QueryPtr& query) const { scope().bind(query); }
   // The last day that a time dimension has, if any.
   std::optional<Date> last_day(semantic::MemberId date) const;
 

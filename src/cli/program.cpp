@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/commands.h"
+#include "cli/model.h"
 
 namespace glossa::cli {
 namespace {
@@ -44,6 +45,7 @@ class Program {
     add_ask();
     add_search();
     add_ontology();
+    add_model();
     add("drift", "Compare the ontology with the semantic views; fail if a bound formula disagrees", drift_command,
         "glossa drift")
         ->add_option("--domain", options_.domain, "Only the findings about this domain")
@@ -178,6 +180,25 @@ class Program {
         ->type_name("NAME");
   }
 
+  void add_model() {
+    CLI::App* add =
+        app_.add_subcommand("model", "Add a language model")
+            ->require_subcommand(1)
+            ->add_subcommand("add", "Add a model, or change one; the first becomes the default")
+            ->footer("Example: glossa model add qwen3 --url http://localhost:11434/v1")
+            ->callback([this] { command_ = [this](const Options& all) { return add_model_command(all, model_); }; });
+    add->add_option("MODEL", model_.model, "What its server calls it")->required();
+    add->add_option("--type", model_.type, "The API that the server speaks")
+        ->check(CLI::IsMember({"openai", "anthropic", "openai_compatible"}))
+        ->capture_default_str();
+    add->add_option("--url", model_.url, "Up to and with /v1; openai and anthropic have their own")->type_name("URL");
+    add->add_option("--key-env", model_.key_variable, "The environment variable that holds the API key")
+        ->type_name("NAME");
+    add->add_option("--name", model_.name, "The connection's name (else MODEL)")->type_name("NAME");
+    add->add_option("--grant", model_.roles, "A role that may use it too")->type_name("ROLE")->allow_extra_args(false);
+    add->add_flag("--default", model_.make_default, "Make it the default even if there is one");
+  }
+
   void add_eval() {
     CLI::App* eval = add("eval", "Score a set of questions against their expected results", eval_command,
                          "glossa eval questions.jsonl --view sales");
@@ -216,7 +237,8 @@ class Program {
 
   CLI::App app_{"Glossa answers a business question with the number, its approved definition and the SQL.", "glossa"};
   Options options_;
-  int (*command_)(const Options&) = nullptr;
+  NewModel model_;
+  std::function<int(const Options&)> command_;
 };
 
 }  // namespace

@@ -2,13 +2,18 @@
 
 // One exchange with a language model, in either wire format. Thread-safe.
 
-#include <optional>
-
 #include "base/http_client.h"
 
 namespace glossa::models {
 
-enum class Format { OpenAi, Anthropic };
+inline constexpr int kMaxAttempts = 4;
+inline constexpr std::size_t kMaxReplyBytes = std::size_t{16} << 20;  // on the wire
+
+enum class Format {
+  OpenAi,      // as OpenAI itself wants it
+  Compatible,  // the same API, as Ollama, vLLM and llama.cpp want it
+  Anthropic,
+};
 
 struct Endpoint {
   Format format = Format::OpenAi;
@@ -20,7 +25,7 @@ struct Endpoint {
 };
 
 struct ToolDefinition {
-  std::string name;
+  std::string name;  // up to 64 letters, digits, _ and -
   std::string description;
   std::string input_schema;  // JSON
 };
@@ -39,6 +44,8 @@ struct Message {
   std::vector<ToolCall> calls;  // of an Assistant. Each needs a Tool message before the next User one
   std::string call_id;          // what a Tool message answers
   bool failed = false;          // of a Tool message
+  // Of an Assistant: blocks of JSON that the server wants back unchanged.
+  std::vector<std::string> thoughts;
 };
 
 struct Usage {
@@ -48,24 +55,23 @@ struct Usage {
 };
 
 struct Prompt {
+  enum class Choice { Auto, Required, None };
+
   std::string system;
   std::vector<Message> messages;
   std::vector<ToolDefinition> tools;
-  enum class Choice { Auto, Required, None } choice = Choice::Auto;
+  Choice choice = Choice::Auto;
   std::string schema;  // if set, the reply is to be JSON of this JSON Schema. Not with tools
-
-  http::Deadline deadline = http::Deadline::max();  // counts if it is before the endpoint's timeout
-  std::stop_token cancelled;
 };
 
 struct Completion {
   Message message{Message::Role::Assistant};
-  bool cut_off = false;  // it ran out of tokens
+  bool cut_off = false;  // it ran out of tokens, or the server withheld the rest
   Usage usage;
 };
 
 // Streams the reply, and tries again when the server is busy or breaks off. Throws an Error of kind Limit past the
-// deadline or when cancelled, else Failed. No message holds the key.
-Completion complete(const Endpoint& endpoint, const Prompt& prompt);
+// timeout or when cancelled, else Failed. No message holds the key.
+Completion complete(const Endpoint& endpoint, const Prompt& prompt, const std::stop_token& cancelled);
 
 }  // namespace glossa::models

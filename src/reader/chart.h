@@ -16,6 +16,7 @@ class Chart {
 
   // Whether the question had too many readings to try them all.
   bool overflowed() const { return overflowed_; }
+  const std::deque<Phrase>& phrases() const { return phrases_; }
   // The runs of tokens that the best attempt at a cover leaves over.
   std::vector<std::pair<std::size_t, std::size_t>> unplaced() const;
   // The phrases that are a cover each by itself.

@@ -1,17 +1,26 @@
 #include "session/account.h"
 
 #include "base/json.h"
-#include "session/context.h"
+#include "session/connections.h"
+#include "session/default_model.h"
 
 namespace glossa::session {
 namespace {
 
 const std::string kTimeZone = "TIMEZONE";
 const std::string kFiscalMonth = "FISCAL_YEAR_START_MONTH";
+const std::string kDefaultModel = "DEFAULT_MODEL";
 
-Json read_setting(sql::Parser& parser, const std::string& name) {
+Json read_setting(const Context& context, sql::Parser& parser, const std::string& name) {
   parser.expect("=");
   const Span place = parser.span();
+  if (name == kDefaultModel) {
+    const bool quoted = parser.peek().kind == sql::Token::Kind::String;
+    const Name connection = quoted ? Name{{identifier_from_label(parser.string())}, place} : parser.name();
+    const catalog::Object& model = context.find(catalog::Kind::Connection, connection);
+    if (connection_option(model, "MODEL").empty()) throw invalid(connection.show() + " is not a model", place);
+    return model.id;
+  }
   if (name == kTimeZone) {
     std::string zone = parser.string();
     if (Timestamp{}.in_zone(zone)) return zone;
@@ -28,10 +37,10 @@ ResultSet alter_account(Context& context, sql::Parser& parser) {
   const bool unset = parser.accept("UNSET");
   if (!unset) parser.expect("SET");
   do {
-    if (!parser.at(kTimeZone) && !parser.at(kFiscalMonth))
-      throw parser.unexpected("a setting", {kTimeZone, kFiscalMonth});
+    if (!parser.at(kTimeZone) && !parser.at(kFiscalMonth) && !parser.at(kDefaultModel))
+      throw parser.unexpected("a setting", {kTimeZone, kFiscalMonth, kDefaultModel});
     const std::string name = parser.next().text;
-    settings.merge_patch({{name, unset ? Json() : read_setting(parser, name)}});
+    settings.merge_patch({{name, unset ? Json() : read_setting(context, parser, name)}});
   } while (parser.accept(",") || !parser.at_end());
   account.body = dump(settings);
   context.edit().put(std::move(account));
@@ -43,6 +52,9 @@ ResultSet show_parameters(Context& context, sql::Parser& parser) {
   const AccountSettings settings = account_settings(context.snapshot());
   ResultSet result = text_columns({"key", "value"});
   result.rows = {{kFiscalMonth, std::to_string(settings.fiscal_first_month)}, {kTimeZone, settings.time_zone}};
+  if (const catalog::Object* model = default_model(context.access())) {
+    result.rows.insert(result.rows.begin(), {kDefaultModel, model->name});
+  }
   return result;
 }
 
@@ -52,6 +64,12 @@ AccountSettings account_settings(const catalog::Snapshot& snapshot) {
   const Json stored = Json::parse(snapshot.at(catalog::kAccount).body);
   const AccountSettings defaults;
   return {stored.value(kTimeZone, defaults.time_zone), stored.value(kFiscalMonth, defaults.fiscal_first_month)};
+}
+
+const catalog::Object* default_model(const catalog::Access& access) {
+  const std::string& settings = access.snapshot().at(catalog::kAccount).body;
+  const catalog::Object* model = access.snapshot().find(Json::parse(settings).value(kDefaultModel, catalog::Id{-1}));
+  return model != nullptr && access.has(*model, "USAGE") ? model : nullptr;
 }
 
 void add_account_settings(Registry& registry) {

@@ -2,6 +2,23 @@
 
 namespace glossa::session {
 
+namespace {
+
+// Nothing is known of a model that the operator hosts, so its guesses are confirmed unless they say otherwise.
+ConnectionType model_type(std::string name, const std::string& preset_uri) {
+  using enum ConnectionOption::Form;
+  return {.name = std::move(name),
+          .schemes = {"https", "http"},
+          .preset_uri = preset_uri,
+          .secrets = {Secret::Type::GenericString},
+          .options = {{.name = "MODEL", .required = true},
+                      {"TIMEOUT_SECONDS", Integer, "120", 1, 3600},
+                      {"MAX_TOKENS", Integer, "4096", 16, 1'000'000},
+                      {"CONFIRM_GUESSES", Boolean, preset_uri.empty() ? "TRUE" : "FALSE"}}};
+}
+
+}  // namespace
+
 const std::vector<ConnectionType>& connection_types() {
   using enum ConnectionOption::Form;
   using enum Secret::Type;
@@ -21,6 +38,9 @@ const std::vector<ConnectionType>& connection_types() {
        .schemes = {"https", "http"},
        .secrets = {OAuth2, GenericString, Password},
        .options = {{"TIMEOUT_SECONDS", Integer, "60", 1, 3600}}},
+      model_type("OPENAI", "https://api.openai.com/v1"),
+      model_type("OPENAI_COMPATIBLE", ""),
+      model_type("ANTHROPIC", "https://api.anthropic.com/v1"),
   };
   return kTypes;
 }

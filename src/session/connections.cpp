@@ -231,6 +231,10 @@ double Connection::number(const std::string& option) const { return to_number<do
 
 std::string connection_type(const Object& connection) { return stored_connection(connection).type; }
 
+std::string connection_option(const Object& connection, const std::string& option) {
+  return stored_connection(connection).options[option];
+}
+
 Connection open_connection(const Services& services, const catalog::Access& access, const Name& name,
                            const std::vector<std::string>& types) {
   const Namespace anywhere;

@@ -50,6 +50,8 @@ Connection open_connection(const Services& services, const catalog::Access& acce
                            const std::vector<std::string>& types);
 // The TYPE of a connection.
 std::string connection_type(const catalog::Object& connection);
+// What it was given for an option, or "".
+std::string connection_option(const catalog::Object& connection, const std::string& option);
 
 // "scheme://host:port/path", taken apart.
 struct Address {

@@ -1,0 +1,72 @@
+#include "cli/model.h"
+
+#include <fmt/format.h>
+
+#include <cstdlib>
+
+#include "base/text.h"
+#include "session/default_model.h"
+#include "sql/render.h"
+
+namespace glossa::cli {
+namespace {
+
+std::string literal(const std::string& text) { return sql::quote_string(text, sql::Dialect::Snowflake); }
+
+// A provider's usual variable is read only for the provider's own address.
+std::string key_of(const NewModel& model) {
+  const bool own_address = model.url.empty();
+  if (own_address && model.type == "openai_compatible") {
+    throw invalid("say where the model is").hint("pass --url, or --type openai or --type anthropic");
+  }
+  if (model.key_variable.empty() && !own_address) return "";
+  const std::string variable = model.key_variable.empty() ? upper(model.type) + "_API_KEY" : model.key_variable;
+  const char* key = std::getenv(variable.c_str());
+  if (key != nullptr && !trim(key).empty()) return std::string(trim(key));
+  // What was passed for a name may be the key itself.
+  throw invalid(model.key_variable.empty() ? variable + " is not set" : "the variable that --key-env names is not set")
+      .hint("put the API key in an environment variable, and pass that variable's name with --key-env");
+}
+
+}  // namespace
+
+int add_model_command(const Options& options, const NewModel& model) {
+  const std::string key = key_of(model);
+  const std::string name = identifier_from_label(model.name.empty() ? model.model : model.name);
+  const std::string quoted = quote_identifier(name);
+  app::Home home(options.home_folder());
+  session::Context context(home.services(), options.caller(), session::Context::Mode::Apply);
+  const auto run = [&](const std::string& statement) {
+    const Source source("<model>", statement);
+    session::execute(context, sql::Parser(source));
+  };
+
+  std::string settings = model.url.empty() ? "" : " URI = " + literal(model.url);
+  if (!key.empty()) {
+    const std::string secret = "GLOSSA.MODELS." + quoted;
+    run("CREATE DATABASE IF NOT EXISTS GLOSSA");
+    run("CREATE SCHEMA IF NOT EXISTS GLOSSA.MODELS");
+    run(fmt::format("CREATE SECRET {} TYPE = GENERIC_STRING SECRET_STRING = {}", secret, literal(key)));
+    settings += " SECRET = " + secret;
+  }
+  run(fmt::format("CREATE CONNECTION {} TYPE = {} MODEL = {}{}", quoted, model.type, literal(model.model), settings));
+  for (const std::string& role : model.roles) {
+    run(fmt::format("GRANT USAGE ON CONNECTION {} TO ROLE {}", quoted,
+                    quote_identifier(option_name("--grant", role).last())));
+  }
+  const bool administers = context.access().owns(context.snapshot().at(catalog::kAccount));
+  const bool as_default = model.make_default || (administers && session::default_model(context.access()) == nullptr);
+  if (as_default) run("ALTER ACCOUNT SET DEFAULT_MODEL = " + quoted);
+  const Warnings warnings = context.warnings();
+  context.commit();
+
+  print_result(
+      session::status(fmt::format("Model {} added{}.", show_identifier(name), as_default ? " as the default" : "")),
+      options.format);
+  print_warnings(warnings);
+  if (model.roles.empty())
+    print_note(fmt::format("For other roles: GRANT USAGE ON CONNECTION {} TO ROLE ...", show_identifier(name)));
+  return 0;
+}
+
+}  // namespace glossa::cli
