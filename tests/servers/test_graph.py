@@ -11,6 +11,7 @@ import pytest
 
 from bolt_peers import Relay, Scripted, message, summary, text
 from conftest import PROGRAM, ROOT, glossa
+from scripted_model import Say, ScriptedModel, call
 
 SCHEMA = "neo4j_agent.neo4j_agent_schema"
 SLOW = "UNWIND range(1, 100000) AS a UNWIND range(1, 100000) AS b WITH a + b AS slow WHERE slow < 0 RETURN count(*)"
@@ -388,3 +389,43 @@ def test_the_statements_that_close_the_neo4j_sample(home, neo4j):
     ]
     assert names(news, "text") == [f"On {topic}.", "Sales were flat."]
     assert rivals == [{"c.id": "rival", "c.name": "A Rival"}]
+
+
+def test_a_model_gets_the_schema_and_mends_its_cypher(home, neo4j):
+    rivals = "MATCH (a:Organization)-[:HAS_COMPETITOR]-(b) WHERE a.id = 'org-tessary' RETURN a.name AS a, b.name AS b LIMIT 9"
+    with ScriptedModel() as model:
+        home.sql(
+            f"CREATE CONNECTION oracle TYPE = OPENAI_COMPATIBLE URI = '{model.url}' MODEL = 'oracle-1';"
+            "GRANT USAGE ON CONNECTION oracle TO ROLE researcher; ALTER ACCOUNT SET DEFAULT_MODEL = oracle"
+        )
+        assert home.ask("Who are the investors of our accounts in Red health?")["outcome"] == "answer"
+        assert not model.asked
+
+        model.replies(
+            call("query_neo4j", cypher="MATCH (a)-[*]-(b) RETURN b"),
+            call("query_neo4j", cypher=rivals, params={}),
+            call("query_neo4j", cypher=rivals),
+            Say("Tessary competes with Ledgerlark, Inc."),
+        )
+        answer = home.ask("Which of our accounts renewing in the next 45 days compete with another of our accounts?")
+    described = {tool["function"]["name"]: tool["function"]["description"] for tool in model.asked[0].body["tools"]}
+    assert "(:Organization)-[:HAS_COMPETITOR]->(:Organization)" in described["query_neo4j"]
+    assert "HAS_COMPETITOR" not in described["get_organization_investors"]
+    unbounded, undeclared, found = model.asked[-1].results
+    assert "Rejected: a path may have at most 4" in unbounded
+    assert "params is not an argument" in undeclared
+    assert '[{"a":"Tessary","b":"Ledgerlark, Inc."}]' in found
+    assert "Tessary competes with Ledgerlark" in answer["text"]
+    assert all(neo4j.password not in json.dumps(asked.body) for asked in model.asked)
+
+
+def test_the_answer_reaches_a_client_of_the_agents_api(home, start_server):
+    path = "/api/v2/databases/neo4j_agent/schemas/neo4j_agent_schema/agents/neo4j_research_agent:run"
+    question = {"type": "text", "text": "Who are the investors of our accounts in Red health?"}
+    body = {"stream": False, "messages": [{"role": "user", "content": [question]}]}
+    content = start_server().request("POST", path, json=body).json()["content"]
+    uses, results = ([one[kind] for one in content if one["type"] == kind] for kind in ("tool_use", "tool_result"))
+    assert [use["input"] for use in uses[1:]] == [{"organization_id": f"org-{one}"} for one in ("cirrowell", "ventrix")]
+    assert names(results, "tool_use_id") == names(uses, "tool_use_id")
+    tables = [one["table"] for one in content if one["type"] == "table"]
+    assert names(tables[-1]["result_set"]["data"], 3)[-2:] == ["Siliqua Chips", "Tidewright Partners"]
