@@ -198,6 +198,7 @@ class Script : public testing::TestWithParam<std::string> {
 
   // A model that checks the reader's Analysis sees it as JSON, and may hand it back.
   void expect_same_through_json(const turns::Table& table) {
+    if (table.view->name.parts.size() < 3) return;  // a model in a file, which cannot be opened by name
     session::Context context(test_.home.services(), test_.caller(), session::Context::Mode::Read);
     const analyst::ViewSource source = test_.home.open_view(context, {.view = table.view->name});
     const Json written = analyst::write_analysis(*table.analysis, *table.view);
