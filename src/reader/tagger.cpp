@@ -212,6 +212,9 @@ void Tagger::tag_names(std::span<const Lexicon::Naming> namings, const std::stri
   const bool is_name = std::ranges::any_of(namings, [&](const Lexicon::Naming& each) {
     return each.singular == singulars && each.fit == Fit::Whole && each.member != kNone;
   });
+  const bool is_table = std::ranges::any_of(namings, [&](const Lexicon::Naming& each) {
+    return each.singular == singulars && each.fit == Fit::Whole && each.member == kNone;
+  });
   const auto is_part = [&](const Lexicon::Naming* part) {
     return std::ranges::any_of(namings, [&](const Lexicon::Naming& each) {
       return each.fit == Fit::Whole && each.member != kNone && lexicon_.profile.is_built_on(each.member, part->member);
@@ -219,6 +222,7 @@ void Tagger::tag_names(std::span<const Lexicon::Naming> namings, const std::stri
   };
   if (whole)
     std::erase_if(ranked, [&](const Lexicon::Naming* each) {
+      if (each->member == kNone) return each->fit == Fit::Short && is_table;
       return (each->fit >= Fit::Loose && !is_part(each)) || (each->fit == Fit::Described && is_name);
     });
   // "Average orders" is no average order value, and "10 visits" are no visit minutes.

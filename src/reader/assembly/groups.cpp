@@ -77,7 +77,7 @@ bool is_grouped_by(const Sketch& sketch, int from, int at) {
   const Item& item = sketch.items[at];
   const Item& start = sketch.items[from];
   const Item& next = sketch.item(at + 1);
-  const bool doers = item.plural && (sketch.item(from - 1).verb || sketch.says({"done"}) ||
+  const bool doers = item.plural && (sketch.item(from - 1).verb || sketch.says({"done"}) || start.after({"relates"}) ||
                                      next.is_any({"Cond", "Not"}) || next.after({"verb", "with", "of"}));
   const bool agent =
       names_things(item) && start.after({"by"}) && (from < at || item.is("Cond") || start.after({"a"}) || doers);
@@ -257,8 +257,9 @@ void list_named_things(Sketch& sketch) {
 void prefer_owners_fields(Sketch& sketch) {
   for (int at = 1; at < sketch.size(); ++at) {
     const Item& item = sketch.items[at];
-    const bool owner = item.is("Dim") ? item.table != kNone
-                                      : names_things(item) && sketch.items[phrase_start(sketch, at)].after({"of"});
+    const bool owner = item.is("Dim")
+                           ? item.table != kNone
+                           : names_things(item) && sketch.items[phrase_start(sketch, at)].after({"of", "all"});
     if (!owner) continue;
     for (int field = phrase_start(sketch, at) - 1; sketch.item(field).is_any({"Dim", "Fact", "DateField"}); --field) {
       if (sketch.items[field].end == sketch.items[field].begin + 1 &&

@@ -207,13 +207,21 @@ void split_clauses(Sketch& sketch) {
   }
 }
 
+// Whether a table does no more than say which things go together, as authors and their papers do.
+bool only_links(const Profile& profile, TableId table) {
+  const auto is_amount = [&](MemberId id) { return profile.members[id].money || profile.members[id].summable; };
+  return table != kNone && !profile.tables[table].lasting && profile.tables[table].dates.empty() &&
+         std::ranges::none_of(profile.tables[table].members, is_amount);
+}
+
 void reach_groups(Sketch& sketch) {
   for (const Grouping& grouping : sketch.groups) {
     const TableId table = sketch.table_of(grouping.group);
     if (sketch.bases_reach(table)) continue;
-    if (sketch.figures.empty()) unrelated(sketch, grouping.at, table);
+    if (sketch.figures.empty() || sketch.bases().empty()) unrelated(sketch, grouping.at, table);
     // An order with lines in two categories would be counted in both.
-    sketch.doubtful = sketch.doubtful || !sketch.has({"Distinct"});
+    const TableId bridge = sketch.bridge(sketch.bases()[0], table);
+    sketch.doubtful = sketch.doubtful || !(sketch.has({"Distinct"}) || only_links(sketch.profile, bridge));
     sketch.cost += 2 * kRelated;
     for (Figure& figure : sketch.figures) {
       for (Measure* leaf : semantic::leaves(figure.measure)) {
