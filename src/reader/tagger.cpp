@@ -348,6 +348,9 @@ void Tagger::drop_misleading_tags() {
     const bool proper =
         word.capital && !all_capitals && tag.begin > 0 && tokens_[tag.begin - 1].kind != Token::Kind::Mark;
     // "Name the line" is about no name, "SAT" is no verb, and "were declined" is the status.
+    if (word.text == "name" && tag.is("Skip"))
+      return tag.end == tokens_.size() || tokens_[tag.end].text == "and" || tokens_[tag.end].text == "of" ||
+             tokens_[tag.end].kind == Token::Kind::Mark;
     if (word.text == "name" && names_data(tag))
       return tag.end < tokens_.size() && (tokens_[tag.end].text == "the" || tokens_[tag.end].text == "all");
     const std::string_view before = tag.begin > 0 ? std::string_view(tokens_[tag.begin - 1].text) : "";

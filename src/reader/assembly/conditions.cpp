@@ -141,6 +141,10 @@ bool negate_relation(Sketch& sketch, int at) {
   const int described = verb ? sketch.described_by(noun) : kNone;
   const int holder = holder_before(sketch, except && described != kNone ? described + 1 : at, table);
   if (holder == kNone || (except && holder < at) || head.used) return false;
+  // "Revenue by genre without ebooks" leaves the ebooks out, not the genres that have any.
+  const bool measured = !sketch.figures.empty() && sketch.items[holder].after({"by", "each", "per"});
+  const bool without = measured && sketch.context.tokens[sketch.items[at].begin].text == "without";
+  if (without && sketch.item(at + 1).is("Cond")) return false;
   if (sketch.items[holder].is("Dim") && head.is("Cond") && sketch.items[at].sense != "none") return false;
   add_clause(sketch, holder, at, noun, count_of(table)).condition.negated = true;
   if (head.is("Entity") && head.weak)

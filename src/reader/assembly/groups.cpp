@@ -315,7 +315,8 @@ void find_groups(Sketch& sketch) {
       continue;
     if (names_things(item) && only_narrows(sketch, at)) continue;
     if (item.is("DateField") &&
-        (sketch.item(at - 1).is("Rank") || item.sense == "basis" || (item.after({"by"}) && sketch.has({"Grain"}))))
+        (sketch.item(at - 1).is("Rank") || item.sense == "basis" ||
+         (item.after({"by"}) && (sketch.has({"Grain"}) || (sketch.says({"only"}) && sketch.totalled)))))
       continue;
     read_group(sketch, at);
   }

@@ -33,7 +33,13 @@ Aggregation extreme(bool highest) { return highest ? Aggregation::Maximum : Aggr
 // A rate whose name does not tell may be good or bad.
 bool less_is_better(Sketch& sketch, MemberId member) {
   if (member == kNone || sketch.profile.named(member, "boon")) return false;
-  if (sketch.profile.named(member, "burden")) return true;
+  // A "first time fix rate" is no length of time.
+  const auto burdens = [&](const std::string& stem) {
+    const English& english = English::get();
+    return english.listed("burden", stem) &&
+           !(sketch.profile.members[member].percent_scale > 0 && english.listed("lapse", stem));
+  };
+  if (std::ranges::any_of(sketch.profile.members[member].name, burdens)) return true;
   return sketch.profile.members[member].percent_scale > 0 && !sketch.profile.named(member, "merit") &&
          sketch.forks.choose(2) == 1;
 }
@@ -187,7 +193,12 @@ MemberId ranked_date(Sketch& sketch, int at) {
     return date;
   }
   for (const int noun : {sketch.noun_from(at + 1), sketch.find({"Entity"}, at), sketch.find({"Entity"})}) {
-    if (sketch.item(noun).table != kNone) return usual_date(sketch, sketch.items[noun].table);
+    if (sketch.item(noun).table == kNone) continue;
+    // People are old by their birth, whatever other dates they have.
+    const std::vector<MemberId>& dates = sketch.profile.tables[sketch.items[noun].table].dates;
+    const auto born = std::ranges::find_if(dates, [&](MemberId id) { return sketch.profile.named(id, "birth"); });
+    if (!is_about(sketch.items[at], "age") || born == dates.end()) return usual_date(sketch, sketch.items[noun].table);
+    return dates.size() == 1 || sketch.forks.choose(2) == 0 ? *born : usual_date(sketch, sketch.items[noun].table);
   }
   sketch.stray(at);
 }
@@ -323,7 +334,11 @@ void rank_by(Sketch& sketch, int at) {
   const MemberId member = key->measure.member;
   const bool lasts =
       member != kNone && !sketch.profile.members[member].money && sketch.profile.members[member].counts == kNone;
-  if (is_about(word, "lapse") && !lasts && !sketch.has({"Change"})) sketch.stray(at);
+  // The longest runway is not the greatest number of runways.
+  const bool counts = key->bare_fact != kNone && sketch.profile.members[key->bare_fact].lapse.empty() &&
+                      name_tokens(sketch.profile.view.members[key->bare_fact].wording()).back().plural &&
+                      !sketch.profile.named(key->bare_fact, "distance");
+  if (is_about(word, "lapse") && (!lasts || counts) && !sketch.has({"Change"})) sketch.stray(at);
   if (is_about(word, "good") && less_is_better(sketch, member)) highest = !highest;
   if (is_about(word, "lapse") && sketch.has({"Change"})) highest = !highest;
   for (Figure& figure : sketch.figures) figure.sorting.reset();

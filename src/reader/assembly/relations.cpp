@@ -127,9 +127,15 @@ bool is_qualified(const Sketch& sketch, TableId table) {
 void place_reached_noun(Sketch& sketch, int at) {
   const Item& item = sketch.items[at];
   if (item.verb || std::ranges::contains(sketch.bases(), item.table) || is_qualified(sketch, item.table)) return;
-  if (!sketch.profile.tables[item.table].lasting || item.after({"all"}) || sketch.item(at + 1).sense == "sum") return;
+  // Payments that "used a coupon" have one, whatever kind of table coupons are.
+  const bool had = item.after({"a"}) && item.after({"relates", "with", "have"});
+  if ((!sketch.profile.tables[item.table].lasting && !had) || item.after({"all"}) || sketch.item(at + 1).sense == "sum")
+    return;
   const int noun = sketch.described_by(at);
   if (noun != kNone && sketch.figure_at(noun) != nullptr) sketch.doubtful = !sketch.items[noun].is_noun();
+  // "And the airports that they are in" asks for a column.
+  if (sketch.figures.empty() && item.after({"link"}) && !item.after({"place", "source", "with", "have", "by"}))
+    sketch.stray(at);
   // "The customer" is one that the question does not name.
   if (!item.plural && noun == kNone && !item.after({"a", "have"})) sketch.stray(at);
   if (item.after({"verb"}) && !item.after({"place", "source", "with", "a"})) return;
