@@ -94,13 +94,13 @@ bool same_words(const std::string& a, const std::string& b) {
   return std::ranges::equal(words(a), words(b), {}, &Word::text, &Word::text);
 }
 
-// Whether the reading lists the things that have this very name.
-bool names_exactly(const Understanding& understood, const std::string& name) {
+// Whether the reading lists the things that have this very value: as their name, unless `anywhere`.
+bool has_exactly(const Understanding& understood, const std::string& value, bool anywhere) {
   if (!understood.data) return false;
   const semantic::Analysis& analysis = understood.data->reading.analysis;
   return analysis.groups.size() == 1 && analysis.conditions.size() == 1 &&
-         analysis.conditions[0].member == analysis.groups[0].member && analysis.conditions[0].values.size() == 1 &&
-         same_words(to_text(analysis.conditions[0].values[0]), name);
+         (anywhere || analysis.conditions[0].member == analysis.groups[0].member) &&
+         analysis.conditions[0].values.size() == 1 && same_words(to_text(analysis.conditions[0].values[0]), value);
 }
 
 // One question that a tool covers, with the replies to it so far. A step that cannot go on leaves why in `answer_`.
@@ -163,7 +163,7 @@ class Attempt {
     if (reading.outcome == Reading::Outcome::Clarify && reading.choices.empty() && understood->data->rivals.empty()) {
       understood = read_as_name(*understood->data->source);
       // The reader forgives typos and part of a name, which must not turn another company into one of the view's.
-      if (!understood || !names_exactly(*understood, subject)) {
+      if (!understood || !has_exactly(*understood, subject, cover_.question.is_place)) {
         const std::vector<Json> matches = find_by_name();
         const bool unread =
             !understood || !understood->data || understood->data->reading.outcome != Reading::Outcome::Answer;
@@ -173,11 +173,33 @@ class Attempt {
         }
       }
     }
+    if (has_exactly(*understood, subject, false)) {
+      if (const std::vector<Json> rows = namesakes(*understood->data); rows.size() > 1) return from_matches(rows, "");
+    }
+    if (asks_for_overlap(subject) && replies_.empty() && !has_exactly(*understood, subject, true)) {
+      return stop(Outcome::Decline,
+                  fmt::format("I can give the {} of each, but not what they have in common.", cover_.question.asked));
+    }
     for (const std::string& reply : replies_) {
       understood = read(reply, understood);
       if (!understood->follows_up) return std::nullopt;
     }
     return from_view(*understood);
+  }
+
+  // The rows that a name stands for, as a finder would give them.
+  std::vector<Json> namesakes(const analyst::Interpretation& data) const {
+    const std::vector<semantic::MemberId> dimensions = dimensions_in(*data.source);
+    semantic::Analysis analysis = data.reading.analysis;
+    std::vector<std::size_t> columns;
+    std::vector<Json> matches;
+    if (dimensions.size() != 1 || !add_keys(data.source->view(), dimensions, analysis, columns)) return matches;
+    for (const Row& row : data.source->run(analysis).result.rows) {
+      const Json match = {{"name", to_text(row[0])}, {keys_[0], to_json(row[columns[0]])}};
+      if (matches.size() == kMaxTold) break;
+      if (!is_null(row[columns[0]]) && !std::ranges::contains(matches, match)) matches.push_back(match);
+    }
+    return matches;
   }
 
   std::optional<Subjects> from_view(const Understanding& understood) {
@@ -374,12 +396,24 @@ class Attempt {
   ToolAnswer answer_;
 };
 
+// The reader takes a verb such as "owns" for filler, and lists the things where their owners were asked for.
+bool passes_over_verb(const Understanding& understood) {
+  const analyst::Interpretation& data = *understood.data;
+  if (data.reading.outcome != Reading::Outcome::Answer || data.verified != nullptr) return false;
+  std::vector<ToolQuestion> readings = read_tool_questions(understood.question);
+  std::erase_if(readings, [](const ToolQuestion& one) { return !one.by_verb; });
+  const Texts told = stems(data.restatement());
+  return !readings.empty() && std::ranges::none_of(readings, [&](const ToolQuestion& one) {
+    return std::ranges::contains_subrange(told, stems(one.asked));
+  });
+}
+
 // Whether the views and the ontology leave the question open. A reply may be a fragment that they only ask about.
 bool is_open(const Understanding& understood, bool as_reply) {
   if (!understood.ambiguous.empty() || (understood.meaning && !understood.cited.empty())) return false;
   if (!understood.data) return true;
   const Reading& reading = understood.data->reading;
-  return reading.outcome == Reading::Outcome::Decline ||
+  return reading.outcome == Reading::Outcome::Decline || passes_over_verb(understood) ||
          (reading.outcome == Reading::Outcome::Clarify && as_reply && !reading.follows_up);
 }
 
@@ -397,6 +431,9 @@ std::optional<ToolAnswer> answer_with_tools(const ToolRun& run, const Understand
   std::vector<Cover> covers;
   for (; asked != nullptr; asked = asked->before.get()) {
     if (is_open(*asked, false) && !(covers = covers_of(run, tools, asked->question)).empty()) break;
+    // What a view answered is no reply to a tool's question.
+    if (asked->data && asked->data->reading.outcome == Reading::Outcome::Answer && !asked->follows_up)
+      return std::nullopt;
     replies.insert(replies.begin(), asked->question);
   }
   if (asked == nullptr) return std::nullopt;

@@ -20,6 +20,8 @@ struct English {
   Texts openings = section("[openings]");
   Texts frames = section("[frames]");
   Texts follow_ups = section("[follow-ups]");
+  Texts places = section("[frames of places]");
+  Texts overlaps = section("[overlaps]");
   Texts verb_endings = section("[verb endings]");
   Texts doer_endings = section("[doer endings]");
   Texts distributors = section("[distributors]");
@@ -92,12 +94,14 @@ class Fitting {
         subject = subject.subspan(lead.size());
       }
     }
-    if (!is_verb_) return found_.push_back({asked_.empty() ? "" : typed(asked_), typed(subject)});
+    if (!is_verb_)
+      return found_.push_back({asked_.empty() ? "" : typed(asked_), typed(subject), false,
+                               std::ranges::contains(english().places, frame_)});
     const std::string& verb = asked_.front().text;
     for (const std::string& ending : english().verb_endings) {
       if (!verb.ends_with(ending)) continue;
       for (const std::string& doer : english().doer_endings) {
-        found_.push_back({verb.substr(0, verb.size() - ending.size()) + doer, typed(subject)});
+        found_.push_back({verb.substr(0, verb.size() - ending.size()) + doer, typed(subject), true});
       }
     }
   }
@@ -138,6 +142,10 @@ std::string new_subject(const std::string& reply) {
   std::vector<ToolQuestion> found;
   for (const std::string& frame : english().follow_ups) Fitting(reply, frame, found).fit(all);
   return found.empty() ? "" : found.front().subject;
+}
+
+bool asks_for_overlap(const std::string& subject) {
+  return std::ranges::find_first_of(english().overlaps, stems(subject)) != english().overlaps.end();
 }
 
 Texts topic_of(const std::string& tool, const Texts& arguments) {

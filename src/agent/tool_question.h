@@ -11,12 +11,16 @@ namespace glossa::agent {
 struct ToolQuestion {
   std::string asked;  // as typed; for "who supplies X", a noun that the verb might give, such as "suppliers"
   std::string subject;
+  bool by_verb = false;
+  bool is_place = false;  // "A in S": S may be where the things are, not what one is called
 };
 
 // Every way to read the question so, the shortest `asked` of each frame first.
 std::vector<ToolQuestion> read_tool_questions(const std::string& question);
 // The S of a follow-up such as "what about S?"; "" if it is none.
 std::string new_subject(const std::string& reply);
+// Whether it asks what several things have in common, as "both X and Y" does.
+bool asks_for_overlap(const std::string& subject);
 
 // What a tool's name says that it gives: its words, less verbs such as "get" and the words of its `arguments`.
 std::vector<std::string> topic_of(const std::string& tool, const std::vector<std::string>& arguments);

@@ -161,7 +161,8 @@ std::string label_of(const Json& record) {
 std::string word_match(const Json& record) {
   std::vector<std::string> details;
   for (const auto& [key, value] : record.items()) {
-    if (value.is_string() && !is_label(key)) details.push_back(value);
+    if ((value.is_string() && !is_label(key)) || (value.is_number() && record.size() == 2))
+      details.push_back(plain_text(value));
   }
   return fmt::format("{} ({})", label_of(record), fmt::join(details, "; "));
 }

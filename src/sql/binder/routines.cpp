@@ -95,6 +95,15 @@ bool calls_back(const Query& bound) { return render(bound, Dialect::DuckDb).cont
 
 // The body is bound by this binder, so that its tables get other names than those which the arguments read.
 void Binder::enter(const Routine& routine, const std::vector<ExprPtr>& values, const std::function<void()>& work) {
+  // An argument is written out wherever the body uses it, and these would give another value in each place.
+  const auto is_random = [](const Expr& part) {
+    const Function* function = part.bound.function;
+    return function != nullptr && (function->names == "RANDOM" || function->names == "UUID_STRING");
+  };
+  for (const ExprPtr& given : values) {
+    if (!given || !contains(*given, is_random)) continue;
+    throw unsupported("passing a random value to a SQL function", given->span).hint("compute it in a subquery");
+  }
   routine.inside([&](Resolver& owner) {
     Surroundings callers = std::exchange(around_, {&owner});
     std::vector<CommonTable> hidden = std::exchange(common_tables_, {});
