@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <numeric>
 #include <vector>
 
 namespace glossa::bench {
@@ -30,7 +29,6 @@ class Timings {
 
   double percentile(std::size_t percent) const { return sorted_[(sorted_.size() - 1) * percent / 100]; }
   double median() const { return percentile(50); }
-  double mean() const { return std::reduce(sorted_.begin(), sorted_.end()) / static_cast<double>(sorted_.size()); }
 
  private:
   std::vector<double> sorted_;
