@@ -122,8 +122,10 @@ catalog::Id owner_of(const Context& context) {
 
 std::string grounds_of(Context& context, const Object* target, const Specification& specification,
                        const turns::Turn* turn) {
-  // Any other reply may draw on every tool: for examples, for choices, or for what a model was told.
-  const bool by_calls = turn != nullptr && turn->reply.outcome == turns::Outcome::Answer && turn->usage.empty();
+  // But for a view's own answer, a reply may draw on every tool: for examples, for choices, or for what a model was
+  // told.
+  const bool by_calls =
+      turn != nullptr && turn->table.view && turn->reply.outcome == turns::Outcome::Answer && turn->usage.empty();
   const auto used = [&](const std::string& tool) {
     return !by_calls || std::ranges::contains(turn->tools, tool, &turns::ToolCall::name);
   };

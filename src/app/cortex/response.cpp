@@ -91,6 +91,7 @@ class Transcript {
   }
 
   void operator()(const turns::ToolCall& call) {
+    last_call_ = call.id;
     if (!call.client_side) {
       open_calls_.push_back(call);
       (*this)(turns::Status{"executing_tool", "Using " + call.name});
@@ -121,6 +122,8 @@ class Transcript {
   }
 
   void operator()(const turns::Table& table) {
+    // One that joins the results of several calls goes with the last of them.
+    const std::string call = table.call.empty() ? last_call_ : table.call;
     const std::string query_id = new_uuid();
     Json rows = result_set(table.result, query_id);
     const bool whole = rows["data"].size() == table.result.rows.size();
@@ -132,9 +135,9 @@ class Transcript {
     end_call(table.call, {{"type", "json"}, {"json", std::move(result)}}, false);
     add_nested(
         "table",
-        {{"tool_use_id", table.call}, {"query_id", query_id}, {"result_set", std::move(rows)}, {"title", table.title}});
+        {{"tool_use_id", call}, {"query_id", query_id}, {"result_set", std::move(rows)}, {"title", table.title}});
     if (const std::string chart = whole ? turns::chart_of(table) : ""; !chart.empty()) {
-      add_nested("chart", {{"tool_use_id", table.call}, {"chart_spec", chart}, {"analyst_tool_use_id", table.call}});
+      add_nested("chart", {{"tool_use_id", call}, {"chart_spec", chart}, {"analyst_tool_use_id", call}});
     }
   }
 
@@ -289,6 +292,7 @@ class Transcript {
   Json metadata_ = Json::object();
   std::optional<std::size_t> text_index_;
   std::vector<turns::ToolCall> open_calls_;
+  std::string last_call_;
   std::string interpretation_;
   std::vector<std::string> suggestions_;
   std::vector<turns::Usage> usage_;
