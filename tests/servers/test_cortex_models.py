@@ -78,7 +78,10 @@ def test_analyst_gives_a_model_what_the_reader_cannot_read(server, model):
     model.replies(analysis(measures=["kilos_sold"]))
     body = {"messages": [said("Yo dude, show the kilos sold")], "semantic_view": "alder.sales.sales"}
     reply = server.request("POST", "/api/v2/cortex/analyst/message", json=body).json()
-    assert reply["response_metadata"]["model_names"]
+    assert reply["response_metadata"]["model_names"] == ["oracle-1"]
+    assert reply["message"]["content"][1]["suggestions"] == ["kilos sold"]
+    body["messages"] += [reply["message"], said("yes")]
+    reply = server.request("POST", "/api/v2/cortex/analyst/message", json=body).json()
     kilos = server.sql("SELECT SUM(kilos) FROM alder.sales.orders")
     assert server.sql(reply["message"]["content"][1]["statement"]) == kilos
 
