@@ -183,7 +183,7 @@ turns::Table ViewSource::run(const semantic::Analysis& analysis, const semantic:
 
 turns::Table ViewSource::table_of(session::Scope& caller, const sql::QueryPtr& query) const {
   const session::Bound bound = caller.bind(query);
-  return {.sql = sql::render(*query, sql::Dialect::Snowflake),
+  return {.sql = sql::render(*semantic::with_full_names(query, home_.name()), sql::Dialect::Snowflake),
           .result = tool_.sql_only ? ResultSet{} : context_->run(bound),
           .view = view_};
 }

@@ -12,4 +12,8 @@ namespace glossa::semantic {
 // The query's own joins and aggregates stay as written, so nothing guards them against fan-out.
 sql::QueryPtr verified_sql(const View& view, const VerifiedQuery& query);
 
+// The query with the database and schema of `home` put before each table that lacks them, so that it means the same in
+// any session.
+sql::QueryPtr with_full_names(sql::QueryPtr query, const Name& home);
+
 }  // namespace glossa::semantic

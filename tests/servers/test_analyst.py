@@ -54,6 +54,16 @@ def test_the_sql_runs_unchanged_as_the_same_caller(server):
     assert result(server, reply, token) == execute(server, expected)
 
 
+def test_the_sql_does_not_depend_on_the_schema_of_the_session(server):
+    server.sql("""USE SCHEMA alder.sales;
+        CREATE SEMANTIC VIEW terse TABLES (o AS (WITH refunds AS (SELECT * FROM orders) SELECT * FROM refunds))
+          METRICS (o.tally AS COUNT(*))
+          AI_VERIFIED_QUERIES (v AS (QUESTION 'How wide is the range?' SQL 'SELECT COUNT(*) FROM sales.products'))""")
+    model = {"semantic_view": "alder.sales.terse"}
+    assert result(server, ask(server, "tally", model)) == [["360"]]
+    assert result(server, ask(server, "How wide is the range?", model)) == [["5"]]
+
+
 def test_the_sql_is_not_run_unless_an_answer_is_asked_for(server):
     model = {"semantic_model": MODEL.replace("COUNT(*)", "SUM(name::INT)")}
     assert "SUM" in ask(server, "range size", model)["message"]["content"][1]["statement"]

@@ -213,4 +213,14 @@ QueryPtr verified_sql(const View& view, const VerifiedQuery& query) {
   return Translation(view).run(within(source, [&] { return sql::parse_query(source); }));
 }
 
+QueryPtr with_full_names(QueryPtr query, const Name& home) {
+  Mentions unused;
+  Walk(unused, [&](sql::TableRef& table) {
+    std::vector<std::string>& parts = table.name.parts;
+    if (parts.size() == 1 && !home.parts[1].empty()) parts.insert(parts.begin(), home.parts[1]);
+    if (parts.size() == 2 && !home.parts[0].empty()) parts.insert(parts.begin(), home.parts[0]);
+  }).enter(query);
+  return query;
+}
+
 }  // namespace glossa::semantic
