@@ -20,6 +20,10 @@ using semantic::MemberId;
 constexpr std::size_t kMaxProbedWords = 6;
 constexpr std::size_t kKeptWrittenModels = 32;
 
+bool has_values(const semantic::Member& member) {
+  return member.kind == semantic::Member::Kind::Dimension && member.type.kind == Type::Kind::Text;
+}
+
 sql::QueryPtr aggregate(const std::string& function, sql::Query values) {
   return sql::share(sql::Query{.items = {{sql::call(function, {sql::column("V")}), "V"}},
                                .from = sql::derived_table(sql::share(std::move(values)), "T")});
@@ -84,8 +88,8 @@ ValueIndexes::Index ValueIndexes::get(const session::Context& context, const Too
   if (!tool.view.parts.empty()) {
     return stored_.get(version, {role, context.find(catalog::Kind::SemanticView, tool.view, "SELECT").id}, build);
   }
-  const std::string key = fmt::format("{} {} {} {:?} {}", version, role, context.caller().current.name().show(),
-                                      tool.model_file, tool.model_text);
+  const std::string key = fmt::format("{} {} {:?} {} {:?} {}", version, role, context.caller().user,
+                                      context.caller().current.name().show(), tool.model_file, tool.model_text);
   std::unique_lock lock(mutex_);
   for (const auto& [known, index] : written_) {
     if (known == key) return index;
@@ -105,15 +109,33 @@ ViewSource::ViewSource(session::Context& context, Tool tool, ValueIndexes& index
     view_ = model.view;
     home_ = model.home;
   };
-  index_ = indexes.get(context, tool_, [&] {
+  // Binding writes CURRENT_USER out, wherever in the views and functions below it stands.
+  const auto values_depend_on_user = [&] {
+    const std::string user = sql::quote_string(context.circumstances().user, sql::Dialect::DuckDb);
+    for (MemberId id = 0; id < std::ssize(view_->members); ++id) {
+      if (!has_values(view_->members[id])) continue;
+      try {
+        const session::Bound bound = scope().bind(sql::share(values_of(id, nullptr)));
+        if (sql::render(*bound.query, sql::Dialect::DuckDb).contains(user)) return true;
+      } catch (const Error& error) {
+        if (error.kind() != ErrorKind::Invalid) throw;
+      }
+    }
+    return false;
+  };
+  const auto build = [&](bool for_whole_role) -> ValueIndexes::Index {
     SemanticModel model = load_model(context, tool_);
     take(model);
     session::Scope caller = scope();
     for (const semantic::Table& table : view_->tables) caller.columns_of(table);
+    if (for_whole_role && values_depend_on_user()) return nullptr;
     ValueIndex index = build_index();
     index.model = std::move(model);
     return std::make_shared<const ValueIndex>(std::move(index));
-  });
+  };
+  index_ = indexes.get(context, tool_, [&] { return build(!tool_.view.parts.empty()); });
+  // A stored view that shows each user other rows is kept as YAML is: for one user.
+  if (!index_) index_ = indexes.get(context, {.model_file = "view " + tool_.view.show()}, [&] { return build(false); });
   take(index_->model);
   context.use_warehouse(tool_.warehouse, tool_.timeout);
   for (const Warning& warning : index_->model.warnings) context.warn(warning.code, warning.message);
@@ -135,7 +157,7 @@ ValueIndex ViewSource::build_index() const {
   session::Scope caller = scope();
   for (MemberId id = 0; id < std::ssize(view_->members); ++id) {
     const semantic::Member& member = view_->members[id];
-    if (member.kind != semantic::Member::Kind::Dimension || member.type.kind != Type::Kind::Text) continue;
+    if (!has_values(member)) continue;
     try {
       sql::Query values = values_of(id, sql::operation(sql::Op::LessEqual, {sql::call("LENGTH", {sql::slot(id)}),
                                                                             sql::literal(kMaxValueLength)}));

@@ -148,6 +148,7 @@ void write_stage_file(Context& context, const StagePath& file, std::string_view 
       printable(file.path) != file.path) {
     throw invalid(fmt::format("a file on a stage needs a printable name of 1 to {} bytes", kMaxPathBytes));
   }
+  if (("/" + file.path + "/").contains("/../")) throw invalid("a path on a stage cannot have '..' as a part");
   if (text.size() > kMaxStageFileBytes) {
     throw Error(ErrorKind::Limit, fmt::format("{} is larger than {} MiB", file.show(), kMaxStageFileBytes >> 20));
   }

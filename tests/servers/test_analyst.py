@@ -132,6 +132,7 @@ def test_files_on_a_stage(server, tmp_path):
     server.sql("GRANT READ ON STAGE alder.sales.models TO ROLE stager")
     ask(server, "range size", model, token)
     assert server.request("PUT", files, token, data=MODEL).status_code == 403
+    assert server.request("PUT", files.replace("v1/", "../"), data=MODEL).status_code == 400
     assert server.request("PUT", files, data=b"\x1f\x8b").status_code == 400
 
 
@@ -142,6 +143,23 @@ def test_asking_takes_the_callers_own_rights(server):
     server.sql("REVOKE SELECT ON TABLE alder.sales.products FROM ROLE asker")
     for model in (VIEW, {"semantic_model": MODEL}):
         assert "does not exist or not authorized" in ask(server, "What can I ask?", model, token, status=404)["message"]
+
+
+@pytest.mark.parametrize("stored", [True, False])
+def test_values_that_one_user_sees_are_unknown_to_another_of_the_role(server, stored):
+    server.sql("""USE SCHEMA alder.sales;
+        CREATE OR REPLACE TABLE pay AS SELECT * FROM VALUES ('gil', 'Zelda', 1), ('hal', 'Yorick', 2) AS v (boss, who, n);
+        CREATE OR REPLACE VIEW mine AS SELECT * FROM pay WHERE boss = LOWER(CURRENT_USER());
+        CREATE OR REPLACE SEMANTIC VIEW wages TABLES (mine) DIMENSIONS (mine.who AS who) METRICS (mine.wage AS SUM(n));
+        GRANT SELECT ON VIEW mine TO ROLE sales_team; GRANT SELECT ON SEMANTIC VIEW wages TO ROLE sales_team""")
+    text = """{name: wages, tables: [{name: mine, base_table: {database: alder, schema: sales, table: mine},
+               dimensions: [{name: who, expr: who}], metrics: [{name: wage, expr: SUM(n)}]}]}"""
+    model = {"semantic_view": "alder.sales.wages"} if stored else {"semantic_model": text}
+    gil, hal = server.user("gil", ["sales_team"]), server.user("hal", ["sales_team"])
+    for _ in range(2):
+        assert result(server, ask(server, "wage for Zeldda", model, gil), gil) == [["1"]]
+        assert "Zelda" not in str(ask(server, "wage for Zeldda", model, hal))
+        assert result(server, ask(server, "wage for yorick", model, hal), hal) == [["2"]]
 
 
 def test_feedback_names_a_request_of_the_caller(server):

@@ -165,7 +165,7 @@ RunRequest read_run_request(const Json& body, std::optional<Name> agent) {
     throw Error(ErrorKind::Limit, fmt::format("client_metadata is longer than {} bytes", kMaxClientMetadataBytes));
   }
   if (!field(body, "variables", object).empty()) {
-    read.warnings.push_back({"option_ignored", "'variables' has no effect: no query or policy here can read one."});
+    throw unsupported("'variables'").hint("keep tenants apart by role, or by views that test CURRENT_USER()");
   }
 
   if (!agent) run.target.specification = read_inline_agent(body, read.warnings);
