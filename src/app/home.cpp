@@ -42,6 +42,16 @@ std::string prepare(const std::string& folder) {
   }
 }
 
+// A statement typed in place of a question would be echoed, logged and perhaps sent to a model.
+void refuse_credentials(std::string_view question) {
+  const std::string text = lower(question.substr(0, reader::kMaxQuestionBytes));
+  if ((text.contains("create") || text.contains("alter")) && text.contains('=') &&
+      (text.contains("secret") || text.contains("password"))) {
+    throw invalid("that looks like a statement with a secret in it, so it was neither asked nor logged")
+        .hint("run it with glossa sql");
+  }
+}
+
 // The visible objects whose full names end in `name`.
 std::vector<const Object*> fitting(const Context& context, Kind kind, const Name& name) {
   std::vector<const Object*> found = context.snapshot().all(kind);
@@ -199,6 +209,7 @@ Home::Home(const std::string& folder) : folder_(prepare(folder)), services_(fold
 }
 
 turns::Turn Home::run(const session::Caller& caller, Run run, const turns::Observer& observe) {
+  refuse_credentials(run.request.question);
   Stopper stopper(caller.cancelled);
   Context context(services_, stopper.bind(caller), Context::Mode::Read);
   auto [object, specification] = find_respondent(context, run.target);
