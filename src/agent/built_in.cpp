@@ -46,7 +46,9 @@ class Run {
     }
     const Understanding understood = read(earlier, question);
     tell_lookups(specification_, tools_.glossary, understood, emit_);
-    if (const auto told = answer_with_tools({context_, specification_, tools_, emit_}, understood)) {
+    Tools without_model = tools_;
+    without_model.model = nullptr;
+    if (const auto told = answer_with_tools({context_, specification_, without_model, emit_}, understood)) {
       say(told->text);
       cite(told->cited, word_citation);
       return finish(told->outcome, told->follows_up);

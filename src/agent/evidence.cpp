@@ -16,12 +16,17 @@ using reader::Token;
 using reader::Tokens;
 
 constexpr double kMostRounding = 0.05;  // of the figure: 1.4 million is not "1 million"
+constexpr double kMostPercent = 1000;   // that a figure is taken to be in itself
 
 // Spelt out, and as signs between spaces. A bare hyphen, star or slash is punctuation.
 constexpr auto kOperators = std::to_array<std::pair<std::string_view, char>>({{" divided by ", '/'},
                                                                               {" multiplied by ", '*'},
                                                                               {" minus ", '-'},
                                                                               {" plus ", '+'},
+                                                                              {" less ", '-'},
+                                                                              {" – ", '-'},
+                                                                              {" times ", '*'},
+                                                                              {" x ", '*'},
                                                                               {" / ", '/'},
                                                                               {" ÷ ", '/'},
                                                                               {" * ", '*'},
@@ -29,6 +34,17 @@ constexpr auto kOperators = std::to_array<std::pair<std::string_view, char>>({{"
                                                                               {" - ", '-'},
                                                                               {" − ", '-'},
                                                                               {" + ", '+'}});
+
+// Figures without digits. A fraction is one only after an article or a number: "a third", not "the third".
+constexpr auto kFigureWords =
+    std::to_array<std::string_view>({"zero", "doubled", "tripled", "quadrupled", "halved", "double", "triple"});
+constexpr auto kScaleStems =
+    std::to_array<std::string_view>({"hundred", "thousand", "million", "milliard", "billion", "trillion"});
+constexpr auto kFractions = std::to_array<std::string_view>({"third", "fourth", "fifth", "tenth"});
+// Arabic, Persian and Devanagari digits, and Han numerals from two up.
+constexpr auto kOtherNumerals =
+    std::to_array<std::pair<std::string_view, std::string_view>>({{"٠", "٩"}, {"۰", "۹"}, {"०", "९"}});
+constexpr std::string_view kHanNumerals = "二 三 四 五 六 七 八 九 十 百 千 万 萬 亿 億";
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool in_name(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
@@ -80,15 +96,17 @@ std::vector<std::string> formula_parts(const std::string& original, bool source)
     if (spaced == kOperators.end() && !is_call && !std::string_view("+-*/").contains(text[at])) continue;
     const std::string left = name_before(text, at);
     const std::string right = name_after(text, at + (spaced != kOperators.end() ? spaced->first.size() : 1));
-    if (left.empty() || right.empty() ||
-        (is_digit(right[0]) && !is_call && spaced != kOperators.end() && spaced->second == '-'))
-      continue;
+    if (left.empty() || right.empty()) continue;
+    const bool before_figure = spaced != kOperators.end() && spaced->second == '-' && is_digit(right[0]);
+    const bool compares = right == "than" || (rest.starts_with(" times ") && is_digit(left[0]));
+    if (!is_call && (before_figure || compares)) continue;
+    const bool multiplies = text[at] == '*' && at + 1 < text.size() && in_name(text[at - 1]) && in_name(text[at + 1]);
     if (is_call) {
       parts.push_back(left + "(" + right);
     } else if (spaced != kOperators.end()) {
       parts.push_back(left + " " + spaced->second + " " + right);
     } else if (right[0] != '*' &&
-               (source || (left + right).contains('_') || (text[at - 1] == ')' && text[at] != '*'))) {
+               (source || multiplies || (left + right).contains('_') || (text[at - 1] == ')' && text[at] != '*'))) {
       parts.push_back(left + " " + text[at] + " " + right);
     }
   }
@@ -103,15 +121,54 @@ bool numbers_a_list(const std::string& prose, const Token& token) {
          (rest.starts_with(". ") || rest.starts_with(") "));
 }
 
-bool names_period(const std::string& word) {
+// A word that says how much, or holds a digit.
+bool is_figure_word(const Tokens& tokens, std::size_t at) {
   const reader::English& english = reader::English::get();
-  return english.can_be(word, "Quarter") || english.can_be(word, "Half");
+  const std::string& word = tokens[at].text;
+  const std::string before = at > 0 ? tokens[at - 1].text : "";
+  const bool counted = at > 0 && (tokens[at - 1].kind == Token::Kind::Number || value_as(tokens, at - 1, "Number") > 0);
+  if (std::ranges::any_of(word, is_digit)) return !english.can_be(word, "Quarter") && !english.can_be(word, "Half");
+  if (word == "half") return before != "first" && before != "second";
+  if (std::ranges::contains(kFractions, tokens[at].singular)) return counted || before == "a";
+  if (std::ranges::any_of(kScaleStems, [&](std::string_view stem) { return word.starts_with(stem); })) {
+    return !counted || value_as(tokens, at, "Scale") == 0;
+  }
+  const auto in_range = [&](const auto& range) {
+    const std::string_view first = std::string_view(word).substr(0, range.first.size());
+    return first >= range.first && first <= range.second;
+  };
+  return std::ranges::contains(kFigureWords, word) || std::ranges::any_of(kOtherNumerals, in_range) ||
+         (word.size() == 3 && kHanNumerals.contains(word));
 }
 
-void for_each_text(const Json& json, const std::function<void(const Json&)>& visit) {
-  if (!json.is_structured()) return visit(json);
-  if (json.is_array()) visit(json.size());
-  for (const Json& child : json) for_each_text(child, visit);
+// In lower case, without spaces or the marks of emphasis and code.
+std::string squeezed(std::string_view text) {
+  std::string rest = lower(text);
+  std::erase_if(rest, [](char c) { return std::string_view(" `*\"'").contains(c); });
+  return rest;
+}
+
+// What stands after each "=", unless it is a figure, to the end of its sentence; and each address.
+std::vector<std::string> verbatim_parts(const std::string& prose) {
+  std::vector<std::string> parts;
+  const auto add = [&](std::size_t from, std::size_t to) {
+    std::string_view part = trim(std::string_view(prose).substr(from, to - from));
+    while (!part.empty() && std::string_view(".,;`").contains(part.back())) part.remove_suffix(1);
+    parts.emplace_back(part);
+  };
+  for (std::size_t at = 0; at < prose.size(); ++at) {
+    const std::string_view rest = std::string_view(prose).substr(at);
+    if (rest.starts_with("//")) add(at, prose.find_first_of(" \n)>\"", at));
+    const std::string right = prose[at] == '=' ? name_after(prose, at + 1) : "";
+    if (!right.empty() && !is_digit(right[0])) add(at + 1, std::min(prose.find('\n', at), prose.find(". ", at)));
+  }
+  return parts;
+}
+
+void for_each_part(const Json& json, const std::function<void(const Json&)>& visit) {
+  visit(json);
+  if (!json.is_structured()) return;
+  for (const Json& child : json) for_each_part(child, visit);
 }
 
 }  // namespace
@@ -120,13 +177,13 @@ void Evidence::add_text(const std::string& text, bool free) {
   const Tokens tokens = tokens_of(text);
   for (std::size_t at = 0; at < tokens.size(); ++at) {
     const Token& token = tokens[at];
-    const double number = token.kind == Token::Kind::Word ? value_as(tokens, at, "Number") : std::abs(token.number);
+    const double number = token.kind == Token::Kind::Word ? value_as(tokens, at, "Number") : token.number;
     if (token.kind == Token::Kind::Date) {
       const Date day{static_cast<std::int32_t>(token.number)};
       days_.insert(day);
       years_.insert(day.parts().year);
     } else if (token.kind == Token::Kind::Mark || (token.kind == Token::Kind::Word && number == 0)) {
-      if (std::ranges::any_of(token.text, is_digit)) words_.insert(token.text);
+      if (is_figure_word(tokens, at)) words_.insert(token.text);
     } else if (free) {
       figures_.insert({number, number * std::max(1.0, value_as(tokens, at + 1, "Scale"))});
     } else {
@@ -135,14 +192,15 @@ void Evidence::add_text(const std::string& text, bool free) {
     }
   }
   formulas_.insert_range(formula_parts(text, true));
+  squeezed_ += squeezed(text) + "\n";
 }
 
 void Evidence::add_rows(const ResultSet& result) {
-  figures_.insert(static_cast<double>(result.rows.size()));
+  counts_.insert(static_cast<double>(result.rows.size()));
   for (const Row& row : result.rows) {
     for (const Value& cell : row) {
       if (const auto number = as_number(cell)) {
-        figures_.insert(std::abs(*number));
+        figures_.insert(*number);
       } else {
         add_result(to_text(cell));
       }
@@ -161,55 +219,80 @@ void Evidence::add_result(const std::string& content, const std::string& argumen
   }
   const Json json = content.starts_with('{') || content.starts_with('[') ? parse_json(content) : Json();
   if (!json.is_structured()) return add_text(content, true);
-  for_each_text(json, [&](const Json& value) {
-    if (value.is_number()) figures_.insert(std::abs(value.get<double>()));
+  for_each_part(json, [&](const Json& value) {
+    if (value.is_array()) counts_.insert(static_cast<double>(value.size()));
+    if (value.is_number()) figures_.insert(value.get<double>());
     if (value.is_string()) add_text(value.get<std::string>(), true);
   });
 }
 
 void Evidence::add_quotable(const std::string& text) { add_text(text, false); }
 
-std::string Evidence::unsourced(const std::string& prose) const {
+// A fall may be told without its sign, but a minus has to be the source's.
+bool Evidence::has_figure(double shown, double step) const {
+  const double slack = std::min(step / 2, std::abs(shown) * kMostRounding) + std::abs(shown) * 1e-12;
+  const auto is_near = [&](double to) { return figures_.lower_bound(to - slack) != figures_.upper_bound(to + slack); };
+  return is_near(shown) || is_near(-std::abs(shown));
+}
+
+bool Evidence::has_source(const std::string& prose, const Tokens& tokens, std::size_t at, double number) const {
+  const Token& token = tokens[at];
+  const auto is_a = [&](std::size_t place, std::string_view category) {
+    return place < tokens.size() && reader::English::get().can_be(tokens[place].text, category);
+  };
+  const auto is_quoted = [&](const Quote& quote) {
+    return quote.number == number && !(quote.before.empty() && quote.after.empty()) &&
+           (quote.before.empty() || quote.before == neighbour(tokens, at - 1)) &&
+           (quote.after.empty() || quote.after == neighbour(tokens, at + 1));
+  };
+  if (std::ranges::any_of(quotes_, is_quoted)) return true;
+
+  const std::size_t point = token.text.find('.');
+  const double step =
+      point == std::string::npos ? 1 : std::pow(10.0, -static_cast<double>(token.text.size() - point - 1));
+  if (is_a(at + 1, "Percent"))
+    return has_figure(number / 100, step / 100) || (std::abs(number) <= kMostPercent && has_figure(number, step));
+  const double scale = std::max(1.0, value_as(tokens, at + 1, "Scale"));
+  if (has_figure(number * scale, step * scale)) return true;
+  if (scale > 1 || is_a(at - 1, "Money") || is_a(at + 1, "Money")) return false;
+
+  const double month = std::max(value_as(tokens, at - 1, "Month"), value_as(tokens, at + 1, "Month"));
+  const auto is_day = [&](Date day) { return day.parts().month == month && day.parts().day == number; };
+  return counts_.contains(number) || (token.year && years_.contains(number)) || std::ranges::any_of(days_, is_day) ||
+         numbers_a_list(prose, token);
+}
+
+std::string Evidence::unsourced_figure(const std::string& prose) const {
   const Tokens tokens = tokens_of(prose);
-  const auto is_rounded = [&](double shown, double step) {
-    const double slack = std::min(step / 2, shown * kMostRounding) + shown * 1e-12;
-    return figures_.lower_bound(shown - slack) != figures_.upper_bound(shown + slack);
-  };
-  const auto has_source = [&](std::size_t at, double number) {
-    const Token& token = tokens[at];
-    const std::size_t point = token.text.find('.');
-    const double step =
-        point == std::string::npos ? 1 : std::pow(10.0, -static_cast<double>(token.text.size() - point - 1));
-    const bool percent = at + 1 < tokens.size() && reader::English::get().can_be(tokens[at + 1].text, "Percent");
-    const double scale = std::max(1.0, value_as(tokens, at + 1, "Scale"));
-    const double month = std::max(value_as(tokens, at - 1, "Month"), value_as(tokens, at + 1, "Month"));
-    const auto is_day = [&](Date day) { return day.parts().month == month && day.parts().day == number; };
-    const auto is_quoted = [&](const Quote& quote) {
-      return quote.number == number && !(quote.before.empty() && quote.after.empty()) &&
-             (quote.before.empty() || quote.before == neighbour(tokens, at - 1)) &&
-             (quote.after.empty() || quote.after == neighbour(tokens, at + 1));
-    };
-    return is_rounded(number * scale, step * scale) || (percent && is_rounded(number / 100, step / 100)) ||
-           (token.year && years_.contains(number)) || std::ranges::any_of(days_, is_day) ||
-           std::ranges::any_of(quotes_, is_quoted) || numbers_a_list(prose, token);
-  };
   for (std::size_t at = 0; at < tokens.size(); ++at) {
     const Token& token = tokens[at];
+    const double spelt = value_as(tokens, at, "Number");
     bool sourced = true;
     if (token.kind == Token::Kind::Date) {
       sourced = days_.contains(Date{static_cast<std::int32_t>(token.number)});
     } else if (token.kind == Token::Kind::Number || token.kind == Token::Kind::Nth) {
-      sourced = has_source(at, std::abs(token.number));
-    } else if (const double number = value_as(tokens, at, "Number");
-               number > 1 || (number == 1 && value_as(tokens, at + 1, "Scale") > 0)) {
-      sourced = has_source(at, number);
-    } else if (std::ranges::any_of(token.text, is_digit)) {
-      sourced = words_.contains(token.text) || names_period(token.text);
+      sourced = has_source(prose, tokens, at, token.number);
+    } else if (spelt > 1 || (spelt == 1 && value_as(tokens, at + 1, "Scale") > 0)) {
+      sourced = has_source(prose, tokens, at, spelt);
+    } else if (is_figure_word(tokens, at)) {
+      sourced = words_.contains(token.text) || (token.text == "zero" && figures_.contains(0));
     }
     if (!sourced) return prose.substr(token.begin, token.end - token.begin);
   }
+  return "";
+}
+
+std::string Evidence::unsourced(const std::string& prose) const {
+  // A client that shows an image fetches it, and its address could carry rows away.
+  for (const char* image : {"![", "<img"}) {
+    if (lower(prose).contains(image)) return image;
+  }
+  if (std::string figure = unsourced_figure(prose); !figure.empty()) return figure;
   for (const std::string& part : formula_parts(prose, false)) {
     if (!formulas_.contains(part)) return part;
+  }
+  for (const std::string& part : verbatim_parts(prose)) {
+    if (!squeezed_.contains(squeezed(part))) return part;
   }
   return "";
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/value.h"
+#include "reader/tokens.h"
 
 namespace glossa::agent {
 
@@ -20,7 +21,7 @@ class Evidence {
   // that a text which asks for a figure to be reported is no source of it.
   void add_quotable(const std::string& text);
 
-  // The first figure, date or formula of `prose` that has no source, as it is written there; "" if there is none.
+  // The first figure, date, formula or link of `prose` that has no source, as it is written there; "" if there is none.
   std::string unsourced(const std::string& prose) const;
 
  private:
@@ -30,12 +31,17 @@ class Evidence {
     std::string after;
   };
 
+  bool has_figure(double shown, double step) const;
+  bool has_source(const std::string& prose, const reader::Tokens& tokens, std::size_t at, double number) const;
+  std::string unsourced_figure(const std::string& prose) const;
   void add_text(const std::string& text, bool free);
 
-  std::set<double> figures_;  // without their signs
+  std::set<double> figures_;
+  std::set<double> counts_;  // of rows and items
   std::set<double> years_;
   std::set<Date> days_;
-  std::set<std::string> words_;  // those that hold a digit
+  std::set<std::string> words_;  // those that stand for a figure
+  std::string squeezed_;         // every text, for equations and addresses
   std::set<std::string> formulas_;
   std::vector<Quote> quotes_;
 };

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "base/text.h"
 #include "sql/functions.h"
@@ -15,6 +16,46 @@ namespace {
 using semantic::MemberId;
 using sql::Expr;
 using sql::TableRef;
+
+// Their numbers are settings, and do not flow into the result.
+constexpr auto kTakeSettings =
+    std::to_array<std::string_view>({"ROUND", "TRUNC", "NTILE", "PERCENTILE_CONT", "PERCENTILE_DISC", "LEFT", "RIGHT",
+                                     "SUBSTR", "SUBSTRING", "DATEADD"});
+
+std::string run_together(std::string_view name) {
+  std::string text;
+  for (const Word& word : words(name)) text += singular(word.text);
+  return text;
+}
+
+Error own_figure(const Expr& expr) {
+  return invalid("a column must be computed from the view, not from a number that you write", expr.span)
+      .hint("only 0, 1 and 100 may take part in its arithmetic");
+}
+
+// A number of the model's may be compared with, but may not become part of a result.
+void refuse_own_figures(const Expr& expr) {
+  if (expr.kind == Expr::Kind::Literal) {
+    const std::string text = to_text(expr.value);
+    const auto number = as_number(expr.value);
+    const bool has_digit = std::ranges::any_of(text, [](unsigned char c) { return std::isdigit(c) != 0; });
+    if (number ? *number != 0 && *number != 1 && *number != 100 : has_digit && !Timestamp::parse(text))
+      throw own_figure(expr);
+  }
+  const bool is_operator = expr.kind == Expr::Kind::Operator;
+  const bool computes = expr.op >= sql::Op::Add && expr.op <= sql::Op::Concat;
+  if (is_operator && !computes) return;
+  const bool is_offset = expr.function == "LAG" || expr.function == "LEAD";
+  sql::for_each_child(expr, [&](const sql::ExprPtr& child) {
+    const bool literal = child->kind == Expr::Kind::Literal;
+    if (literal && is_operator && expr.op == sql::Op::Multiply && as_number(child->value) == 0.0)
+      throw own_figure(expr);
+    const bool sets = is_offset ? expr.args.size() > 1 && child == expr.args[1]
+                                : std::ranges::contains(kTakeSettings, expr.function) && !expr.args.empty() &&
+                                      (child != expr.args[0] || expr.function == "NTILE" || !expr.within_group.empty());
+    if (!literal || !sets) refuse_own_figures(*child);
+  });
+}
 
 // Each method that takes a query or a table says whether its rows may repeat those of a SEMANTIC_VIEW(...).
 class Guard {
@@ -107,20 +148,36 @@ class Guard {
     return !unsummable_.contains(name) && std::ranges::all_of(metrics_called(name), additive);
   }
 
+  // By its name or a synonym, however the words are joined.
+  std::vector<MemberId> metrics_known_as(const std::string& label) const {
+    std::vector<MemberId> found;
+    for (MemberId id = 0; id < std::ssize(view_.members) && !label.empty(); ++id) {
+      const semantic::Member& member = view_.members[id];
+      const auto is_it = [&](const std::string& name) { return run_together(name) == run_together(label); };
+      if (member.kind == semantic::Member::Kind::Metric && !member.is_private &&
+          (is_it(member.name) || std::ranges::any_of(member.synonyms, is_it)))
+        found.push_back(id);
+    }
+    return found;
+  }
+
   void column(const sql::ExprPtr& expr, const std::string& alias) {
     const bool bare = expr->kind == Expr::Kind::Column;
-    if (!metrics_called(alias).empty() && !(bare && equals_ignoring_case(expr->name.last(), alias))) {
+    const std::vector<MemberId> namesakes = metrics_known_as(alias);
+    const auto is_itself = [&](MemberId id) {
+      return bare && equals_ignoring_case(expr->name.last(), view_.members[id].name);
+    };
+    if (!namesakes.empty() && std::ranges::none_of(namesakes, is_itself)) {
       throw invalid(fmt::format("{} is a metric of the view, so no other column may have that name", alias),
                     expr->span);
     }
+    refuse_own_figures(*expr);
     if (bare && !adds_up(expr->name.last())) unsummable_.insert(alias);
     const auto reads = [](const Expr& node) {
       return node.kind == Expr::Kind::Column || node.kind == Expr::Kind::Star || node.query || node.window;
     };
     const auto is_number = [](const Expr& node) { return node.kind == Expr::Kind::Literal && as_number(node.value); };
-    if (!sql::contains(*expr, reads) && sql::contains(*expr, is_number)) {
-      throw invalid("a column must be computed from the view, not be a number that you write", expr->span);
-    }
+    if (!sql::contains(*expr, reads) && sql::contains(*expr, is_number)) throw own_figure(*expr);
   }
 
   void call(const Expr& call, bool repeats) const {

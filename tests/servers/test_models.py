@@ -167,7 +167,7 @@ def test_some_questions_are_not_the_models_to_settle(shop, model, question, outc
 
 
 def test_model_written_sql_is_marked_and_governed(shop, model):
-    model.replies(action("sql", sql=f"SELECT MAX(net_revenue) - MIN(net_revenue) AS spread FROM {BY_REGION}"))
+    model.replies(action("sql", sql=f"SELECT ROUND(MAX(net_revenue) - MIN(net_revenue), 2) AS spread FROM {BY_REGION}"))
     assert "SEMANTIC_VIEW" in shop.ask(SPREAD)["text"]
     turn = shop.reply("yes")
     assert (turn["rows"], turn["cited"], turn["codes"]) == ([[735]], ["Finance.Net Revenue"], ["model_written"])
@@ -188,6 +188,11 @@ def test_sql_that_could_mislead_is_refused(shop, model):
         f"SELECT * FROM {BY_REGION} WHERE EXISTS (WITH orders AS (SELECT * FROM orders) SELECT * FROM orders)": "only",
         "SELECT * FROM SEMANTIC_VIEW(shop.mart.other METRICS net_revenue)": "may read only",
         f"SELECT 777 AS spread FROM {BY_REGION}": "a number that you write",
+        f"SELECT net_revenue * 0 + 100 AS total FROM {BY_REGION}": "a number that you write",
+        f"SELECT ROUND(net_revenue * 1.37, 2) AS total FROM {BY_REGION}": "a number that you write",
+        f"SELECT net_revenue, '777,000' AS total FROM {BY_REGION}": "a number that you write",
+        f'SELECT net_revenue + 1 AS "Net Revenue" FROM {BY_REGION}': "no other column may have that name",
+        f"SELECT net_revenue + 1 AS turnover FROM {BY_REGION}": "no other column may have that name",
         f"SELECT net_revenue * 2 AS net_revenue FROM {BY_REGION}": "no other column may have that name",
         f"SELECT SUM(a.net_revenue) FROM {BY_REGION} a CROSS JOIN {BY_REGION} b": "count a row twice",
         f"SELECT SUM(x) FROM (SELECT average_discount AS x FROM {average})": "do not add up",
