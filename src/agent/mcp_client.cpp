@@ -78,11 +78,9 @@ void McpClient::sign_in(bool afresh) {
 }
 
 std::string McpClient::without_credentials(std::string text) const {
-  // Blanking a short password wherever it happens to occur would spoil results, and point it out.
-  constexpr std::size_t kShortest = 8;
   constexpr std::string_view kBlank = "[secret]";
   for (const std::string& secret : {credential_, connection_.secret ? connection_.secret->value : ""}) {
-    if (secret.size() < kShortest) continue;
+    if (secret.empty()) continue;
     std::string kept;
     std::size_t from = 0;
     for (std::size_t at = 0; (at = text.find(secret, from)) != std::string::npos; from = at + secret.size()) {
@@ -227,7 +225,10 @@ std::vector<Json> McpClient::list_tools() {
   for (std::size_t pages = 0; pages < kMaxTools && tools.size() <= kMaxTools; ++pages) {
     const Json page = request("tools/list", params);
     for (const Json& tool : member(page, "tools")) {
-      if (!text_of(tool, "name").empty() && member(tool, "inputSchema").is_object()) tools.push_back(tool);
+      if (!text_of(tool, "name").empty() && member(tool, "inputSchema").is_object()) {
+        tools.push_back(tool);
+        tools.back()["description"] = without_credentials(text_of(tool, "description"));
+      }
     }
     params["cursor"] = text_of(page, "nextCursor");
     if (params["cursor"] == "" && tools.size() <= kMaxTools) return tools;

@@ -214,7 +214,9 @@ ResultSet alter_user(Context& context, sql::Parser& parser) {
 
   const bool unset = parser.accept("UNSET");
   if (!unset && !parser.accept("SET")) throw parser.unexpected("SET, UNSET, ADD, REMOVE, ROTATE or MODIFY");
-  const bool own = found->name == context.caller().user && !context.access().owns(*found);
+  // The defaults hold for all of a user's tokens, so one that is restricted to a role does not speak for the user.
+  const bool own =
+      found->name == context.caller().user && context.caller().ceiling.empty() && !context.access().owns(*found);
   if (!own) require(context.access(), *found, "OWNERSHIP", name.span);
   Object user = *found;
   const Properties old(user);

@@ -69,6 +69,8 @@ async def answer_for(request):
     """Nothing for a request that the SDK is to answer."""
     if request.url.path == "/token":
         return await issue_token(request)
+    if request.url.path == "/echo":
+        return JSONResponse({"error": {"code": -1, "message": "bad login " + request.headers["authorization"]}}, 400)
     if request.url.path == "/revoke":
         logins.difference_update({login for login in logins if "issued" in login})
     if request.url.path != "/mcp":

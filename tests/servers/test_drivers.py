@@ -172,3 +172,12 @@ def test_node(server):
     command = ["node", Path(__file__).with_name("driver.cjs"), json.dumps(given)]
     done = subprocess.run(command, cwd=server.home.parent, capture_output=True, text=True, timeout=120)
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_dates_and_times_beside_nulls_keep_their_values(cursor):
+    day, moment = datetime.date(1965, 6, 1), datetime.datetime(1970, 6, 1, 2, 3)
+    row = (datetime.time(1, 2, 3), "86400000", day, moment, datetime.date(1970, 6, 1))
+    cursor.execute("CREATE TABLE moments (d DATE, t TIME, s TIMESTAMP_NTZ, n TEXT, w TIMESTAMP_NTZ)")
+    cursor.executemany("INSERT INTO moments (t, n, d, s, w) VALUES (?, ?, ?, ?, ?)", [row, (None,) * 5])
+    stored = cursor.execute("SELECT t, n, d, s, w FROM moments ORDER BY d").fetchall()
+    assert stored == [(*row[:4], datetime.datetime(1970, 6, 1)), (None,) * 5]

@@ -133,3 +133,10 @@ def test_a_server_that_cannot_be_used_is_a_warning(desk, shop, model, fault):
     (warning,) = (one["message"] for one in turn["warnings"] if one["code"] == "tool_not_accessible")
     assert said in warning and "wrong" not in warning and "Basic" not in warning
     assert "desk_repeat" not in str(model.asked[0].body["tools"])
+
+
+def test_an_error_that_quotes_a_short_secret_is_blanked(desk, shop, model):
+    desk.register(shop, "GENERIC_STRING SECRET_STRING = 'hunter2'")
+    shop.sql(f"ALTER CONNECTION desk SET URI = '{desk.url}/echo'")
+    model.replies(Say("I cannot tell."))
+    assert "bad login Bearer [secret]" in str(shop.ask(QUESTION)["warnings"])

@@ -260,3 +260,20 @@ def test_secrets_are_neither_stored_nor_shown(server):
         assert response.status_code == 422 and "sesame" not in response.text
     for file in (server.log, *server.home.glob("*.db*")):
         assert secret.encode() not in file.read_bytes() and b"opensesame" not in file.read_bytes()
+
+
+def test_a_restricted_token_cannot_change_its_users_defaults(server, roles):
+    token = server.user("dee", ["high"])
+    change = "ALTER USER dee SET DEFAULT_ROLE = low"
+    assert "privileges" in post(server, change, restricted(server, "dee", "low")).json()["message"]
+    assert post(server, change, token).status_code == 200
+
+
+def test_a_kept_result_does_not_outlive_a_revoked_privilege(server):
+    token = server.user("rex", ["sales_team"])
+    path = STATEMENTS + "/" + post(server, "SELECT * FROM alder.sales.products", token).json()["statementHandle"]
+    server.sql("CREATE ROLE unrelated")
+    assert server.request("GET", path, token).json()["data"]
+    server.sql("REVOKE SELECT ON TABLE alder.sales.products FROM ROLE sales_team")
+    assert "data" not in server.request("GET", path, token).json()
+    server.sql("GRANT SELECT ON TABLE alder.sales.products TO ROLE sales_team")

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
+#include <cmath>
 
 #include "base/text.h"
 #include "sql/render.h"
@@ -98,7 +100,60 @@ std::size_t inserted_rows(const sql::Parser& statement) {
   return 0;
 }
 
+// Whether the literals are NULLs and quoted counts, some of each. A zone's offset may follow a count.
+bool are_counts_with_nulls(const std::vector<std::string>& literals) {
+  const auto is_count = [](const std::string& text) {
+    return text.size() > 2 && text[0] == '\'' &&
+           from_epoch(text.substr(1, text.find_first_of(" '", 1) - 1), 1'000'000'000);
+  };
+  const auto counts = std::ranges::count_if(literals, is_count);
+  const auto nulls = std::ranges::count(literals, "NULL");
+  return counts > 0 && nulls > 0 && counts + nulls == std::ssize(literals);
+}
+
+// Dates come in milliseconds and the rest in nanoseconds, whatever the column's type.
+std::string type_of_counts(const std::vector<std::string>& literals, Type::Kind column) {
+  constexpr double kDayMillis = 86'400'000;
+  const double furthest = column == Type::Kind::Date ? kEndMicros / 1000.0 : 1e13;
+  const auto is_day = [&](const std::string& text) {
+    const double count = std::strtod(text.c_str() + 1, nullptr);
+    return std::fmod(count, kDayMillis) == 0 && std::abs(count) < furthest;
+  };
+  if (column == Type::Kind::Time) return "TIME";
+  if (std::ranges::any_of(literals, [](const std::string& text) { return text.contains(' '); })) return "TIMESTAMP_TZ";
+  return std::ranges::all_of(literals, is_day) ? "DATE" : "TIMESTAMP_NTZ";
+}
+
 }  // namespace
+
+bool Bindings::may_hide_moments(const sql::Parser& statement) const {
+  return std::ranges::any_of(literals_, [](const auto& one) { return are_counts_with_nulls(one.second); }) &&
+         inserted_rows(statement) > 0;
+}
+
+Bindings Bindings::for_columns(const sql::Parser& insert, const Columns& columns) const {
+  Bindings typed = *this;
+  std::size_t column = 0;
+  std::size_t marks = 0;
+  int depth = 0;
+  for (std::size_t at = inserted_rows(insert); insert.peek(at).kind != Token::Kind::End; ++at) {
+    const Token& token = insert.peek(at);
+    if (is_symbol(token, "(") && ++depth == 1) column = 0;
+    if (is_symbol(token, ")")) --depth;
+    if (is_symbol(token, ",") && depth == 1) ++column;
+    const bool is_mark = is_symbol(token, "?");
+    if (!is_mark && !starts_placeholder(insert, at)) continue;
+    const auto found = typed.literals_.find(is_mark ? std::to_string(++marks) : insert.peek(at + 1).text);
+    if (depth != 1 || column >= columns.size() || found == typed.literals_.end()) continue;
+    const Type& target = columns[column].type;
+    if ((!target.has_date() && target.kind != Type::Kind::Time) || !are_counts_with_nulls(found->second)) continue;
+    const std::string type = type_of_counts(found->second, target.kind);
+    for (std::string& text : found->second) {
+      if (text != "NULL") text = moment_literal(type, text.substr(1, text.size() - 2)).value_or(text);
+    }
+  }
+  return typed;
+}
 
 Bindings::Bindings(const Json& given) {
   if (!given.is_null() && !given.is_object()) throw invalid("`bindings` must be an object");

@@ -15,6 +15,11 @@ class Bindings {
   explicit Bindings(const Json& given);
 
   bool empty() const { return literals_.empty(); }
+  // Python's driver labels an array of dates or times TEXT if it holds a None, and still sends counts since 1970. This
+  // reads such arrays as what they are, where an INSERT ... VALUES puts them into `columns` of such a type.
+  Bindings for_columns(const sql::Parser& insert, const Columns& columns) const;
+  // Whether for_columns() might change anything.
+  bool may_hide_moments(const sql::Parser& statement) const;
   // How often the statement is run. An INSERT ... VALUES takes all rows at once.
   std::size_t runs(const sql::Parser& statement) const;
   // The statement's text for one run. With `describing`, a placeholder without a value is NULL; else it is an Error.

@@ -2,11 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/alarm.h"
 #include "base/text.h"
 #include "base/uuid.h"
 #include "session/parameters.h"
 #include "session/sign_in.h"
+#include "session/tables.h"
 
 namespace glossa::server {
 namespace {
@@ -43,6 +46,22 @@ session::Outcome describe(session::Services& services, const Caller& caller, con
     Context context(services, caller, Context::Mode::Read);
     return {{*context.bind(sql::parse_query(text)).query->bound_columns}};
   });
+}
+
+// The columns that an INSERT fills, in its order. Whatever is wrong with it is told when it is run.
+Columns inserted_columns(session::Services& services, const Caller& caller, sql::Parser insert) {
+  insert.expect("INSERT");
+  insert.accept("OVERWRITE");
+  insert.expect("INTO");
+  const Context context(services, caller, Context::Mode::Read);
+  const Columns all = session::table_file(context.find(catalog::Kind::Table, insert.name())).columns;
+  if (!insert.at("(")) return all;
+  Columns named;
+  for (const std::string& name : insert.identifier_list()) {
+    const auto found = std::ranges::find(all, name, &Column::name);
+    named.push_back(found != all.end() ? *found : Column{});
+  }
+  return named;
 }
 
 // Once for each row of the bindings, all or nothing.
@@ -100,6 +119,7 @@ Execution Executions::run(Request& request, const Submission& submission,
                       .fingerprint = std::hash<std::string>()(request.body),
                       .async = submission.async,
                       .cancel = request.cancel};
+  execution.rights = rights_of(execution.role);
   if (std::optional<Execution> earlier = begin(request, submission, execution)) return *earlier;
 
   session::Session session(services_, request.caller);
@@ -153,6 +173,7 @@ Ending Executions::run_script(session::Session& session, const Submission& submi
   for (const sql::Parser& statement : statements) {
     Execution child{
         .handle = new_uuid(), .created = Timestamp::now(), .user = parent.user, .role = session.caller().role};
+    child.rights = rights_of(child.role);
     try {
       finish(child, run_statement(session, statement, submission));
     } catch (const Error& error) {
@@ -171,7 +192,10 @@ Ending Executions::run_statement(session::Session& session, const sql::Parser& s
   const Bindings& bindings = submission.bindings;
   session::Outcome outcome = within(statement.source(), [&] {
     if (bindings.empty() && !submission.describe_only) return session.execute(statement);
-    const Source text("<statement>", bindings.fill(statement, 0, submission.describe_only));
+    std::optional<Bindings> typed;
+    if (bindings.may_hide_moments(statement))
+      typed = bindings.for_columns(statement, inserted_columns(services_, session.caller(), statement));
+    const Source text("<statement>", (typed ? *typed : bindings).fill(statement, 0, submission.describe_only));
     if (submission.describe_only) return describe(services_, session.caller(), text);
     if (bindings.runs(statement) > 1) return run_for_each_row(services_, session.caller(), statement, bindings);
     return session.execute(sql::Parser(text));
@@ -243,7 +267,33 @@ Execution Executions::find(const Request& request, const std::string& handle, st
   } catch (const Error&) {
     throw not_found(handle);
   }
+  if (!execution.ending || execution.ending->verb != "SELECT") return execution;
+  const std::shared_ptr<const Rights> now = rights_of(execution.role);
+  if (now == execution.rights) return execution;
+  Rights lost;
+  std::ranges::set_difference(*execution.rights, *now, std::back_inserter(lost));
+  const auto lease = services_.catalog.read();
+  if (std::ranges::any_of(lost, [&](const auto& right) { return lease.snapshot->find(right.first) != nullptr; })) {
+    throw not_found(handle).hint("its role has lost a privilege since; run the statement again");
+  }
   return execution;
+}
+
+std::shared_ptr<const Rights> Executions::rights_of(const std::string& role) {
+  const auto lease = services_.catalog.read();
+  const catalog::Snapshot& snapshot = *lease.snapshot;
+  return rights_.get(snapshot.version(), role, [&] {
+    Rights rights;
+    if (const catalog::Object* found = snapshot.find(catalog::kAccount, catalog::Kind::Role, role)) {
+      const catalog::Access access(snapshot, found->id);
+      for (const auto& [id, object] : snapshot.objects()) {
+        for (const std::string_view privilege : {"READ", "SELECT", "USAGE"}) {
+          if (!catalog::is_reviewed(object.kind) && access.has(object, privilege)) rights.emplace_back(id, privilege);
+        }
+      }
+    }
+    return std::make_shared<const Rights>(std::move(rights));
+  });
 }
 
 Execution Executions::find_request(const Request& request, const std::string& request_id) {

@@ -48,6 +48,9 @@ struct Ending {
   std::vector<std::string> children;  // of several statements, the handles of those that succeeded
 };
 
+// Privileges by which something can be read, each on an object.
+using Rights = std::vector<std::pair<catalog::Id, std::string_view>>;
+
 struct Execution {
   std::string handle;
   Timestamp created;
@@ -58,6 +61,7 @@ struct Execution {
   bool async = false;
   std::stop_source cancel{std::nostopstate};
   std::shared_ptr<const Ending> ending;  // null while it runs
+  std::shared_ptr<const Rights> rights;  // of its role, when it began
 };
 
 // Thread-safe. Each function gives a copy of how things stand.
@@ -71,6 +75,7 @@ class Executions {
                 const std::function<Response(const Execution&)>& still_running);
 
   // Only its user finds an execution, and only while they may take the role that it ran in. Else it is an Error.
+  // So it is for a query's result once that role has lost any right to read.
   Execution find(const Request& request, const std::string& handle, std::chrono::seconds patience = {});
   // By the id that the client gave its request.
   Execution find_request(const Request& request, const std::string& request_id);
@@ -85,7 +90,10 @@ class Executions {
   Ending store(session::Outcome outcome, const session::Caller& caller, bool nullable);
   void finish(Execution& execution, Ending ending);
 
+  std::shared_ptr<const Rights> rights_of(const std::string& role);
+
   session::Services& services_;
+  VersionedCache<std::string, Rights> rights_;
   Protocol protocol_;
   Spool spool_;
   std::mutex mutex_;
