@@ -22,6 +22,7 @@ using Builders = std::unordered_map<std::string_view, Builder>;
 
 const Builders& time_builders();
 const Builders& member_builders();
+const Builders& shape_builders();
 
 // Of "day", "week", "month", "quarter" or "year".
 Grain grain_named(std::string_view name);

@@ -22,8 +22,10 @@ std::optional<int> cost_in_cover(const Phrase& phrase) {
 }
 
 Builder builder_named(std::string_view name) {
-  const auto found = time_builders().find(name);
-  return found == time_builders().end() ? member_builders().at(name) : found->second;
+  for (const Builders* builders : {&time_builders(), &shape_builders()}) {
+    if (const auto found = builders->find(name); found != builders->end()) return found->second;
+  }
+  return member_builders().at(name);
 }
 
 }  // namespace

@@ -1,7 +1,6 @@
-// Amounts, members, conditions and superlatives.
+// Amounts, members and conditions.
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <utility>
 
@@ -58,30 +57,11 @@ bool of_average(const Match& match, Phrase& made) {
   return first;
 }
 
-bool empty_groups(const Match& match, Phrase& made) {
-  made.table = !match.parts.empty() && match.argument == "things" ? match[0].table : kNone;
-  return true;
-}
-
 bool in_unit(const Match& match, Phrase&) { return match[0].is("Measurement") || match[0].plural; }
 
 // "Canada (CA)".
 bool glossed(const Match& match, Phrase& made) {
   return made.member == match[1].member && made.condition == match[1].condition;
-}
-
-// "Rather than revenue".
-bool instead(const Match&, Phrase& made) {
-  made = {.sense = "swap", .cost = made.cost};
-  return true;
-}
-
-// "Second best".
-bool place(const Match& match, Phrase& made) {
-  made.skip = static_cast<int>(std::min(made.quantity.numbers[0], 1000.0)) - 1;
-  made.sense = match[1].sense;
-  made.quantity = {};
-  return made.skip > 0 && made.skip < 999 && match[1].quantity.numbers.empty() && match[1].skip == 0;
 }
 
 // Gathers a number, its unit and its comparison from whichever parts hold them.
@@ -113,59 +93,6 @@ bool times(const Match& match, Phrase& made) {
 }
 
 bool things(const Match&, Phrase& made) { return !std::exchange(made.plural, true) && !made.verb; }
-
-bool aside(const Match&, Phrase& made) {
-  made.sense = "plain";
-  return true;
-}
-
-// "By doing a left join" says how to find what has none of something, which the question must then ask for.
-bool method(const Match& match, Phrase& made) {
-  const auto negates = [](const Token& word) { return English::get().can_be(word.text, "Not"); };
-  return std::ranges::any_of(std::span(match.context.tokens).first(match[0].begin), negates) && aside(match, made);
-}
-
-// Who wants the answer, or what for. It opens a sentence, and none of its words may be a thing or value of the view.
-bool preamble(const Match& match, Phrase& made) {
-  const Lexicon& lexicon = match.context.lexicon;
-  const Tokens& tokens = match.context.tokens;
-  const auto is_data = [&](const Phrase* part) {
-    const Token& word = tokens[part->begin];
-    return std::ranges::contains(look_up(lexicon.names, word.stem), kNone, &Lexicon::Naming::member) ||
-           lexicon.values.contains(word.singular) || lexicon.value_words.contains(word.singular) ||
-           (part->is("Word") && !English::get().senses(word.text).empty() &&
-            !English::get().can_be(word.text, "Audience") && !English::get().can_be(word.text, "Occasion"));
-  };
-  std::size_t begin = match[0].begin;
-  while (begin > 0 && (English::get().listed("determiner", tokens[begin - 1].stem) || tokens[begin - 1].text == "for"))
-    --begin;
-  return (begin == 0 || tokens[begin - 1].kind == Token::Kind::Mark) && std::ranges::none_of(match.parts, is_data) &&
-         aside(match, made);
-}
-
-// A direction that names a figure holds only if that is what is sorted by.
-void name_sort_key(const Match& match, Phrase& made) {
-  const Phrase* key = match.find({"Measure", "Fact", "Entity"});
-  if (key == nullptr) return;
-  made.weak = true;
-  made.measure = key->is("Measure") ? key->measure : Measure{.member = key->member, .table = key->table};
-}
-
-// "Largest balance first".
-bool direction(const Match& match, Phrase& made) {
-  name_sort_key(match, made);
-  const bool down = match[0].sense.starts_with('+');
-  const std::string_view about = match[0].sense.substr(1);
-  made.sense = down ? "down" : "up";
-  if (about == "date") {
-    made.sense = down ? "recent" : "time";
-  } else if (about == "good") {
-    made.sense = down ? "best" : "worst";
-  } else if (!std::ranges::contains(std::array{"size", "most", "common", "top", "busy"}, about)) {
-    made.quantity.about = about;
-  }
-  return match[0].quantity.numbers.empty() && match[0].skip == 0;
-}
 
 bool between(const Match& match, Phrase& made) {
   const Quantity& high = match[1].quantity;
@@ -322,21 +249,6 @@ bool basis(const Match& match, Phrase& made) {
   return true;
 }
 
-// "From most to fewest orders".
-bool from_to(const Match& match, Phrase& made) {
-  const std::string_view from = match[0].sense;
-  const Phrase& to = match[match[1].is("Rank") ? 1 : 2];
-  // The oldest is the earliest.
-  const bool by_age =
-      (from.ends_with("date") && to.sense.ends_with("age")) || (from.ends_with("age") && to.sense.ends_with("date"));
-  if (!direction(match, made) || (from[0] != to.sense[0]) == by_age) return false;
-  if (by_age) {
-    made.sense = from == "+age" ? "time" : "recent";
-    made.quantity.about = {};
-  }
-  return to.quantity.numbers.empty();
-}
-
 bool test_member(const Match& match, MemberId member, Phrase& made) {
   if (member == kNone) return false;
   const Type type = member_of(match, member).type;
@@ -430,83 +342,7 @@ bool either(const Match& match, Phrase& made) {
   return true;
 }
 
-bool top(const Match& match, Phrase& made) {
-  const Phrase& rank = *match.find({"Rank"});
-  const Phrase& number = *match.find({"Number"});
-  const double limit = number.quantity.numbers[0];
-  made.sense = rank.sense;
-  made.skip = rank.skip;
-  made.quantity = number.quantity;
-  // "Minimum 10 years" is a comparison.
-  const std::string& word = match.context.tokens[rank.begin].text;
-  if (word.starts_with("min") || word.starts_with("max")) return false;
-  return rank.quantity.numbers.empty() && limit >= 1 && limit == std::floor(limit) &&
-         !match.context.tokens[number.begin].year;
-}
-
-// "Top 5 highest".
-bool refine(const Match& match, Phrase& made) {
-  made.sense = match[1].sense;
-  return match[0].sense == "+top" && match[1].quantity.numbers.empty();
-}
-
-bool in_currency(const semantic::View& view, std::string_view currency) {
-  static const std::map<std::string_view, std::string_view> kCodes{
-      {"dollar", "usd"}, {"euro", "eur"}, {"pound", "gbp"}};
-  const Tokens described = name_tokens(view.description);
-  const auto says = [&](const auto& entry) {
-    return std::ranges::any_of(
-        described, [&](const Token& word) { return word.singular == entry.first || word.text == entry.second; });
-  };
-  return says(*kCodes.find(currency)) || std::ranges::none_of(kCodes, says);
-}
-
-// How many of the member's units make one of the quantity's; 0 if that cannot be told.
-double unit_factor(const Quantity& quantity, MemberId member, const Profile& profile) {
-  static const std::map<std::string_view, double> kSeconds{
-      {"second", 1}, {"minute", 60}, {"hour", 3600}, {"day", 86400}, {"week", 604800}};
-  if (quantity.kind.empty()) return 1;
-  if (member == kNone) return 0;
-  const MemberProfile& known = profile.members[member];
-  if (quantity.kind == "Measurement") return known.units.contains(quantity.unit) ? 1 : 0;
-  if (quantity.kind == "Percent") return known.percent_scale / 100;
-  if (quantity.kind == "Money") {
-    const bool other =
-        known.counts != kNone || (!known.money && (profile.named(member, "quantity") || !known.lapse.empty()));
-    return !other && in_currency(profile.view, quantity.unit) ? 1 : 0;
-  }
-  if (quantity.unit == known.lapse || (quantity.unit == "year" && known.lapse.empty() && profile.named(member, "age")))
-    return 1;
-  return kSeconds.contains(quantity.unit) && kSeconds.contains(known.lapse)
-             ? kSeconds.at(quantity.unit) / kSeconds.at(known.lapse)
-             : 0;
-}
-
 }  // namespace
-
-std::optional<std::vector<Value>> values_for(const Quantity& quantity, MemberId member, const Profile& profile) {
-  const double factor = unit_factor(quantity, member, profile);
-  if (factor == 0) return std::nullopt;
-  std::vector<Value> values;
-  for (const double typed : quantity.numbers) {
-    const double number = factor < 1 ? typed / std::round(1 / factor) : typed * factor;
-    const bool whole = number == std::floor(number) && std::abs(number) < 1e18;
-    Value& value = values.emplace_back(number);
-    if (whole) value = static_cast<std::int64_t>(number);
-  }
-  return values;
-}
-
-std::optional<std::vector<Value>> values_for(const Quantity& quantity, const Measure& measure, const Profile& profile) {
-  if (measure.operands.empty()) return values_for(quantity, measure.member, profile);
-  const bool fraction = measure.kind == Measure::Kind::Growth || measure.kind == Measure::Kind::Share ||
-                        measure.kind == Measure::Kind::Ratio;
-  if (!fraction || quantity.kind != "Percent") return values_for(quantity, measure.operands[0], profile);
-  std::vector<Value> values;
-  values.reserve(quantity.numbers.size());
-  for (const double number : quantity.numbers) values.emplace_back(number / 100);
-  return values;
-}
 
 const Phrase* Match::find(std::initializer_list<std::string_view> categories) const {
   const auto found = std::ranges::find_if(
@@ -516,15 +352,10 @@ const Phrase* Match::find(std::initializer_list<std::string_view> categories) co
 
 const Builders& member_builders() {
   static const Builders kBuilders{{"first", first},
-                                  {"method", method},
                                   {"than_average", than_average},
                                   {"of_average", of_average},
-                                  {"empty_groups", empty_groups},
                                   {"in_unit", in_unit},
                                   {"glossed", glossed},
-                                  {"instead", instead},
-                                  {"place", place},
-                                  {"preamble", preamble},
                                   {"happened", happened},
                                   {"contrast", contrast},
                                   {"one_unit", one_unit},
@@ -533,10 +364,7 @@ const Builders& member_builders() {
                                   {"word_in", word_in},
                                   {"in_years", in_years},
                                   {"basis", basis},
-                                  {"from_to", from_to},
                                   {"things", things},
-                                  {"aside", aside},
-                                  {"direction", direction},
                                   {"scale", scale},
                                   {"quantity", quantity},
                                   {"between", between},
@@ -556,9 +384,7 @@ const Builders& member_builders() {
                                   {"keyed", keyed},
                                   {"aged", aged},
                                   {"versus", versus},
-                                  {"either", either},
-                                  {"top", top},
-                                  {"refine", refine}};
+                                  {"either", either}};
   return kBuilders;
 }
 

@@ -316,9 +316,7 @@ std::map<int, Opening> find_openings(Sketch& sketch) {
   return openings;
 }
 
-bool names_things(const Item& item) {
-  return item.plural && (item.is_noun() || (item.is("Cond") && item.table != kNone));
-}
+bool names_things(const Item& item) { return item.plural && item.is_things(); }
 
 // "Refunds as a share of revenue" and "web orders as a share of orders" divide two figures. "Web orders as a share of
 // revenue" has only one.

@@ -1,4 +1,4 @@
-// What the rows of the answer are: the subject, groups and the columns of a list.
+// Which words name the rows of the answer: the subject, groups and the columns of a list.
 
 #include <algorithm>
 
@@ -6,27 +6,6 @@
 
 namespace glossa::reader {
 namespace {
-
-constexpr int kOtherTable = 4;  // the cost of a dimension that is not the figures' own
-
-bool names_things(const Item& item) {
-  return item.is_noun() || (item.is("Cond") && item.table != kNone && item.plural);
-}
-
-bool is_bare_name(const Token& word) {
-  return English::get().listed("key", word.stem) || English::get().listed("label", word.stem);
-}
-
-// The first item of the noun phrase that ends at `noun`.
-int phrase_start(const Sketch& sketch, int noun) {
-  int from = noun;
-  while (from > 0 && sketch.items[from].links.empty() && sketch.figure_at(from - 1) == nullptr &&
-         (sketch.items[from - 1].is_any({"Cond", "Period", "Verb", "Echo", "Current", "Distinct", "Number"}) ||
-          sketch.items[from - 1].verb)) {
-    --from;
-  }
-  return from;
-}
 
 void add_group(Sketch& sketch, Grouping grouping) {
   const auto same = std::ranges::find(sketch.groups, grouping.group, &Grouping::group);
@@ -80,7 +59,7 @@ bool is_grouped_by(const Sketch& sketch, int from, int at) {
   const bool doers = item.plural && (sketch.item(from - 1).verb || sketch.says({"done"}) || start.after({"relates"}) ||
                                      next.is_any({"Cond", "Not"}) || next.after({"verb", "with", "of"}));
   const bool agent =
-      names_things(item) && start.after({"by"}) && (from < at || item.is("Cond") || start.after({"a"}) || doers);
+      item.is_things() && start.after({"by"}) && (from < at || item.is("Cond") || start.after({"a"}) || doers);
   // "The average across our shops" is one figure.
   if (item.plural && is_across_all(sketch, from)) return false;
   return (start.after({"by", "each", "per"}) && !agent) || item.sense == "every" || item.sense == "closing" ||
@@ -102,7 +81,7 @@ bool opens_question(const Sketch& sketch, int from, int at) {
   const Item& start = sketch.items[from];
   if (!precedes_figures(sketch, at) || sketch.described_by(at) != kNone) return false;
   if (item.is("Grain") && !sketch.has({"Rank", "Comparison"})) return false;
-  if (names_things(item) && !start.after({"list"}) && !sketch.says({"their"}) &&
+  if (item.is_things() && !start.after({"list"}) && !sketch.says({"their"}) &&
       !sketch.has({"Rank", "Ranked", "Comparison", "Sort", "Average"})) {
     const bool measured = std::ranges::contains(sketch.figures, kNone, &Figure::bare_fact);
     if (measured && (!sketch.profile.tables[item.table].lasting ||
@@ -119,7 +98,7 @@ enum class Role { None, Group, Subject, Sequel, Column, Idle };
 Role role_of(Sketch& sketch, int from, int at) {
   const Item& item = sketch.items[at];
   const Item& start = sketch.items[from];
-  const bool things = names_things(item);
+  const bool things = item.is_things();
   const bool vacant = sketch.subject() == nullptr;
   if (things && is_ranked(sketch, from) && sketch.profile.tables[item.table].shown_by() == kNone) return Role::None;
   // "Refunds paid by card, total amount" is one figure.
@@ -212,79 +191,17 @@ bool only_narrows(const Sketch& sketch, int noun) {
           sketch.items[from].after({"place", "source"}));
 }
 
-// "Which customers are active customers": a metric that counts the subject says which of them to list.
-void list_counted_things(Sketch& sketch) {
-  if (sketch.figures.size() != 1 || sketch.has({"Rank", "Ranked", "Comparison", "HowMany", "Sort"})) return;
-  const Figure figure = sketch.figures[0];
-  const Item& item = sketch.item(figure.at);
-  if (!item.is("Measure") || figure.measure.kind != Measure::Kind::Metric) return;
-  const TableId table = sketch.profile.members[figure.measure.member].counts;
-  if (table == kNone || (sketch.profile.tables[table].shown_by() == kNone)) return;
-  const Grouping* subject = sketch.subject();
-  const Item& start = sketch.items[phrase_start(sketch, figure.at)];
-  const bool listed = start.after({"list", "who"}) || start.is_pointed_at();
-  if (subject == nullptr ? !listed || !sketch.groups.empty()
-                         : sketch.table_of(subject->group) != table || !start.after({"verb"}))
-    return;
-  if (subject == nullptr) sketch.groups.push_back({sketch.group_of(table), figure.at, true});
-  sketch.clauses.push_back({{.kind = Condition::Kind::Related,
-                             .table = table,
-                             .op = sql::Op::GreaterEqual,
-                             .values = {std::int64_t{1}},
-                             .measure = {figure.measure}},
-                            figure.at,
-                            figure.at});
-  sketch.figures.clear();
-}
-
-// "What is the price of the Trail Runner": a fact of the things that a name picks out.
-void list_named_things(Sketch& sketch) {
-  const auto is_fact = [](const Figure& figure) { return figure.bare_fact != kNone; };
-  if (sketch.subject() != nullptr || !sketch.groups.empty() || sketch.figures.empty() ||
-      !std::ranges::all_of(sketch.figures, is_fact))
-    return;
-  const TableId table = sketch.profile.table_of(sketch.figures[0].bare_fact);
-  const TableProfile& known = sketch.profile.tables[table];
-  for (const Restriction& restriction : sketch.restrictions) {
-    const MemberId member = restriction.condition.member;
-    if (member != kNone && (member == known.label || member == known.key) && !restriction.condition.negated) {
-      return sketch.groups.push_back({sketch.group_of(table), restriction.at, true});
-    }
-  }
-}
-
-// In "the ID and name of artists" the artists own what is named before them by a word that fits many tables.
-void prefer_owners_fields(Sketch& sketch) {
-  for (int at = 1; at < sketch.size(); ++at) {
-    const Item& item = sketch.items[at];
-    const bool owner = item.is("Dim")
-                           ? item.table != kNone
-                           : names_things(item) && sketch.items[phrase_start(sketch, at)].after({"of", "all"});
-    if (!owner) continue;
-    for (int field = phrase_start(sketch, at) - 1; sketch.item(field).is_any({"Dim", "Fact", "DateField"}); --field) {
-      if (sketch.items[field].end == sketch.items[field].begin + 1 &&
-          sketch.profile.table_of(sketch.items[field].member) != item.table)
-        sketch.cost += kOtherTable;
-    }
-  }
-}
-
-// "Who owes the most" is about whichever named things the figure belongs to.
-void suppose_someone(Sketch& sketch) {
-  std::vector<Group> named;
-  for (TableId table = 0; table < std::ssize(sketch.profile.tables) && sketch.has({"Rank", "Comparison"}); ++table) {
-    if (sketch.profile.tables[table].label != kNone && !sketch.figures.empty() && sketch.bases_reach(table))
-      named.push_back(sketch.group_of(table));
-  }
-  const auto is_person = [&](const Group& group) {
-    return std::ranges::any_of(sketch.profile.tables[group.table].nouns,
-                               [](const std::string& noun) { return English::get().listed("person", noun); });
-  };
-  if (std::ranges::any_of(named, is_person)) std::erase_if(named, std::not_fn(is_person));
-  if (!named.empty()) sketch.groups.push_back({.group = sketch.one_of(named), .subject = true});
-}
-
 }  // namespace
+
+int phrase_start(const Sketch& sketch, int noun) {
+  int from = noun;
+  while (from > 0 && sketch.items[from].links.empty() && sketch.figure_at(from - 1) == nullptr &&
+         (sketch.items[from - 1].is_any({"Cond", "Period", "Verb", "Echo", "Current", "Distinct", "Number"}) ||
+          sketch.items[from - 1].verb)) {
+    --from;
+  }
+  return from;
+}
 
 void find_groups(Sketch& sketch) {
   for (int at = 0; at < sketch.size() && sketch.figures.empty(); ++at) {
@@ -295,7 +212,7 @@ void find_groups(Sketch& sketch) {
                                                return each.is("Entity") && !each.after({"by", "each", "per", "place"});
                                              }) &&
                         sketch.previous == nullptr;
-    if (item.used || !(names_things(item) || events) ||
+    if (item.used || !(item.is_things() || events) ||
         (!item.plural && sketch.described_by(at) != kNone && !sketch.item(at + 1).plural))
       continue;
     const MemberId date = item.is("Verb") ? date_cued_by(sketch, at) : kNone;
@@ -309,11 +226,11 @@ void find_groups(Sketch& sketch) {
   for (int at = 0; at < sketch.size(); ++at) {
     const Item& item = sketch.items[at];
     if (item.used || sketch.figure_at(at) != nullptr ||
-        !(names_things(item) || item.is_any({"Dim", "Grain", "DateField"})))
+        !(item.is_things() || item.is_any({"Dim", "Grain", "DateField"})))
       continue;
     if (std::ranges::any_of(sketch.clauses, [&](const Clause& clause) { return clause.from <= at && at <= clause.at; }))
       continue;
-    if (names_things(item) && only_narrows(sketch, at)) continue;
+    if (item.is_things() && only_narrows(sketch, at)) continue;
     if (item.is("DateField") &&
         (sketch.item(at - 1).is("Rank") || item.sense == "basis" ||
          (item.after({"by"}) && (sketch.has({"Grain"}) || (sketch.says({"only"}) && sketch.totalled)))))
@@ -330,154 +247,6 @@ void find_groups(Sketch& sketch) {
   }
   const bool timed = std::ranges::any_of(sketch.groups, [](const Grouping& each) { return each.group.is_temporal(); });
   if (sketch.take("Trend") != nullptr && !timed) sketch.groups.push_back({{.kind = Group::Kind::Time}});
-}
-
-void settle_subject(Sketch& sketch) {
-  list_counted_things(sketch);
-  list_named_things(sketch);
-  const Tokens& tokens = sketch.context.tokens;
-  const auto asks_who = [](const Token& a, const Token& b) { return a.text == "," && b.text == "who"; };
-  const bool later = sketch.subject() == nullptr && std::ranges::adjacent_find(tokens, asks_who) != tokens.end();
-  const std::string opener = later ? "who" : tokens[0].text;
-  if (opener == "who" && sketch.subject() == nullptr) suppose_someone(sketch);
-  const Grouping* subject = sketch.subject();
-  const bool someone =
-      subject != nullptr && !subject->group.is_temporal() &&
-      (sketch.item(subject->at).is("Dim") || sketch.profile.tables[sketch.table_of(subject->group)].lasting);
-  if (((opener == "who" || opener == "whom" || opener == "whose") && !someone) ||
-      (opener == "where" && subject == nullptr && !sketch.says({"stands"}))) {
-    refuse("Say what to list, such as \"which customers\" or \"which region\".");
-  }
-  // "Which products made revenue" has a test without a number, and "orders with discounts" is no list of discounts.
-  const bool shaped = sketch.has({"Rank", "Ranked", "Sort", "Direction", "Comparison", "Change", "Share", "Average"});
-  for (const Figure& figure : sketch.figures) {
-    if (subject == nullptr || subject->at == kNone || shaped || figure.at < subject->at || figure.at == kNone) continue;
-    const auto words = std::span(sketch.items).subspan(subject->at + 1, figure.at - subject->at);
-    const bool attached =
-        std::ranges::any_of(words, [](const Item& item) { return item.after({"link", "their", "by", "stop"}); }) ||
-        sketch.items[figure.from].is_any({"Agg", "HowMany", "HowMuch"});
-    if (!attached) sketch.stray(figure.at);
-  }
-  const bool lists = subject != nullptr && sketch.figures.empty();
-  const std::vector<TableId> bases = lists ? std::vector{sketch.table_of(subject->group)} : sketch.bases();
-  for (const Grouping& grouping : sketch.groups) {
-    const TableId table = sketch.table_of(grouping.group);
-    // What is counted through rows that the question names may as well be grouped by theirs.
-    const auto names_it = [&](const Item& item) {
-      return !lists && item.is_noun() && !item.used && item.table == table;
-    };
-    const bool own = std::ranges::contains(bases, table) || grouping.group.member == kNone ||
-                     std::ranges::any_of(sketch.items, names_it);
-    // A bare "ID" or "name" is that of the things that the rows are for.
-    const auto is_thing = [&](const Grouping& other) {
-      return sketch.item(other.at).is_noun() && sketch.table_of(other.group) == table;
-    };
-    const auto is_any_thing = [&](const Grouping& other) { return sketch.item(other.at).is_noun(); };
-    const Item& word = sketch.item(grouping.at);
-    if (word.is("Dim") && word.end == word.begin + 1 && is_bare_name(sketch.word(grouping.at)) &&
-        std::ranges::any_of(sketch.groups, is_any_thing) && std::ranges::none_of(sketch.groups, is_thing))
-      sketch.cost += 2 * kOtherTable;
-    const bool thing =
-        !own && (!lists || sketch.profile.reaches(bases[0], sketch.table_of(grouping.group))) &&
-        grouping.group == Group{Group::Kind::Entity, grouping.group.member, sketch.table_of(grouping.group)};
-    // "Their first name" is the subject's, whatever is counted beside it.
-    const bool of_thing =
-        subject != nullptr && subject != &grouping && sketch.item(subject->at).is_noun() && !grouping.each;
-    const bool other = of_thing ? sketch.table_of(grouping.group) != sketch.table_of(subject->group) : !own;
-    if (other && !thing && grouping.group.member != kNone && sketch.item(grouping.at).is_any({"Dim", "DateField"}))
-      sketch.cost += kOtherTable;
-  }
-  prefer_owners_fields(sketch);
-  // A list of some thing's dimensions takes the thing's own, whichever came first.
-  for (int at = 0; subject != nullptr && sketch.figures.empty() && at < sketch.size(); ++at) {
-    const bool owner = sketch.items[at].is_noun() && !sketch.items[at].used && at > subject->at &&
-                       sketch.items[phrase_start(sketch, at)].after({"of", "place"});
-    if (owner && sketch.items[at].table != sketch.table_of(subject->group)) sketch.cost += kOtherTable;
-  }
-  for (const Grouping& grouping : sketch.groups) {
-    // Customers are listed from their own table sooner than from the rows that refer to them.
-    const MemberId member = grouping.group.member;
-    if (lists && grouping.subject && member != kNone && sketch.profile.members[member].foreign_key) sketch.cost += 2;
-    // The total of one row is its own amount, which says it more plainly.
-    const auto sums_it = [&](const Figure& each) {
-      const MemberId metric = each.bare_fact == kNone ? each.measure.member : kNone;
-      return metric != kNone && sketch.profile.members[metric].fact != kNone &&
-             (sketch.profile.tables[sketch.profile.table_of(metric)].key == member ||
-              sketch.profile.tables[sketch.profile.table_of(metric)].label == member);
-    };
-    if (member != kNone && std::ranges::any_of(sketch.figures, sums_it)) sketch.cost += 2;
-  }
-}
-
-// "Including those with no orders".
-void keep_empty_groups(Sketch& sketch) {
-  const int at = sketch.find({"Empty"});
-  if (at == kNone) {
-    // "For each shop, its number of orders and its number of refunds" is about every shop.
-    const std::vector<TableId> bases = sketch.bases();
-    const auto is_count = [](const Figure& each) {
-      return each.measure.kind == Measure::Kind::Count && each.tests.empty();
-    };
-    const auto is_timed = [](const Grouping& each) { return each.group.is_temporal(); };
-    sketch.empty_groups =
-        sketch.empty_groups ||
-        (sketch.says({"their"}) && !sketch.groups.empty() && sketch.groups[0].each && !sketch.limit &&
-         !sketch.summary && std::set(bases.begin(), bases.end()).size() > 1 &&
-         std::ranges::all_of(sketch.figures, is_count) && std::ranges::none_of(sketch.groups, is_timed));
-    return;
-  }
-  const TableId things = sketch.items[at].table;
-  const auto is_things = [&](const Grouping& each) { return sketch.table_of(each.group) == things; };
-  if (sketch.summary || (things != kNone && std::ranges::none_of(sketch.groups, is_things))) sketch.stray(at);
-  sketch.empty_groups = true;
-  sketch.use(at);
-}
-
-// A fact of the things that are listed is a column of the list. Any other needs an aggregation.
-void settle_facts(Sketch& sketch) {
-  const auto is_column = [&](const Figure& figure) {
-    if (figure.bare_fact == kNone || !figure.tests.empty() || sketch.item(figure.from).after({"per"})) return false;
-    const TableId table = sketch.profile.table_of(figure.bare_fact);
-    return std::ranges::any_of(sketch.groups, [&](const Grouping& grouping) {
-      const TableId listed = sketch.table_of(grouping.group);
-      if (listed == kNone || !sketch.profile.reaches(listed, table)) return false;
-      if (sketch.item(grouping.at).after({"per"}) && !sketch.profile.tables[listed].lasting) return false;
-      return grouping.group.member == sketch.profile.tables[listed].label ||
-             grouping.group.member == sketch.profile.tables[listed].key;
-    });
-  };
-  const bool all = std::ranges::all_of(sketch.figures, is_column) &&
-                   !sketch.has({"Share", "Change", "Running", "Lag", "Operator", "Ratio", "Grain"});
-  for (Figure& figure : sketch.figures) {
-    if (figure.bare_fact == kNone) continue;
-    const MemberId fact = figure.bare_fact;
-    const auto over_it = metrics_of(sketch.profile, sketch.profile.table_of(fact),
-                                    [&](MemberId id) { return sketch.profile.members[id].fact == fact; });
-    if (all) {
-      const auto same = std::ranges::find(sketch.groups, Group{.member = fact}, &Grouping::group);
-      if (same == sketch.groups.end()) {
-        sketch.groups.push_back({.group = {.member = fact}, .at = figure.at, .sorting = figure.sorting});
-      } else if (figure.sorting) {
-        same->sorting = figure.sorting;
-      }
-    } else if (const auto declared = sketch.profile.view.members[fact].default_aggregation) {
-      figure.measure = aggregate(sketch, *declared, fact);
-    } else if (sketch.profile.members[fact].summable || sketch.item(figure.from).after({"per"})) {
-      continue;
-    } else if (is_column(figure)) {
-      figure.measure = aggregate(sketch, Aggregation::Maximum, fact);
-    } else if (sketch.item(figure.at - 1).sense == "+lapse" && !sketch.word(figure.at).plural &&
-               sketch.forks.choose(2) == 1) {
-      figure.measure = aggregate(sketch, Aggregation::Maximum, fact);  // "the longest delay" may be one delay
-    } else if (over_it.size() == 1 && (!sketch.profile.members[fact].money || sketch.profile.named(fact, "price"))) {
-      figure.measure = {.member = over_it[0]};
-    } else if (sketch.profile.named(fact, "mean") && !sketch.profile.members[fact].money) {
-      figure.measure = aggregate(sketch, Aggregation::Average, fact);
-    } else if (!sketch.item(figure.from).is("HowMany")) {
-      figure.measure = aggregate(sketch, sketch.one_of(std::vector{Aggregation::Average, Aggregation::Sum}), fact);
-    }
-  }
-  if (all) sketch.figures.clear();
 }
 
 }  // namespace glossa::reader

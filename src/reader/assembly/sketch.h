@@ -33,6 +33,8 @@ struct Item : Phrase {
   // "Which customers", but not "what were sales".
   bool is_pointed_at() const { return after({"which"}) && !after({"verb", "we", "done", "have"}); }
   bool is_noun() const { return is("Entity") && !verb; }
+  // A noun, or a filter that is named for what it picks: "active customers".
+  bool is_things() const { return is_noun() || (is("Cond") && table != kNone && plural); }
 };
 
 // Where a column stands among the sort keys.
@@ -147,6 +149,9 @@ struct Sketch {
 [[noreturn]] void refuse(std::string reason);
 [[noreturn]] void ask(std::string question);
 
+// The first item of the noun phrase that ends at `noun`.
+int phrase_start(const Sketch& sketch, int noun);
+bool less_is_better(Sketch& sketch, MemberId member);
 // Whether a group goes by the dates of the figures.
 bool is_timed(const Sketch& sketch);
 bool is_snapshot(const Sketch& sketch);
