@@ -2,9 +2,9 @@
 
 import pytest
 from cortex_agent_sdk import CortexAgentClient
-from scripted_model import Say, ScriptedModel, analysis, call
 
 from cortex import THREADS, create_agent, items, rows_of, run, said, text_of
+from scripted_model import Say, ScriptedModel, analysis, call
 
 TOOLS = [
     {"tool_spec": {"type": "cortex_analyst_text_to_sql", "name": "data"}},
