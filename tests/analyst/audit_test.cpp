@@ -1,5 +1,6 @@
 #include "analyst/audit.h"
 
+#include <algorithm>
 #include <ranges>
 
 #include "reader/hire.h"

@@ -1,5 +1,7 @@
 // The order of the rows, where nothing is ranked.
 
+#include <fmt/format.h>
+
 #include "reader/assembly/sketch.h"
 
 namespace glossa::reader {
