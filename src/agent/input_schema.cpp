@@ -13,7 +13,7 @@ namespace glossa::agent {
 namespace {
 
 // Null if `schema` lacks it, or is not even an object.
-const Json& keyword(const Json& schema, const std::string& name) {
+const Json& keyword(const Json& schema, std::string_view name) {
   static const Json kAbsent;
   const auto found = schema.find(name);
   return found != schema.end() ? *found : kAbsent;

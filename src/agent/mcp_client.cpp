@@ -231,7 +231,7 @@ std::vector<Json> McpClient::list_tools() {
       }
     }
     params["cursor"] = text_of(page, "nextCursor");
-    if (params["cursor"] == "" && tools.size() <= kMaxTools) return tools;
+    if (params["cursor"].get<std::string>().empty() && tools.size() <= kMaxTools) return tools;
   }
   throw Error(ErrorKind::Limit, fmt::format("the server has more than {} tools", kMaxTools));
 }

@@ -80,7 +80,7 @@ ResultSet create(Context& context, sql::Parser& parser, const session::Creation&
                               {"CONNECTION", "URL", "DISPLAY_NAME", "COMMENT"});
     }
   }
-  if (body["connection"] == "")
+  if (body["connection"].get<std::string>().empty())
     throw invalid("an external MCP server needs CONNECTION = name")
         .hint("make one with CREATE CONNECTION ... TYPE = MCP");
   session::Placement placement(context, creation);

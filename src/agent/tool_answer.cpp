@@ -430,7 +430,8 @@ std::optional<ToolAnswer> answer_with_tools(const ToolRun& run, const Understand
   const Understanding* asked = &understood;
   std::vector<Cover> covers;
   for (; asked != nullptr; asked = asked->before.get()) {
-    if (is_open(*asked, false) && !(covers = covers_of(run, tools, asked->question)).empty()) break;
+    if (is_open(*asked, false)) covers = covers_of(run, tools, asked->question);
+    if (!covers.empty()) break;
     // What a view answered is no reply to a tool's question.
     if (asked->data && asked->data->reading.outcome == Reading::Outcome::Answer && !asked->follows_up)
       return std::nullopt;

@@ -2,6 +2,7 @@
 
 #include <condition_variable>
 #include <cstdio>
+#include <thread>
 
 #include "base/text.h"
 #include "server/mcp/protocol.h"
