@@ -17,7 +17,8 @@ constexpr std::size_t kMaxTextBytes = 2000;
 
 bool is_empty(const Json& json) {
   if (json.is_object()) return std::ranges::all_of(json, is_empty);
-  return json.empty() || json == "" || json == false || json == 0;
+  if (json.is_string()) return json.get_ref<const std::string&>().empty();
+  return json.empty() || json == false || json == 0;
 }
 
 // Other names that models reach for, where only one thing can be meant.

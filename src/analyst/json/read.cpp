@@ -348,7 +348,8 @@ class Reader {
     std::vector<Condition> all;
     for (const Entry& entry : holder.entries(key)) {
       count_part();
-      if ((values_ += entry.values().size()) > kMaxConditionValues)
+      values_ += entry.values().size();
+      if (values_ > kMaxConditionValues)
         throw Error(ErrorKind::Limit, fmt::format("the analysis has more than {} values", kMaxConditionValues));
       all.push_back(test(entry));
       all.back().negated = all.back().negated != entry.has("not");
