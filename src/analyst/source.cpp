@@ -86,7 +86,8 @@ ValueIndexes::Index ValueIndexes::get(const session::Context& context, const Too
   const std::int64_t version = context.snapshot().version();
   const catalog::Id role = context.access().role();
   if (!tool.view.parts.empty()) {
-    return stored_.get(version, {role, context.find(catalog::Kind::SemanticView, tool.view, "SELECT").id}, build);
+    return stored_.get(version, {role, context.find(catalog::Kind::SemanticView, tool.view, "SELECT").id},
+                       std::cref(build));
   }
   const std::string key = fmt::format("{} {} {:?} {} {:?} {}", version, role, context.caller().user,
                                       context.caller().current.name().show(), tool.model_file, tool.model_text);

@@ -123,7 +123,7 @@ Message::Message(std::string_view text) {
   if (json["id"].is_string() || json["id"].is_number_integer()) id = json["id"];
   const bool is_response = json.contains("result") || json.contains("error");
   if (json["jsonrpc"] != "2.0" || id != json["id"] ||
-      (!is_response && (!json["method"].is_string() || json["method"] == "")) ||
+      (!is_response && (!json["method"].is_string() || json["method"].get<std::string>().empty())) ||
       (!json["params"].is_object() && !json["params"].is_null())) {
     refusal = fault(id, InvalidRequest,
                     R"(a request has "jsonrpc": "2.0", a method, a text or integer as id, and an object as params)");

@@ -18,7 +18,7 @@ Json cell(const Value& value) {
   if (const auto* truth = std::get_if<bool>(&value)) return *truth;
   if (const auto* whole = std::get_if<std::int64_t>(&value)) return *whole;
   if (const auto* real = std::get_if<double>(&value); real != nullptr && std::isfinite(*real)) return *real;
-  const std::string text = to_text(value);
+  std::string text = to_text(value);
   // A decimal that a client's floats would round stays text.
   const bool exact =
       std::holds_alternative<Decimal>(value) && text.find_last_not_of(text.contains('.') ? "0" : "") <= kExactDigits;

@@ -54,7 +54,7 @@ Columns inserted_columns(session::Services& services, const Caller& caller, sql:
   insert.accept("OVERWRITE");
   insert.expect("INTO");
   const Context context(services, caller, Context::Mode::Read);
-  const Columns all = session::table_file(context.find(catalog::Kind::Table, insert.name())).columns;
+  Columns all = session::table_file(context.find(catalog::Kind::Table, insert.name())).columns;
   if (!insert.at("(")) return all;
   Columns named;
   for (const std::string& name : insert.identifier_list()) {
