@@ -76,7 +76,7 @@ def test_a_model_is_not_told_of_a_reply_that_is_withheld(server, model):
 
 def test_analyst_gives_a_model_what_the_reader_cannot_read(server, model):
     model.replies(analysis(measures=["kilos_sold"]))
-    body = {"messages": [said("Yo dude, show the kilos sold")], "semantic_view": "alder.sales.sales"}
+    body = {"messages": [said("show the kilos sold hitherto")], "semantic_view": "alder.sales.sales"}
     reply = server.request("POST", "/api/v2/cortex/analyst/message", json=body).json()
     assert reply["response_metadata"]["model_names"] == ["oracle-1"]
     assert reply["message"]["content"][1]["suggestions"] == ["kilos sold"]
