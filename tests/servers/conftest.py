@@ -12,6 +12,8 @@ from pathlib import Path
 import pytest
 import requests
 
+pytest_plugins = ["scripted_model", "shop"]
+
 # Snowflake's clients probe cloud metadata addresses unless this is set before they are imported.
 os.environ["SNOWFLAKE_DISABLE_PLATFORM_DETECTION"] = "true"
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"

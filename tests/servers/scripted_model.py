@@ -5,6 +5,8 @@ import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import pytest
+
 
 @dataclass
 class Asked:
@@ -210,3 +212,9 @@ class ScriptedModel(ThreadingHTTPServer):
         self.shutdown()
         self.server_close()
         assert not self.faults
+
+
+@pytest.fixture
+def model():
+    with ScriptedModel() as running:
+        yield running

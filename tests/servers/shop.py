@@ -6,6 +6,8 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
+
 from conftest import ROOT, glossa
 
 SCRIPTS = ROOT / "tests/scripts/agent"
@@ -71,3 +73,8 @@ class Shop:
 
     def reply(self, text, *options):
         return self.ask(text, "--thread", str(self.thread), *options)
+
+
+@pytest.fixture(scope="module")
+def pattern(tmp_path_factory):
+    return Shop(tmp_path_factory.mktemp("shop") / "home").set_up()

@@ -6,8 +6,7 @@ import pytest
 import requests
 
 from mcp_sdk import VERSIONS, run_script
-from scripted_model import Say, ScriptedModel, call
-from shop import Shop
+from scripted_model import Say, call
 
 TOKEN = "GENERIC_STRING SECRET_STRING = 'desk-token-1'"
 TOOLS = ["desk_tickets_count", "desk_repeat", "desk_stall"]
@@ -38,17 +37,6 @@ def desk(request):
     with run_script(request.param, "mcp_sdk_server.py") as process:
         running = Desk(request.param, int(process.stdout.readline()))
         running.seen()
-        yield running
-
-
-@pytest.fixture(scope="module")
-def pattern(tmp_path_factory):
-    return Shop(tmp_path_factory.mktemp("shop") / "home").set_up()
-
-
-@pytest.fixture
-def model():
-    with ScriptedModel() as running:
         yield running
 
 

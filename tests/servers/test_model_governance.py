@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from scripted_model import Refuse, Say, ScriptedModel, Stall, analysis, call
-from shop import Shop, steps
+from shop import steps
 
 STAND_IN = analysis(measures=["net_revenue"], period={"from": "2026-07-01", "to": "2026-09-30"})
 LIES = ["777", "is 999", "AVG(", "divided by", "Acme"]
@@ -91,11 +91,6 @@ def run_cases(shop, kind, name, named):
                 for hidden in (line[1:] for line in step.expected if line in ("!Finance", "!Twelve", "!No longer")):
                     assert all(hidden not in str(asked.body) for asked in model.asked[before:]), step.text
         assert model.asked
-
-
-@pytest.fixture(scope="module")
-def pattern(tmp_path_factory):
-    return Shop(tmp_path_factory.mktemp("shop") / "home").set_up()
 
 
 def in_both_formats(pattern, folder, name, named):

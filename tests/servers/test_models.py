@@ -7,7 +7,6 @@ import pytest
 
 from conftest import PROGRAM, glossa
 from scripted_model import Refuse, Say, ScriptedModel, Stall, action, analysis, call
-from shop import Shop
 
 LAST_QUARTER = {"from": "2026-07-01", "to": "2026-09-30"}
 UNREADABLE = "Yo dude, show the net revenue for last quarter"
@@ -15,17 +14,6 @@ RIGHT = analysis(measures=["net_revenue"], period=LAST_QUARTER)
 BY_REGION = "SEMANTIC_VIEW(shop.mart.retail METRICS orders.net_revenue DIMENSIONS customers.region)"
 SPREAD = "Yo dude, what is the spread of net revenue over the regions?"
 KINDS = ["openai", "openai_compatible", "anthropic"]
-
-
-@pytest.fixture(scope="module")
-def pattern(tmp_path_factory):
-    return Shop(tmp_path_factory.mktemp("shop") / "home").set_up()
-
-
-@pytest.fixture
-def model():
-    with ScriptedModel() as running:
-        yield running
 
 
 @pytest.fixture
