@@ -1,15 +1,14 @@
 #pragma once
 
-// What each command does once its options are read. Each returns the exit status.
+// The options that commands share. Each command's own are in its file.
 
 #include "app/home.h"
+#include "cli/command_line.h"
 #include "cli/output.h"
-#include "project/load.h"
-#include "server/serve.h"
 
 namespace glossa::cli {
 
-// The options, as typed. Those that a command does not take stay empty.
+// As typed. Those that a command does not take stay empty.
 struct Options {
   std::string home;
   std::string role;
@@ -18,20 +17,16 @@ struct Options {
   std::vector<std::string> arguments;  // files, or the words of a question
   std::string schema;
   std::string now;
-  std::string file;
   std::string agent;
   std::string view;
-  std::int64_t thread = 0;
-  std::string into;
   engines::DataFile reading;
-  bool replace = false;
-  bool append = false;
-  bool plan = false;
-  bool prune = false;
-  std::string domain;
-  bool approve = false;
-  std::size_t limit = 10;
-  server::Options serving;
+
+  // Each lets a command take some of them.
+  void add_common(Command program);
+  void add_schema(Command command);
+  void add_now(Command command);
+  void add_target(Command command);
+  void add_reading(Command command);
 
   // --home, else GLOSSA_HOME, else .glossa.
   std::string home_folder() const;
@@ -44,20 +39,17 @@ struct Options {
 // A name given as the value of `option`.
 Name option_name(const std::string& option, const std::string& value);
 
-int apply_command(const Options& options);
-int ask_command(const Options& options);
-int check_command(const Options& options);
-int demo_command(const Options& options);
-int drift_command(const Options& options);
-int eval_command(const Options& options);
-int embed_command(const Options& options);
-int export_command(const Options& options);
-int import_command(const Options& options);
-int load_command(const Options& options);
-int mcp_command(const Options& options);
-int put_command(const Options& options);
-int search_command(const Options& options);
-int serve_command(const Options& options);
-int sql_command(const Options& options);
+// Each adds the commands of one file.
+void add_ask_commands(Command program, Options& options);
+void add_demo_command(Command program, Options& options);
+void add_eval_commands(Command program, Options& options);
+void add_load_commands(Command program, Options& options);
+void add_mcp_command(Command program, Options& options);
+void add_model_commands(Command program, Options& options);
+void add_ontology_commands(Command program, Options& options);
+void add_project_commands(Command program, Options& options);
+void add_put_command(Command program, Options& options);
+void add_serve_command(Command program, Options& options);
+void add_sql_command(Command program, Options& options);
 
 }  // namespace glossa::cli

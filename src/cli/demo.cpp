@@ -6,6 +6,7 @@
 #include "base/embedded.h"
 #include "cli/commands.h"
 #include "project/apply.h"
+#include "project/load.h"
 
 namespace glossa::cli {
 
@@ -49,8 +50,6 @@ std::string shell_word(const std::string& text) {
   return text.find_first_of(" '\"$`\\!&;|()<>*?#") == std::string::npos ? text : quoted + "'";
 }
 
-}  // namespace
-
 int demo_command(const Options& options) {
   const std::string folder = options.home.empty() ? ".glossa-demo" : options.home;
   app::Home home(folder);
@@ -77,6 +76,13 @@ int demo_command(const Options& options) {
                   "  {0} ask \"monthly orders in 2026\"",
                   shell_word(program_name()) + " --home " + shell_word(folder)));
   return 0;
+}
+
+}  // namespace
+
+void add_demo_command(Command program, Options& options) {
+  program.add("demo", "Set up the example company in a home of its own, and answer sample questions", "glossa demo",
+              [&] { return demo_command(options); });
 }
 
 }  // namespace glossa::cli

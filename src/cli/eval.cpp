@@ -56,10 +56,8 @@ void print_summary(const ResultSet& scores, const std::map<std::string, evals::T
                     total.wrong_with_caveat));
 }
 
-}  // namespace
-
-int eval_command(const Options& options) {
-  const Source source = read_source(options.file);
+int eval_command(const Options& options, const std::string& file) {
+  const Source source = read_source(file);
   const std::vector<evals::Case> cases = within(source, [&] { return evals::read_cases(source); });
   app::Home home(options.home_folder());
 
@@ -82,6 +80,18 @@ int eval_command(const Options& options) {
     print_json_with_rows(dump(summary), scores);
   }
   return 0;
+}
+
+}  // namespace
+
+void add_eval_commands(Command program, Options& options) {
+  auto& file = program.own<std::string>();
+  const Command eval =
+      program.add("eval", "Score a set of questions against their expected results",
+                  "glossa eval questions.jsonl --view sales", [&] { return eval_command(options, file); });
+  eval.option("FILE", file, "JSON Lines, a question a line").required();
+  options.add_target(eval);
+  options.add_now(eval);
 }
 
 }  // namespace glossa::cli

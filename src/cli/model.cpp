@@ -1,4 +1,4 @@
-#include "cli/model.h"
+#include "cli/commands.h"
 
 #include <fmt/format.h>
 
@@ -10,6 +10,17 @@
 
 namespace glossa::cli {
 namespace {
+
+// The options of `glossa model add`, as typed.
+struct NewModel {
+  std::string model;
+  std::string type = "openai_compatible";
+  std::string url;
+  std::string key_variable;
+  std::string name;
+  std::vector<std::string> roles;
+  bool make_default = false;
+};
 
 std::string literal(const std::string& text) { return sql::quote_string(text, sql::Dialect::Snowflake); }
 
@@ -27,8 +38,6 @@ std::string key_of(const NewModel& model) {
   throw invalid(model.key_variable.empty() ? variable + " is not set" : "the variable that --key-env names is not set")
       .hint("put the API key in an environment variable, and pass that variable's name with --key-env");
 }
-
-}  // namespace
 
 int add_model_command(const Options& options, const NewModel& model) {
   const std::string key = key_of(model);
@@ -67,6 +76,25 @@ int add_model_command(const Options& options, const NewModel& model) {
   if (model.roles.empty())
     print_note(fmt::format("For other roles: GRANT USAGE ON CONNECTION {} TO ROLE ...", show_identifier(name)));
   return 0;
+}
+
+}  // namespace
+
+void add_model_commands(Command program, Options& options) {
+  auto& model = program.own<NewModel>();
+  const Command add = program.add_group("model", "Add a language model")
+                          .add("add", "Add a model, or change one; the first becomes the default",
+                               "glossa model add qwen3 --url http://localhost:11434/v1",
+                               [&] { return add_model_command(options, model); });
+  add.option("MODEL", model.model, "What its server calls it").required();
+  add.option("--type", model.type, "The API that the server speaks")
+      .one_of({"openai", "anthropic", "openai_compatible"})
+      .with_default_shown();
+  add.option("--url", model.url, "Up to and with /v1; openai and anthropic have their own").shown_as("URL");
+  add.option("--key-env", model.key_variable, "The environment variable that holds the API key").shown_as("NAME");
+  add.option("--name", model.name, "The connection's name (else MODEL)").shown_as("NAME");
+  add.option("--grant", model.roles, "A role that may use it too").shown_as("ROLE");
+  add.flag("--default", model.make_default, "Make it the default even if there is one");
 }
 
 }  // namespace glossa::cli

@@ -13,13 +13,20 @@
 #include "session/ontology.h"
 
 namespace glossa::cli {
+namespace {
 
 using session::Context;
 
-int drift_command(const Options& options) {
+struct OntologyOptions {
+  std::string domain;
+  bool approve = false;
+  bool plan = false;
+};
+
+int drift_command(const Options& options, const OntologyOptions& own) {
   app::Home home(options.home_folder());
   Context context(home.services(), options.caller(), Context::Mode::Read);
-  const std::vector<project::Finding> findings = project::find_drift(context, options.domain);
+  const std::vector<project::Finding> findings = project::find_drift(context, own.domain);
   ResultSet table = session::text_columns({"severity", "type", "node", "view", "message"});
   std::map<project::Finding::Severity, int> counts;
   for (const project::Finding& one : findings) {
@@ -39,12 +46,12 @@ int drift_command(const Options& options) {
   return counts[Blocker] > 0 ? 1 : 0;
 }
 
-int import_command(const Options& options) {
+int import_command(const Options& options, const OntologyOptions& own) {
   app::Home home(options.home_folder());
   Context context(home.services(), options.caller(), Context::Mode::Write);
   const ResultSet report =
-      project::import_ontology(context, options.arguments, {options.domain, options.approve, options.reading});
-  if (!options.plan) context.commit();
+      project::import_ontology(context, options.arguments, {own.domain, own.approve, options.reading});
+  if (!own.plan) context.commit();
   print_result(report, options.format);
   print_warnings(context.warnings());
 
@@ -58,8 +65,8 @@ int import_command(const Options& options) {
   parts.reserve(counts.size());
   for (const auto& [action, count] : counts) parts.push_back(fmt::format("{} {}", count, action));
   print_note(parts.empty() ? "There is nothing to import." : enumerate(parts) + ".");
-  if (options.plan) print_note("This is a preview: nothing was changed.");
-  if (!options.plan && drafted) {
+  if (own.plan) print_note("This is a preview: nothing was changed.");
+  if (!own.plan && drafted) {
     print_note(
         "Drafts take effect once approved: see SYSTEM$APPROVE_ALL_ONTOLOGY_TERMS, _RELATIONSHIPS and _ASSETS, or "
         "--approve.");
@@ -78,17 +85,47 @@ int embed_command(const Options& options) {
   return 0;
 }
 
-int export_command(const Options& options) {
+int export_command(const Options& options, const OntologyOptions& own) {
   app::Home home(options.home_folder());
   const Context context(home.services(), options.caller(), Context::Mode::Read);
-  const auto domains = options.domain.empty() ? ontology::readable_domains(context.access())
-                                              : std::vector{&ontology::find_domain(context.access(), options.domain)};
+  const auto domains = own.domain.empty() ? ontology::readable_domains(context.access())
+                                          : std::vector{&ontology::find_domain(context.access(), own.domain)};
   if (options.format == Format::Table) {
     print(ontology::print_file(context.access(), domains));
   } else {
     print_result(project::to_table(context.access(), domains), options.format);
   }
   return 0;
+}
+
+}  // namespace
+
+void add_ontology_commands(Command program, Options& options) {
+  auto& own = program.own<OntologyOptions>();
+  const Command group = program.add_group("ontology", "Import, export or embed the ontology");
+  const Command in =
+      group.add("import", "Draft nodes and links from other catalogs and from semantic views",
+                "glossa ontology import glossary.csv --domain sales", [&] { return import_command(options, own); });
+  in.option("SOURCE", options.arguments,
+            "Data files, DataHub YAML, a dbt manifest; or a table or semantic view by name")
+      .required();
+  in.option("--domain", own.domain, "Put every node in this domain").shown_as("NAME");
+  in.flag("--plan,--preview", own.plan, "Show the changes without making them");
+  in.flag("--approve", own.approve, "Approve them too, where the role may");
+  options.add_reading(in);
+  options.add_schema(in);
+  group.add("embed", "Download the embedding model and embed the nodes, so that search goes by meaning too",
+            "glossa ontology embed", [&] { return embed_command(options); });
+  group
+      .add("export", "Print what the role can read: as the YAML that apply reads, or with --format csv as a table",
+           "glossa ontology export --domain sales", [&] { return export_command(options, own); })
+      .option("--domain", own.domain, "Only this domain")
+      .shown_as("NAME");
+  program
+      .add("drift", "Compare the ontology with the semantic views; fail if a bound formula disagrees", "glossa drift",
+           [&] { return drift_command(options, own); })
+      .option("--domain", own.domain, "Only the findings about this domain")
+      .shown_as("NAME");
 }
 
 }  // namespace glossa::cli

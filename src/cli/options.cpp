@@ -11,6 +11,40 @@ Name option_name(const std::string& option, const std::string& value) {
   return {within(source, [&] { return sql::parse_name(source); }).parts};
 }
 
+void Options::add_common(Command program) {
+  const auto filled = [](const std::string& value) { return value.empty() ? "it is empty" : ""; };
+  program.option("--home", home, "The folder that holds everything (else GLOSSA_HOME, else .glossa)")
+      .shown_as("DIR")
+      .checked(filled);
+  program.option("--role", role, "Act with exactly this role (else ACCOUNTADMIN)").shown_as("ROLE").checked(filled);
+  const auto take_format = [this](const std::string& name) {
+    format = name == "json" ? Format::Json : name == "csv" ? Format::Csv : Format::Table;
+  };
+  program.option("--format", std::function(take_format), "How results are printed").one_of({"table", "json", "csv"});
+}
+
+void Options::add_schema(Command command) {
+  command.option("--schema", schema, "The schema of names that give none").shown_as("DB.SCHEMA");
+}
+
+void Options::add_now(Command command) {
+  command.option("--now", now, "The moment that stands for now")
+      .shown_as("TIMESTAMP")
+      .checked([](const std::string& text) {
+        return Timestamp::parse(text) ? "" : "write it as 2026-11-18 or 2026-11-18T10:00:00";
+      });
+}
+
+void Options::add_target(Command command) {
+  const Option named = command.option("--agent", agent, "The agent to ask").shown_as("NAME");
+  command.option("--view", view, "The semantic view to ask, without the ontology").shown_as("NAME").excludes(named);
+}
+
+void Options::add_reading(Command command) {
+  command.option("--encoding", reading.encoding, "Of text files").one_of({"utf-8", "utf-16", "latin-1"});
+  command.option("--sheet", reading.sheet, "Of a workbook that has several").shown_as("NAME");
+}
+
 std::string Options::home_folder() const {
   const char* variable = std::getenv("GLOSSA_HOME");
   return !home.empty() ? home : variable != nullptr && *variable != '\0' ? variable : ".glossa";

@@ -1,28 +1,18 @@
-// The commands that take files in.
+// The commands that take definitions in.
 
 #include "cli/commands.h"
 #include "project/apply.h"
 #include "project/check.h"
 
 namespace glossa::cli {
+namespace {
 
 using session::Context;
 
-int load_command(const Options& options) {
-  using Rows = project::LoadOptions::Rows;
-  const project::LoadOptions load{option_name("--into", options.into),
-                                  options.replace  ? Rows::Replace
-                                  : options.append ? Rows::Append
-                                                   : Rows::Default,
-                                  options.reading};
-  app::Home home(options.home_folder());
-  Context context(home.services(), options.caller(), Context::Mode::Write);
-  const ResultSet report = project::load(context, options.arguments, load);
-  context.commit();
-  print_result(report, options.format);
-  print_warnings(context.warnings());
-  return 0;
-}
+struct Applying {
+  bool plan = false;
+  bool prune = false;
+};
 
 int check_command(const Options& options) {
   ResultSet report = session::text_columns({"file", "kind", "name", "status", "message"});
@@ -40,16 +30,35 @@ int check_command(const Options& options) {
   return status;
 }
 
-int apply_command(const Options& options) {
+int apply_command(const Options& options, const Applying& applying) {
   app::Home home(options.home_folder());
   Context context(home.services(), options.caller(), Context::Mode::Apply);
-  const ResultSet changes = project::apply(context, options.arguments, options.prune);
-  if (!options.plan) context.commit();
+  const ResultSet changes = project::apply(context, options.arguments, applying.prune);
+  if (!applying.plan) context.commit();
   if (!changes.rows.empty() || options.format != Format::Table) print_result(changes, options.format);
   print_warnings(context.warnings());
   if (changes.rows.empty()) print_note("Nothing to change.");
-  if (!changes.rows.empty() && options.plan) print_note("This is the plan: nothing was changed.");
+  if (!changes.rows.empty() && applying.plan) print_note("This is the plan: nothing was changed.");
   return 0;
+}
+
+}  // namespace
+
+void add_project_commands(Command program, Options& options) {
+  program
+      .add("check", "Validate semantic views, ontologies and agents, without data", "glossa check project/",
+           [&] { return check_command(options); })
+      .option("PATH", options.arguments, "Files, or folders of them")
+      .required();
+
+  auto& applying = program.own<Applying>();
+  const Command apply =
+      program.add("apply", "Create or update what SQL and YAML files define, all or nothing",
+                  "glossa apply project/ --schema shop.sales", [&] { return apply_command(options, applying); });
+  apply.option("PATH", options.arguments, "Files, or folders of them").required();
+  options.add_schema(apply);
+  apply.flag("--plan", applying.plan, "Show the changes without making them");
+  apply.flag("--prune", applying.prune, "Drop what these paths once defined and no longer do");
 }
 
 }  // namespace glossa::cli

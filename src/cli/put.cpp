@@ -5,9 +5,10 @@
 #include "session/stages.h"
 
 namespace glossa::cli {
+namespace {
 
-int put_command(const Options& options) {
-  session::StagePath folder = session::parse_stage_path(options.into);
+int put_command(const Options& options, const std::string& into) {
+  session::StagePath folder = session::parse_stage_path(into);
   if (!folder.path.empty() && !folder.path.ends_with('/')) folder.path += '/';
   app::Home home(options.home_folder());
   session::Context context(home.services(), options.caller(), session::Context::Mode::Write);
@@ -23,6 +24,17 @@ int put_command(const Options& options) {
   context.commit();
   print_result(report, options.format);
   return 0;
+}
+
+}  // namespace
+
+void add_put_command(Command program, Options& options) {
+  auto& into = program.own<std::string>();
+  const Command put =
+      program.add("put", "Put the files of semantic models on a stage",
+                  "glossa put sales.yaml --into @shop.sales.models", [&] { return put_command(options, into); });
+  put.option("FILE", options.arguments, "Text files").required();
+  put.option("--into", into, "A stage, or a folder on one").shown_as("@STAGE[/FOLDER]").required();
 }
 
 }  // namespace glossa::cli

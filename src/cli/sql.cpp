@@ -34,20 +34,29 @@ void run_prompt(session::Session& session, Format format) {
   }
 }
 
-}  // namespace
-
-int sql_command(const Options& options) {
+int sql_command(const Options& options, const std::string& file) {
   app::Home home(options.home_folder());
   session::Session session(home.services(), options.caller());
   if (!options.arguments.empty()) {
     run_script(session, {"<sql>", options.text()}, options.format);
-  } else if (options.file.empty() && is_interactive()) {
+  } else if (file.empty() && is_interactive()) {
     run_prompt(session, options.format);
   } else {
-    run_script(session, read_source(options.file.empty() || options.file == "-" ? "/dev/stdin" : options.file),
-               options.format);
+    run_script(session, read_source(file.empty() || file == "-" ? "/dev/stdin" : file), options.format);
   }
   return 0;
+}
+
+}  // namespace
+
+void add_sql_command(Command program, Options& options) {
+  auto& file = program.own<std::string>();
+  const Command sql = program.add("sql", "Run SQL statements; with none, read them from a prompt or standard input",
+                                  "glossa sql \"SHOW SEMANTIC VIEWS\"", [&] { return sql_command(options, file); });
+  const Option text = sql.option("TEXT", options.arguments, "Statements");
+  sql.option("-f,--file", file, "A file of statements").shown_as("FILE").excludes(text);
+  options.add_schema(sql);
+  options.add_now(sql);
 }
 
 }  // namespace glossa::cli
