@@ -23,6 +23,7 @@ dependencies:
   - libboost-headers=1.91
   - openssl=3
   - libcurl=8
+  - libpq=18
   - libsodium=1.0
   - onnxruntime-cpp=1.24=*cpu
   - expat=2
