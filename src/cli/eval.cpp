@@ -1,19 +1,12 @@
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include "base/json.h"
 #include "cli/commands.h"
+#include "cli/progress.h"
 #include "evals/score.h"
 
 namespace glossa::cli {
 namespace {
-
-void show_progress(std::size_t done, std::size_t total) {
-  constexpr std::size_t kWidth = 30;
-  if (::isatty(STDERR_FILENO) == 0) return;
-  fmt::print(stderr, "\r\x1B[K");
-  if (done < total) fmt::print(stderr, "[{:<{}}] {}/{}", std::string(kWidth * done / total, '#'), kWidth, done, total);
-}
 
 evals::Score run_case(app::Home& home, const Options& options, const evals::Case& asked) {
   session::Caller caller = options.caller();
@@ -64,13 +57,15 @@ int eval_command(const Options& options, const std::string& file) {
   ResultSet scores = session::text_columns({"id", "kind", "verdict", "question", "reason"});
   std::map<std::string, evals::Tally> kinds;
   evals::Tally total;
+  ProgressBar progress;
   for (const evals::Case& asked : cases) {
     const evals::Score score = run_case(home, options, asked);
     scores.rows.push_back({asked.id, asked.kind, std::string(show(score.verdict)), asked.question, score.reason});
     kinds[asked.kind].add(asked, score);
     total.add(asked, score);
-    show_progress(scores.rows.size(), cases.size());
+    progress.count(scores.rows.size(), cases.size());
   }
+  progress.clear();
 
   if (options.format == Format::Table) print_summary(scores, kinds, total);
   if (options.format == Format::Csv) print_result(scores, Format::Csv);

@@ -1,6 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
 
 #include "base/error.h"
 #include "engines/duckdb.h"
@@ -17,6 +21,13 @@ struct DataFile {
   std::string date_format;  // as for strptime
   std::string sheet;        // of a workbook
   char delimiter = 0;       // 0 to find it out
+  int header_row = 0;       // counted from 1; 0 to find it out
+  bool no_header = false;
+  int footer_rows = -1;                   // rows to leave out at the end; -1 to find it out
+  std::vector<std::string> nulls;         // texts that stand for a missing value
+  std::vector<std::string> text_columns;  // headers of the columns that stay text, whatever they hold
+  std::function<void(double)> progress;   // told the share that is done, on any thread but one call at a time
+  std::stop_token cancelled;
 };
 
 struct Selection {

@@ -25,7 +25,8 @@ struct Settings {
   Callback callback;
   std::string warehouse;  // if set, the query waits while `concurrency` of that warehouse's are running
   int concurrency = 8;
-  int queued_seconds = 0;  // the longest wait; 0 for as long as `seconds`
+  int queued_seconds = 0;                // the longest wait; 0 for as long as `seconds`
+  std::function<void(double)> progress;  // told the share that is done now and then, on another thread
 };
 
 // What work throws when it is cancelled.
@@ -40,6 +41,8 @@ class DuckDb {
 
   // Runs one statement. The engine's failures, and passing a limit, are Errors.
   ResultSet run(const std::string& sql, const Settings& settings = {}) const;
+
+  const std::string& scratch() const;
 
  private:
   struct Instance;

@@ -18,4 +18,13 @@ struct LoadOptions {
 // Gives a row for each file: its table, the rows added and the rows that the table now has.
 ResultSet load(session::Context& context, const std::vector<std::string>& paths, const LoadOptions& options);
 
+// A data file that came over the network.
+struct Upload {
+  std::string name;  // as its sender called it; a folder in it is ignored
+  std::string_view bytes;
+};
+
+// The same as load(). The report, warnings and errors call each file by its name.
+ResultSet load_uploads(session::Context& context, const std::vector<Upload>& uploads, const LoadOptions& options);
+
 }  // namespace glossa::project
