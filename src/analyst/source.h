@@ -21,7 +21,8 @@ struct Tool {
   // In place of `view`: a model on a stage, as @stage/path, or a model's YAML.
   std::string model_file;
   std::string model_text;
-  bool sql_only = false;  // queries are planned, checked and bound, and not run
+  bool sql_only = false;        // queries are planned, checked and bound, and not run
+  bool hides_verified = false;  // the view is asked as if it had no verified queries, so that they can test it
 };
 
 // What a tool asks.

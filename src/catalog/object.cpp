@@ -21,7 +21,7 @@ std::span<const KindInfo> kinds() {
        Database,
        {"USAGE", "MONITOR", "CREATE TABLE", "CREATE VIEW", "CREATE SEMANTIC VIEW", "CREATE AGENT",
         "CREATE CORTEX CONTEXT", "CREATE STAGE", "CREATE SECRET", "CREATE FUNCTION", "CREATE EXTERNAL MCP SERVER",
-        "CREATE MCP SERVER"}},
+        "CREATE MCP SERVER", "CREATE EVAL SUITE"}},
       {Table, "TABLE", "Table", Schema, {"SELECT", "INSERT", "UPDATE", "DELETE", "TRUNCATE", "REFERENCES"}},
       {View, "VIEW", "View", Schema, {"SELECT", "REFERENCES"}},
       {SemanticView, "SEMANTIC VIEW", "Semantic view", Schema, {"SELECT", "REFERENCES", "MONITOR"}},
@@ -36,6 +36,7 @@ std::span<const KindInfo> kinds() {
       {Secret, "SECRET", "Secret", Schema, {"USAGE"}},
       {Connection, "CONNECTION", "Connection", Account, {"USAGE"}},
       {Function, "FUNCTION", "Function", Schema, {"USAGE"}},
+      {EvalSuite, "EVAL SUITE", "Eval suite", Schema, {"USAGE", "MODIFY", "MONITOR"}},
       {McpServer, "EXTERNAL MCP SERVER", "External MCP server", Schema, {"USAGE"}},
       {HostedMcpServer, "MCP SERVER", "MCP server", Schema, {"USAGE", "MODIFY"}},
   };

@@ -39,6 +39,7 @@ enum class Kind {
   Secret,
   Connection,
   Function,
+  EvalSuite,
   McpServer,        // another program's, which agents call
   HostedMcpServer,  // a choice of tools that Glossa serves
 };

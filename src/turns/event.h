@@ -105,6 +105,7 @@ struct Reply {
   bool model_written = false;  // the prose is a model's
   Ending ending = Ending::Completed;
   ErrorKind fault = ErrorKind::Failed;  // of the outcome Error
+  std::vector<std::string> missing;     // of a Decline: the phrases that nothing defines, or nothing computes
 };
 
 using Event = std::variant<Started, Status, ToolCall, ToolResult, Interpretation, Citation, Table, TextDelta,
