@@ -46,6 +46,13 @@ struct Window {
   std::optional<Frame> frame;
 };
 
+// A column of a table in a remote engine, in that engine's terms.
+struct StoredColumn {
+  std::string name;
+  std::string type;       // as the engine prints it: "uuid", "character varying(20)", "array(bigint)"
+  bool collated = false;  // it has a collation of its own, which may take different texts for equal
+};
+
 // Or, And, Add and Concat take two or more operands, so that a long chain makes a flat tree.
 enum class Op {
   Or,
@@ -116,6 +123,7 @@ struct Expr {
     bool has_column = false;
     bool has_aggregate = false;
     bool has_window = false;
+    std::shared_ptr<const StoredColumn> stored;  // of a Column of a remote table
   } bound;
 };
 

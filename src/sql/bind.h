@@ -17,6 +17,8 @@ struct Relation {
   Columns columns;
   QueryPtr view;               // a view's query, already bound with its owner's rights
   bool semantic_view = false;  // the binder rewrites the SELECT around it into a SemanticClause
+
+  std::vector<StoredColumn> stored_columns;  // of a table in a remote engine: one for each of `columns`
 };
 
 // What CURRENT_DATE, CURRENT_ROLE() and their kin give. The binder writes them into the tree as literals.

@@ -8,6 +8,12 @@ enum class Dialect {
   Snowflake,   // what users read and write: laid out on several lines, and parsed back to the same tree
   DuckDb,      // needs a bound tree; gives Snowflake's results
   DuckDbWide,  // the same, but slower: it computes in 38 digits where DuckDb overflows at 18
+
+  // These too need a bound tree and give Snowflake's results, in a session whose time zone is the caller's.
+  // What an engine lacks, or would compute differently, is an Unsupported error that names it.
+  Postgres,
+  Trino,
+  RemoteSnowflake,
 };
 
 std::string render(const Query& query, Dialect dialect);

@@ -17,6 +17,7 @@ struct Input {
   Columns columns;
   std::vector<std::string> stored_names;  // of a stored table's columns; other columns go by position
   bool from_function = false;
+  std::shared_ptr<const std::vector<StoredColumn>> remote;  // if the table is in a remote engine
 };
 
 // A column that an expression can name.

@@ -88,6 +88,7 @@ ExprPtr read_field(const Field& field, Span span) {
   read.name.parts.push_back(input.engine_name);
   read.name.parts.push_back(input.stored_names.empty() ? output_name(field.position)
                                                        : input.stored_names[field.position]);
+  if (input.remote) read.bound.stored = {input.remote, &input.remote->at(field.position)};
   return seal(std::move(read), field.column().type);
 }
 

@@ -109,6 +109,10 @@ TableRefPtr Binder::relation(const TableRef& table, Relation relation, Scope& sc
   Input input{.columns = std::move(relation.columns)};
   input.stored_names.reserve(input.columns.size());
   for (const Column& column : input.columns) input.stored_names.push_back(column.name);
+  if (!relation.stored_columns.empty()) {
+    for (auto [name, column] : std::views::zip(input.stored_names, relation.stored_columns)) name = column.name;
+    input.remote = share(std::move(relation.stored_columns));
+  }
   return add_input(table, {.kind = Kind::Stored, .name = std::move(relation.stored)}, std::move(input), scope);
 }
 
