@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <deque>
 
 #include "reader/reader.h"
@@ -40,6 +41,7 @@ struct ValueIndex {
   std::vector<reader::DimensionValues> values;
   std::vector<semantic::MemberId> unindexed;
   std::shared_ptr<const reader::Vocabulary> vocabulary;
+  std::optional<std::chrono::steady_clock::time_point> expires;  // if the values are from a remote engine
 };
 
 // By the catalog's version, role and model. Thread-safe.

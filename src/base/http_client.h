@@ -38,6 +38,7 @@ struct Request {
   Deadline deadline = after(std::chrono::seconds(60));
   std::size_t max_bytes = std::size_t{16} << 20;  // of the response's body, streamed or not
   std::stop_token cancelled;
+  std::string authorities;  // certificates in PEM to trust in place of the system's
   // Only for a request with no headers and no body, so that no credential can reach a second host. A redirect from
   // https to http is never followed.
   bool follow_redirects = false;

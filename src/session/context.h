@@ -29,10 +29,16 @@ struct Caller {
   std::map<std::string, std::string> parameters;  // see parameters.h
 };
 
-// A query whose every object was authorized, and the data files that it reads.
+struct RemoteFindings;
+
+// A query whose every object was authorized, and the data that it reads.
 struct Bound {
   sql::QueryPtr query;
-  std::set<std::string> files;
+  std::set<std::string> files;  // of embedded tables; a remote table is "@" and its id
+  // Of remote data: bound queries of one count each, which the same statement must find to be 0.
+  std::vector<sql::QueryPtr> key_checks;
+  // Binds it anew, after a run has found that remote data is not as this assumed.
+  std::function<Bound()> again;
 };
 
 // One request: a caller, one snapshot of the catalog, and the only door to data. For one thread.
@@ -70,6 +76,10 @@ class Context {
   ResultSet run(const Bound& bound);
   // The first column as text, computed once for each version of the data that it reads.
   std::vector<std::string> remembered(const Bound& bound);
+  // The caller's deadline, time zone and cancellation, for what runs in an engine without being bound.
+  engines::Settings limits() const { return settings({}); }
+  // What this request has learned of remote data.
+  RemoteFindings& remote();
   // A new version of a table's data: the query's rows, or none.
   engines::TableFile write_table(const Columns& columns, const Bound& rows);
 
@@ -92,6 +102,7 @@ class Context {
   std::optional<catalog::Transaction> transaction_;
   std::optional<catalog::Access> access_;
   int timeout_ = 0;
+  std::shared_ptr<RemoteFindings> remote_;
   Warnings warnings_;
 };
 

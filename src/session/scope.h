@@ -55,6 +55,7 @@ class Scope final : public sql::Resolver {
   int depth_ = 0;
   std::shared_ptr<int> expansions_ = std::make_shared<int>(0);
   std::set<std::string> files_;
+  std::vector<sql::QueryPtr> key_checks_;  // see Bound
   std::map<std::vector<std::string>, std::vector<std::string>> stored_names_;  // of stored_as(), by base table
 };
 

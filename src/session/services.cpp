@@ -2,6 +2,8 @@
 
 namespace glossa::session {
 
+Services::Services(const std::string& home) : folder(home), catalog(home), memo(home), engine(home + "/tables") {}
+
 void Services::sweep() {
   catalog.when_settled([&](const catalog::Snapshot& latest) {
     std::set<std::string> needed;

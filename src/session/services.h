@@ -8,12 +8,16 @@
 #include "semantic/view.h"
 #include "session/registry.h"
 
+namespace glossa::engines {
+class RemotePool;
+}
+
 namespace glossa::session {
 
 // What all sessions on one home share. Thread-safe once the registry is complete.
 struct Services {
   // The folder, and `tables` inside it, must exist.
-  explicit Services(const std::string& home) : folder(home), catalog(home), memo(home), engine(home + "/tables") {}
+  explicit Services(const std::string& home);
 
   // Deletes the data files that no snapshot needs, unless someone may still be using them.
   void sweep();
@@ -22,6 +26,7 @@ struct Services {
   catalog::Catalog catalog;
   catalog::Memo memo;
   engines::Embedded engine;
+  std::shared_ptr<engines::RemotePool> remotes;
   Registry registry = built_in_statements();
   ontology::Library ontology{catalog};
   ontology::Meanings meanings{folder};
