@@ -20,6 +20,7 @@ struct Target {
 struct Run {
   Target target;
   agent::Request request;
+  std::map<std::string, std::string> variables;  // the session's attributes for this run, which policies read
   // A thread of the caller's, which then supplies the earlier questions and keeps this one; 0 for none.
   std::int64_t thread = 0;
   std::optional<std::int64_t> parent;  // the turn that this one follows: 0 for none, absent for the thread's latest

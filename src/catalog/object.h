@@ -35,6 +35,9 @@ enum class Kind {
   Context,
   User,
   Token,  // of a user
+  RowAccessPolicy,
+  MaskingPolicy,
+  PolicyReference,  // from a table or view to a policy that protects it
   Stage,
   Secret,
   Connection,

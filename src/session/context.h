@@ -27,8 +27,12 @@ struct Caller {
   std::stop_token cancelled;     // ends whatever runs for this caller
   Credential credential;
   std::map<std::string, std::string> parameters;  // see parameters.h
+  std::map<std::string, std::string> attributes;  // for SYS_CONTEXT; each is set once
+  std::map<std::string, std::string> variables;   // for GETVARIABLE
+  bool through_agent = false;                     // within a run
 };
 
+struct PolicyFindings;
 struct RemoteFindings;
 
 // A query whose every object was authorized, and the data that it reads.
@@ -80,6 +84,8 @@ class Context {
   engines::Settings limits() const { return settings({}); }
   // What this request has learned of remote data.
   RemoteFindings& remote();
+  // The policies that this request has met.
+  PolicyFindings& policies();
   // A new version of a table's data: the query's rows, or none.
   engines::TableFile write_table(const Columns& columns, const Bound& rows);
 
@@ -103,6 +109,7 @@ class Context {
   std::optional<catalog::Access> access_;
   int timeout_ = 0;
   std::shared_ptr<RemoteFindings> remote_;
+  std::shared_ptr<PolicyFindings> policies_;
   Warnings warnings_;
 };
 

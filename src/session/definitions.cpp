@@ -73,7 +73,7 @@ std::optional<Kind> accept_kind(sql::Parser& parser, bool plural) {
   const catalog::KindInfo* longest = nullptr;
   const auto spelling = [&](const catalog::KindInfo& kind) { return std::string(kind.keyword) + (plural ? "S" : ""); };
   for (const catalog::KindInfo& kind : catalog::kinds()) {
-    if (catalog::is_reviewed(kind.kind)) continue;
+    if (catalog::is_reviewed(kind.kind) || kind.kind == Kind::PolicyReference) continue;
     if (parser.at(spelling(kind)) && (longest == nullptr || kind.keyword.size() > longest->keyword.size())) {
       longest = &kind;
     }

@@ -48,6 +48,9 @@ struct Registry {
   std::vector<Statement> statements;
   // Each reads the rest of its CREATE statement.
   std::map<catalog::Kind, std::function<ResultSet(Context&, sql::Parser&, Creation)>> creators;
+  // Each gives the statements that define such an object as it is now: by its full name, with its comment, without a
+  // secret, and with no semicolon after the last. `glossa export` writes them, and `glossa apply` compares them.
+  std::map<catalog::Kind, std::function<std::string(const catalog::Snapshot&, const catalog::Object&)>> printers;
   std::map<std::string, Function> functions;
   std::map<std::string, std::shared_ptr<const ComputedFunction>> computed;
   // The views of each database's INFORMATION_SCHEMA. They hold only what the caller sees.

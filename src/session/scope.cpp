@@ -59,6 +59,8 @@ Scope::Scope(Context& context) : context_(context), access_(context.access()), c
 Scope::Scope(Context& context, catalog::Id role, Namespace current)
     : context_(context), access_(context.snapshot(), role), current_(std::move(current)), depth_(1) {}
 
+const sql::Circumstances& Scope::circumstances() const { return context_.circumstances(); }
+
 Scope Scope::inside(const Object& object, catalog::Id role) const {
   if (depth_ >= kMaxViewDepth || ++*expansions_ > kMaxViewExpansions) {
     throw Error(ErrorKind::Limit,

@@ -5,6 +5,8 @@
 
 namespace glossa::session {
 
+struct PolicySetting;
+
 inline constexpr int kMaxViewDepth = 32;
 inline constexpr int kMaxViewExpansions = 5000;
 
@@ -31,13 +33,15 @@ class Scope final : public sql::Resolver {
   // A stored semantic view, resolved against its tables as they are now. Checks no right on the view itself.
   std::shared_ptr<const semantic::View> load(const catalog::Object& object);
 
-  const sql::Circumstances& circumstances() const override { return context_.circumstances(); }
+  const sql::Circumstances& circumstances() const override;
   sql::Relation relation(const Name& name) override;
   sql::QueryPtr semantic_view(const sql::SemanticClause& clause) override;
   std::optional<Value> session_function(const sql::Expr& call) override;
   std::shared_ptr<const sql::Routine> routine(const Name& name) override;
 
  private:
+  friend class Protection;
+
   Scope inside(const catalog::Object& object, catalog::Id role) const;
   // Binds in `inner`, and counts what that reads as read here.
   sql::QueryPtr bind_in(Scope& inner, const sql::QueryPtr& query);
@@ -53,9 +57,10 @@ class Scope final : public sql::Resolver {
   catalog::Access access_;
   Namespace current_;
   int depth_ = 0;
+  std::shared_ptr<const PolicySetting> policy_;  // within a policy's body
   std::shared_ptr<int> expansions_ = std::make_shared<int>(0);
   std::set<std::string> files_;
-  std::vector<sql::QueryPtr> key_checks_;  // see Bound
+  std::vector<sql::QueryPtr> key_checks_;                                      // see Bound
   std::map<std::vector<std::string>, std::vector<std::string>> stored_names_;  // of stored_as(), by base table
 };
 

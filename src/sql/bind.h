@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 
 #include "sql/ast.h"
 
@@ -29,6 +30,10 @@ struct Circumstances {
   std::string database;  // "" gives NULL
   std::string schema;
   std::string warehouse;
+  std::vector<std::string> roles;                 // `role` and those that it inherits
+  std::map<std::string, std::string> attributes;  // of the session, by their exact names
+  std::map<std::string, std::string> variables;
+  bool through_agent = false;
 };
 
 // The world outside a query. Each call authorizes what it returns, or throws.
