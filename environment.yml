@@ -13,6 +13,7 @@ dependencies:
   # Libraries
   - libduckdb=1.5.1
   - libsqlite=3.54
+  - simdjson=4
   - yaml-cpp=0.8
   - nlohmann_json=3.12
   - libutf8proc=2.11

@@ -219,9 +219,13 @@ turns::Turn Home::run(const session::Caller& caller, Run run, const turns::Obser
     require_tools(context, specification, indexes_, run.target.models.empty());
 
   const Threads threads(context, log_);
-  const turns::Provenance provenance{
-      threads.owner(), caller.user, context.access().role(), object != nullptr ? object->id : 0, run.surface,
-      run.request_id,  run.asked};
+  const turns::Provenance provenance{.origin = {.owner = threads.owner(),
+                                                .role = context.access().role(),
+                                                .target = object != nullptr ? object->id : 0,
+                                                .user = caller.user,
+                                                .surface = run.surface},
+                                     .request_id = run.request_id,
+                                     .asked = run.asked};
   turns::Exchange exchange{.user_message = std::move(run.user_message)};
   if (run.thread != 0) exchange.parent = threads.recall(run.thread, run.parent, run.request);
   turns::Turn turn{.thread = run.new_thread ? threads.create(run.surface).id : run.thread,
@@ -250,7 +254,7 @@ turns::Turn Home::run(const session::Caller& caller, Run run, const turns::Obser
   exchange.grounds = agent::grounds_of(context, object, specification, &turn);
   exchange.client_calls = client_calls_of(turn, run.request);
   if (run.reply_message) exchange.reply_message = run.reply_message();
-  log_.end(turn, exchange);
+  log_.end(turn, provenance, exchange);
   return turn;
 }
 

@@ -30,7 +30,7 @@ struct Run {
   std::string user_message;
   std::function<std::string()> reply_message;
   // For the log:
-  std::string surface;     // cli, agents, analyst, mcp or sql
+  std::string surface;     // cli, agents, analyst, mcp, sql, web or eval
   std::string request_id;  // what feedback refers to
   Timestamp asked = Timestamp::now();
 };

@@ -12,7 +12,7 @@ Access::Access(const Snapshot& snapshot, Id role) : snapshot_(&snapshot), role_(
     if (!roles_.insert(next).second) continue;
     for (const Grant* grant : snapshot.grants_to(next)) {
       const Kind kind = snapshot.at(grant->object).kind;
-      if (kind == Kind::Role || kind == Kind::DatabaseRole) pending.push_back(grant->object);
+      if (kind == Kind::Role || is_snowflake_role(kind)) pending.push_back(grant->object);
     }
   }
 }
@@ -31,7 +31,7 @@ bool Access::may_grant(const Object& object, std::string_view privilege) const {
 }
 
 bool Access::sees(const Object& object) const {
-  if (object.kind == Kind::Account || object.kind == Kind::Role || object.kind == Kind::DatabaseRole) return true;
+  if (object.kind == Kind::Account || object.kind == Kind::Role || is_snowflake_role(object.kind)) return true;
   for (Id container = object.parent; container != kAccount; container = snapshot_->at(container).parent) {
     if (!has(snapshot_->at(container), "USAGE")) return false;
   }

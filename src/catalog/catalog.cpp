@@ -42,6 +42,11 @@ CREATE TABLE history (
 CREATE INDEX history_by_version ON history (version);
 CREATE INDEX history_by_object ON history (object);
 CREATE INDEX history_by_name ON history (folded_name);
+)",
+                                               R"(
+INSERT INTO objects (kind, parent, name) VALUES
+  ('APPLICATION ROLE', 1, 'CORTEX_ANALYST_REQUESTS_ADMIN'), ('APPLICATION ROLE', 1, 'CORTEX_ANALYST_REQUESTS_VIEWER');
+INSERT INTO grants (grantee, object, privilege) SELECT 2, id, 'USAGE' FROM objects WHERE kind = 'APPLICATION ROLE';
 )"},
                                 .durable = true};
 

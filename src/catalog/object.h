@@ -22,6 +22,7 @@ enum class Kind {
   Account,
   Role,
   DatabaseRole,
+  ApplicationRole,
   Warehouse,
   Database,
   Schema,
@@ -29,6 +30,7 @@ enum class Kind {
   View,
   SemanticView,
   Agent,
+  ExternalAgent,  // one that runs elsewhere, and whose log is copied here
   Domain,
   Node,
   Link,  // from a node to another, or to what implements it
@@ -59,6 +61,8 @@ std::span<const KindInfo> kinds();
 const KindInfo& info(Kind kind);
 // Nodes and links change only through review: no SQL statement names one, and none takes a grant.
 inline bool is_reviewed(Kind kind) { return kind == Kind::Node || kind == Kind::Link; }
+// The roles of the SNOWFLAKE database, which are built in and can only be granted.
+inline bool is_snowflake_role(Kind kind) { return kind == Kind::DatabaseRole || kind == Kind::ApplicationRole; }
 
 struct Object {
   Id id = 0;

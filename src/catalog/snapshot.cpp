@@ -53,7 +53,7 @@ std::vector<const Object*> Snapshot::all(Kind kind) const {
 
 Name Snapshot::name_of(const Object& object) const {
   Name name = object.parent > kAccount ? name_of(at(object.parent)) : Name{};
-  if (object.kind == Kind::DatabaseRole) name.parts.emplace_back("SNOWFLAKE");
+  if (is_snowflake_role(object.kind)) name.parts.emplace_back("SNOWFLAKE");
   name.parts.push_back(object.name);
   return name;
 }

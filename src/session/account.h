@@ -8,6 +8,7 @@ namespace glossa::session {
 struct AccountSettings {
   std::string time_zone = "UTC";
   int fiscal_first_month = 1;
+  int turn_retention_days = 0;  // 0 keeps turns for ever
 };
 
 AccountSettings account_settings(const catalog::Snapshot& snapshot);

@@ -92,6 +92,9 @@ class Context {
   catalog::Transaction& edit();
   void commit();
 
+  // Keeps something that a bound query needs alive for as long as this request.
+  void hold(std::shared_ptr<void> resource) { held_.push_back(std::move(resource)); }
+
   Warnings& warnings() { return warnings_; }
   void warn(std::string code, std::string message);
 
@@ -111,6 +114,7 @@ class Context {
   std::shared_ptr<RemoteFindings> remote_;
   std::shared_ptr<PolicyFindings> policies_;
   Warnings warnings_;
+  std::vector<std::shared_ptr<void>> held_;
 };
 
 }  // namespace glossa::session

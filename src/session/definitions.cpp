@@ -21,7 +21,7 @@ Kind expect_kind(sql::Parser& parser, std::string_view verb) {
     throw unsupported(fmt::format("{} {}", verb, info(*kind).keyword), place)
         .hint("use the SYSTEM$..._ONTOLOGY_... functions, or apply an ontology file");
   }
-  if (kind && kind != Kind::Account && kind != Kind::DatabaseRole) return *kind;
+  if (kind && kind != Kind::Account && !is_snowflake_role(*kind)) return *kind;
   const std::vector<std::string> known = {"DATABASE", "SCHEMA", "TABLE", "VIEW",
                                           "SEMANTIC", "AGENT",  "ROLE",  "WAREHOUSE"};
   if (parser.peek().kind == sql::Token::Kind::Word && !nearest(parser.peek().text, known)) {

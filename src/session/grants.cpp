@@ -66,7 +66,7 @@ void read_objects(const Context& context, sql::Parser& parser, Subject& subject)
 
 Subject read_subject(const Context& context, sql::Parser& parser) {
   Subject subject;
-  if (parser.at("ROLE") || parser.at("DATABASE ROLE")) {
+  if (parser.at("ROLE") || parser.at("DATABASE ROLE") || parser.at("APPLICATION ROLE")) {
     subject = {.kind = *accept_kind(parser), .privileges = {"USAGE"}, .span = parser.span()};
     do {
       subject.objects.push_back(&context.find(subject.kind, parser.name()));

@@ -26,7 +26,7 @@ Namespace namespace_of(const catalog::Snapshot& snapshot, const Object& object) 
 }
 
 Name qualify(const Namespace& current, Kind kind, Name name) {
-  if (kind == Kind::DatabaseRole && name.parts.size() == 2 && name.parts[0] == "SNOWFLAKE") {
+  if (is_snowflake_role(kind) && name.parts.size() == 2 && name.parts[0] == "SNOWFLAKE") {
     return {{name.last()}, name.span};
   }
   const std::size_t depth = path_of(kind).size();

@@ -12,6 +12,7 @@ namespace glossa::session {
 
 class Context;
 struct ComputedFunction;
+struct LocalView;
 
 // What stands between CREATE and the body of a definition.
 struct Creation {
@@ -55,6 +56,8 @@ struct Registry {
   std::map<std::string, std::shared_ptr<const ComputedFunction>> computed;
   // The views of each database's INFORMATION_SCHEMA. They hold only what the caller sees.
   std::map<std::string, std::function<ResultSet(Context&, const catalog::Object& database)>> information_schema;
+  // The views of SNOWFLAKE.LOCAL.
+  std::map<std::string, std::shared_ptr<const LocalView>> local_views;
 
   // Under both DESCRIBE and DESC.
   void add_describe(std::string_view what, const std::function<ResultSet(Context&, sql::Parser&)>& run);

@@ -88,6 +88,7 @@ struct Usage {
   std::int64_t output_tokens = 0;
   std::int64_t cached_tokens = 0;
   bool orchestrates = false;  // as opposed to a call that a tool made
+  std::int64_t cost = 0;      // in trillionths of the currency that the prices are in
 };
 
 // The last event.
@@ -105,6 +106,7 @@ struct Reply {
   bool model_written = false;  // the prose is a model's
   Ending ending = Ending::Completed;
   ErrorKind fault = ErrorKind::Failed;  // of the outcome Error
+  std::string code;                     // likewise: Error::code()
   std::vector<std::string> missing;     // of a Decline: the phrases that nothing defines, or nothing computes
 };
 
@@ -113,6 +115,16 @@ using Event = std::variant<Started, Status, ToolCall, ToolResult, Interpretation
 using Sink = std::function<void(Event)>;
 // Sees the events of a run, on the run's thread, and must not throw.
 using Observer = std::function<void(const Event&)>;
+
+// What a run spent time on: a call of a tool or of a model.
+struct Step {
+  std::string call;  // the tool call's id; "" for a model's
+  Timestamp started;
+  Timestamp ended;  // unset while it runs
+  bool failed = false;
+  std::string sql;         // that the tool wrote
+  std::int64_t rows = -1;  // that the SQL gave; -1 if it was not run
+};
 
 // One question and the events of its run, gathered.
 struct Turn {
@@ -130,6 +142,8 @@ struct Turn {
   std::vector<Usage> usage;
   Warnings warnings;
   Reply reply;
+  std::vector<Step> steps;  // in the order of `tools` and of `usage`
+  Timestamp latest;         // when the last event came, or the run began
 
   void add(Event event);
 };

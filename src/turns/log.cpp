@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <mutex>
+
 #include "base/json.h"
+#include "catalog/sqlite.h"
 
 namespace glossa::turns {
 namespace {
@@ -68,50 +71,65 @@ Thread read_thread(const Sqlite::Rows& row) {
 
 }  // namespace
 
-Sqlite& Log::database() {
-  if (!database_) database_.emplace(path_, kFormat);
-  return *database_;
-}
+class Store {
+ public:
+  explicit Store(std::string path) : path_(std::move(path)) {}
 
-void Log::insert(Turn& turn, const Provenance& provenance, std::int64_t parent, std::int64_t ended) {
+  Sqlite& database() {
+    if (!database_) database_.emplace(path_, kFormat);
+    return *database_;
+  }
+  void insert(Turn& turn, const Provenance& provenance, std::int64_t parent, std::int64_t ended);
+
+  std::mutex mutex;
+
+ private:
+  std::string path_;
+  std::optional<Sqlite> database_;
+};
+
+Log::Log(const std::string& folder) : store_(std::make_shared<Store>(folder + "/turns.db")) {}
+
+void Store::insert(Turn& turn, const Provenance& provenance, std::int64_t parent, std::int64_t ended) {
+  const Origin& origin = provenance.origin;
   turn.id = database().integer(
       "INSERT INTO turns VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
-      {turn.thread, parent, provenance.owner, provenance.user, provenance.role, provenance.target, provenance.surface,
+      {turn.thread, parent, origin.owner, origin.user, origin.role, origin.target, origin.surface,
        provenance.request_id, provenance.asked.micros, ended, turn.now.micros, turn.question, show(turn.reply.outcome),
        std::int64_t{turn.reply.follows_up}, turn.table.sql, details(turn)});
 }
 
 void Log::record(Turn& turn, const Provenance& provenance) {
-  const std::scoped_lock guard(mutex_);
-  insert(turn, provenance, 0, Timestamp::now().micros);
+  const std::scoped_lock guard(store_->mutex);
+  store_->insert(turn, provenance, 0, Timestamp::now().micros);
 }
 
 void Log::begin(Turn& turn, const Provenance& provenance, const Exchange& exchange) {
-  const std::scoped_lock guard(mutex_);
-  atomically(database(), [&] {
-    insert(turn, provenance, exchange.parent, 0);
-    database().execute("INSERT INTO exchanges SELECT ?, id, ?, '', '', ?, '' FROM threads WHERE id = ?",
-                       {turn.id, exchange.grounds, exchange.user_message, turn.thread});
+  const std::scoped_lock guard(store_->mutex);
+  atomically(store_->database(), [&] {
+    store_->insert(turn, provenance, exchange.parent, 0);
+    store_->database().execute("INSERT INTO exchanges SELECT ?, id, ?, '', '', ?, '' FROM threads WHERE id = ?",
+                               {turn.id, exchange.grounds, exchange.user_message, turn.thread});
   });
 }
 
-void Log::end(const Turn& turn, const Exchange& exchange) {
+void Log::end(const Turn& turn, const Provenance&, const Exchange& exchange) {
   const std::int64_t now = Timestamp::now().micros;
-  const std::scoped_lock guard(mutex_);
-  atomically(database(), [&] {
-    database().execute(
+  const std::scoped_lock guard(store_->mutex);
+  atomically(store_->database(), [&] {
+    store_->database().execute(
         "UPDATE turns SET ended_at = ?, outcome = ?, follows_up = ?, sql = ?, details = ? WHERE id = ?",
         {now, show(turn.reply.outcome), std::int64_t{turn.reply.follows_up}, turn.table.sql, details(turn), turn.id});
-    database().execute(
+    store_->database().execute(
         "UPDATE exchanges SET grounds = ?, client_calls = ?, reply = ?, reply_message = ? WHERE turn = ?",
         {exchange.grounds, exchange.client_calls, turn.reply.text, exchange.reply_message, turn.id});
-    database().execute("UPDATE threads SET updated_at = ? WHERE id = ?", {now, turn.thread});
+    store_->database().execute("UPDATE threads SET updated_at = ? WHERE id = ?", {now, turn.thread});
   });
 }
 
 std::vector<Answered> Log::answered(catalog::Id owner, catalog::Id role, std::size_t limit) {
-  const std::scoped_lock guard(mutex_);
-  auto row = database().select(
+  const std::scoped_lock guard(store_->mutex);
+  auto row = store_->database().select(
       "SELECT question, sql, max(id) FROM (SELECT * FROM turns WHERE owner = ? AND role = ? AND outcome = 'answer' "
       "AND NOT follows_up ORDER BY id DESC LIMIT ?) GROUP BY question ORDER BY 3 DESC",
       {owner, role, static_cast<std::int64_t>(limit)});
@@ -121,10 +139,10 @@ std::vector<Answered> Log::answered(catalog::Id owner, catalog::Id role, std::si
 }
 
 void Log::add(const Feedback& feedback) {
-  const std::scoped_lock guard(mutex_);
+  const std::scoped_lock guard(store_->mutex);
   std::int64_t turn = 0;
   if (!feedback.request_id.empty()) {
-    turn = database().integer(
+    turn = store_->database().integer(
         "SELECT coalesce(max(id), 0) FROM turns WHERE request_id = ?1 AND request_id != '' AND owner = ?2 AND "
         "iif(?3 = 0, surface = 'analyst', target = ?3)",
         {feedback.request_id, feedback.owner, feedback.target});
@@ -133,22 +151,22 @@ void Log::add(const Feedback& feedback) {
           .hint("give the X-Snowflake-Request-ID of a response that this user got");
     }
   }
-  database().execute("INSERT INTO feedback VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
-                     {Timestamp::now().micros, feedback.owner, feedback.target, turn, feedback.thread,
-                      std::int64_t{feedback.positive}, feedback.message, dump(feedback.categories)});
+  store_->database().execute("INSERT INTO feedback VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+                             {Timestamp::now().micros, feedback.owner, feedback.target, turn, feedback.thread,
+                              std::int64_t{feedback.positive}, feedback.message, dump(feedback.categories)});
 }
 
 Thread Log::create_thread(catalog::Id owner, const std::string& origin) {
   const Timestamp now = Timestamp::now();
-  const std::scoped_lock guard(mutex_);
-  const std::int64_t id = database().integer("INSERT INTO threads VALUES (NULL, '', ?1, ?2, ?2, ?3) RETURNING id",
-                                             {origin, now.micros, owner});
+  const std::scoped_lock guard(store_->mutex);
+  const std::int64_t id = store_->database().integer(
+      "INSERT INTO threads VALUES (NULL, '', ?1, ?2, ?2, ?3) RETURNING id", {origin, now.micros, owner});
   return {id, "", origin, now, now};
 }
 
 Thread Log::thread(catalog::Id owner, std::int64_t id) {
-  const std::scoped_lock guard(mutex_);
-  auto row = database().select("SELECT * FROM threads WHERE id = ? AND owner = ?", {id, owner});
+  const std::scoped_lock guard(store_->mutex);
+  auto row = store_->database().select("SELECT * FROM threads WHERE id = ? AND owner = ?", {id, owner});
   if (row.next()) return read_thread(row);
   throw Error(ErrorKind::NotFound, fmt::format("Thread {} does not exist or not authorized.", id))
       .hint("a thread belongs to the user who started it; on the command line, to the role");
@@ -156,8 +174,8 @@ Thread Log::thread(catalog::Id owner, std::int64_t id) {
 
 std::vector<Thread> Log::threads(catalog::Id owner, const std::string& origin, std::int64_t before,
                                  std::int64_t limit) {
-  const std::scoped_lock guard(mutex_);
-  auto row = database().select(
+  const std::scoped_lock guard(store_->mutex);
+  auto row = store_->database().select(
       "SELECT * FROM threads WHERE owner = ? AND ? IN ('', origin) AND id < ? ORDER BY id DESC LIMIT ?",
       {owner, origin, before, limit});
   std::vector<Thread> found;
@@ -166,21 +184,22 @@ std::vector<Thread> Log::threads(catalog::Id owner, const std::string& origin, s
 }
 
 void Log::rename_thread(std::int64_t id, const std::string& name) {
-  const std::scoped_lock guard(mutex_);
-  database().execute("UPDATE threads SET name = ?, updated_at = ? WHERE id = ?", {name, Timestamp::now().micros, id});
+  const std::scoped_lock guard(store_->mutex);
+  store_->database().execute("UPDATE threads SET name = ?, updated_at = ? WHERE id = ?",
+                             {name, Timestamp::now().micros, id});
 }
 
 void Log::delete_thread(std::int64_t id) {
-  const std::scoped_lock guard(mutex_);
-  atomically(database(), [&] {
-    database().execute("DELETE FROM exchanges WHERE thread = ?", {id});
-    database().execute("DELETE FROM threads WHERE id = ?", {id});
+  const std::scoped_lock guard(store_->mutex);
+  atomically(store_->database(), [&] {
+    store_->database().execute("DELETE FROM exchanges WHERE thread = ?", {id});
+    store_->database().execute("DELETE FROM threads WHERE id = ?", {id});
   });
 }
 
 std::optional<Exchange> Log::exchange(std::int64_t thread, std::int64_t up_to, bool with_messages) {
-  const std::scoped_lock guard(mutex_);
-  auto row = database().select(
+  const std::scoped_lock guard(store_->mutex);
+  auto row = store_->database().select(
       fmt::format("SELECT turn, parent, request_id, question, now, reply, outcome NOT IN ('answer', 'clarify'), "
                   "asked_at, ended_at, follows_up, grounds, client_calls, {} FROM exchanges e JOIN turns ON id = turn "
                   "WHERE e.thread = ? AND turn <= ? ORDER BY turn DESC LIMIT 1",

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <mutex>
+#include <memory>
 #include <optional>
 
-#include "catalog/sqlite.h"
+#include "catalog/object.h"
 #include "turns/event.h"
 
 namespace glossa::turns {
@@ -22,15 +22,38 @@ struct Answered {
   std::string sql;
 };
 
-// Who asked what, and by which way.
-struct Provenance {
-  catalog::Id owner = 0;  // the user; for whoever opened the home's folder, the role
-  std::string user;
+// The surface of an eval run. Its turns are logged, but left out of lists and reports unless they are asked for.
+inline constexpr std::string_view kEvalSurface = "eval";
+
+// Who asked whom, and by which way: what many turns have in common. Names are as they were at the time.
+struct Origin {
+  enum class Respondent { Agent, View, External };
+
+  catalog::Id owner = 0;  // the user; for whoever opened the home's folder, the role; 0 for an external agent's user
   catalog::Id role = 0;
-  catalog::Id target = 0;  // an agent or a semantic view; 0 for what is not stored
+  catalog::Id target = 0;  // 0 for what is not stored, or was not found
+  Respondent respondent = Respondent::Agent;
+  std::string target_name;
+  std::string user_id;
+  std::string user;
+  std::string email;
+  std::string role_name;
   std::string surface;
+  std::string model;  // the first language model that was called
+  std::string view;   // the semantic view's name, or the staged file's path
+
+  auto operator<=>(const Origin&) const = default;
+};
+
+// What the log keeps of a turn besides its events.
+struct Provenance {
+  Origin origin;
   std::string request_id;
   Timestamp asked;
+  std::int64_t position = 0;         // in its conversation, from 1
+  std::string analysis;              // as JSON
+  std::vector<catalog::Id> domains;  // whose nodes the reply names
+  std::vector<std::string> tables;   // of the semantic view
 };
 
 struct Thread {
@@ -66,18 +89,29 @@ struct Feedback {
   bool positive = false;
   std::string message;
   std::vector<std::string> categories;
+  std::int64_t turn = 0;  // may be given in place of `request_id` and `target`
+  catalog::Id role = 0;
+  std::string user;
+  // Set by the log:
+  std::int64_t id = 0;
+  Timestamp given;
 };
 
+class Store;
+
 // Every turn of a home, without its result rows; and threads and feedback. Thread-safe.
+// It is read through turns/entries.h.
 class Log {
  public:
-  explicit Log(const std::string& folder) : path_(folder + "/turns.db") {}
+  explicit Log(const std::string& folder);
+
+  Store& store() const { return *store_; }
 
   // A turn outside any thread, once it has ended. Gives it its id.
   void record(Turn& turn, const Provenance& provenance);
-  // A turn in a thread: begin() gives it its id, and until end() it counts as an error.
+  // A turn in a thread: begin() gives it its id, and until end() it counts as running.
   void begin(Turn& turn, const Provenance& provenance, const Exchange& exchange);
-  void end(const Turn& turn, const Exchange& exchange);
+  void end(const Turn& turn, const Provenance& provenance, const Exchange& exchange);
   // The latest questions that an owner asked in a role, and that stood alone and were answered, each once.
   std::vector<Answered> answered(catalog::Id owner, catalog::Id role, std::size_t limit);
   // A request that was not the owner's, or not to that target, is not found.
@@ -95,12 +129,7 @@ class Log {
   std::optional<Exchange> exchange(std::int64_t thread, std::int64_t up_to, bool with_messages);
 
  private:
-  catalog::Sqlite& database();
-  void insert(Turn& turn, const Provenance& provenance, std::int64_t parent, std::int64_t ended);
-
-  std::string path_;
-  std::mutex mutex_;
-  std::optional<catalog::Sqlite> database_;
+  std::shared_ptr<Store> store_;
 };
 
 }  // namespace glossa::turns
