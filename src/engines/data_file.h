@@ -33,6 +33,8 @@ struct DataFile {
 struct Selection {
   Columns columns;
   std::string sql;  // gives exactly those, in `engine`
+  // If set, `sql` reads the table `batch`, and this runs a statement over each batch. It returns the rows of them all.
+  std::function<std::int64_t(const std::string& statement)> feed;
 };
 
 // Prepares the file's rows in `engine`. What cannot be read without guessing or rounding is an Error that names the

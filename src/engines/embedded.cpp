@@ -74,25 +74,24 @@ ResultSet Embedded::run(const sql::Query& query, const std::set<std::string>& fi
 
 TableFile Embedded::write(const Columns& columns, const sql::Query* query, const std::set<std::string>& files,
                           const Settings& settings) {
-  const auto store_rows = [&](const std::string& sql) { return store(attach(files), columns, sql, settings); };
+  const auto store_rows = [&](const std::string& sql) { return store(attach(files), {columns, sql}, settings); };
   return query != nullptr ? with_enough_digits(*query, store_rows) : store_rows("");
 }
 
 TableFile Embedded::import(const DataFile& data, const std::optional<Columns>& target, Warnings& warnings) {
   const DuckDb reader(scratch());  // the one instance that may read outside the home, and it runs no user's SQL
   const Selection selection = read_data_file(reader, data, target, warnings);
-  return store(reader, selection.columns, selection.sql, {});
+  return store(reader, selection, {});
 }
 
 ResultSet Embedded::read_as_text(const DataFile& data, Warnings& warnings) const {
   return read_text_file(DuckDb(scratch()), data, warnings);
 }
 
-TableFile Embedded::store(const DuckDb& engine, const Columns& columns, const std::string& select,
-                          const Settings& settings) const {
-  TableFile table{unique_name(), columns};
+TableFile Embedded::store(const DuckDb& engine, const Selection& rows, const Settings& settings) const {
+  TableFile table{unique_name(), rows.columns};
   std::vector<std::string> definitions;
-  for (const Column& column : columns) {
+  for (const Column& column : rows.columns) {
     definitions.push_back(quote_identifier(column.name) + " " + sql::render(column.type, sql::Dialect::DuckDb));
   }
   const std::string target = fmt::format("{}.main.{}", table.file, quote_identifier(kTable));
@@ -100,9 +99,11 @@ TableFile Embedded::store(const DuckDb& engine, const Columns& columns, const st
   engine.run(fmt::format("ATTACH {} AS {}", duck_string(path_of(table.file)), table.file));
   try {
     engine.run(fmt::format("CREATE TABLE {} ({})", target, fmt::join(definitions, ", ")));
-    if (!select.empty()) {
-      const ResultSet inserted = engine.run(fmt::format("INSERT INTO {} SELECT * FROM ({})", target, select), settings);
-      table.rows = std::get<std::int64_t>(inserted.rows.at(0).at(0));
+    const std::string insert = fmt::format("INSERT INTO {} SELECT * FROM ({})", target, rows.sql);
+    if (rows.feed) {
+      table.rows = rows.feed(insert);
+    } else if (!rows.sql.empty()) {
+      table.rows = std::get<std::int64_t>(engine.run(insert, settings).rows.at(0).at(0));
     }
     engine.run("CHECKPOINT " + table.file);
   } catch (const Error&) {

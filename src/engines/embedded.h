@@ -43,8 +43,7 @@ class Embedded {
 
  private:
   const DuckDb& attach(const std::set<std::string>& files);
-  TableFile store(const DuckDb& engine, const Columns& columns, const std::string& select,
-                  const Settings& settings) const;
+  TableFile store(const DuckDb& engine, const Selection& rows, const Settings& settings) const;
   std::string path_of(const std::string& file) const;
   std::string scratch() const;
 

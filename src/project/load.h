@@ -11,7 +11,8 @@ struct LoadOptions {
   // Or DB.SCHEMA.TABLE, filled by position: by default a file is added unless the table has had that very content.
   Name into;
   Rows rows = Rows::Default;
-  engines::DataFile reading;  // all but its path
+  engines::DataFile reading;  // all but its path; its `progress` is of all the files together
+  bool every_sheet = false;   // a table for each sheet of a workbook that has several, named after the sheet
 };
 
 // Loads the files, creating the database, schema and tables that are missing. The caller commits.
