@@ -34,6 +34,7 @@ struct Services {
   VersionedCache<catalog::Id, semantic::View> semantic_views;
   VersionedCache<std::string, Columns> table_columns;    // by the body of the table's object
   VersionedCache<std::string, std::int64_t> key_counts;  // in front of `memo`; the keys name data files
+  VersionedCache<catalog::Kind, std::size_t> object_counts;
 };
 
 }  // namespace glossa::session
