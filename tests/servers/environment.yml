@@ -9,6 +9,7 @@ dependencies:
   - pip:
       - pytest==9.2.0
       - requests==2.34.2
+      - playwright==1.66.1 # drives the Chromium of the machine
       - onnxruntime==1.24.2
       - tokenizers==0.22.2
       - huggingface-hub==0.36.0

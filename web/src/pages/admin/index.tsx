@@ -1,0 +1,5 @@
+import { NoSuchPage } from "../../ui/states";
+
+export default function Admin() {
+  return <NoSuchPage />;
+}
