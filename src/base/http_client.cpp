@@ -112,6 +112,14 @@ class Transfer {
     set(CURLOPT_WRITEFUNCTION, &Transfer::on_bytes);
     set(CURLOPT_WRITEDATA, this);
     if (const char* authorities = std::getenv("SSL_CERT_FILE")) set(CURLOPT_CAINFO, authorities);
+    if (!request_.authorities.empty()) {
+      curl_blob pem{const_cast<char*>(request_.authorities.data()), request_.authorities.size(), CURL_BLOB_COPY};
+      set(CURLOPT_CAINFO_BLOB, &pem);
+      set(CURLOPT_CAPATH, nullptr);
+    }
+    for (const auto& [name, value] : request_.headers) {
+      if (name == "Accept-Encoding") set(CURLOPT_ACCEPT_ENCODING, value.c_str());  // which also unpacks the body
+    }
     if (request_.method == "POST" || !request_.body.empty()) {
       set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request_.body.size()));
       set(CURLOPT_POSTFIELDS, request_.body.data());

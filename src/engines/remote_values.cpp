@@ -1,0 +1,227 @@
+// The types and values of remote engines, in Glossa's terms.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <chrono>
+
+#include "base/text.h"
+#include "engines/remote_client.h"
+
+namespace glossa::engines {
+namespace {
+
+using Kind = Type::Kind;
+
+constexpr int kMostDigits = 38;
+// Of PostgreSQL's NUMERIC with no precision, whose values each have their own scale.
+constexpr int kScaleOfAnyNumeric = 9;
+constexpr std::int64_t kMicrosPerSecond = 1'000'000;
+
+const std::map<sql::Dialect, std::map<std::string, Kind>> kNativeKinds = {
+    {sql::Dialect::Postgres,
+     {{"boolean", Kind::Boolean},
+      {"smallint", Kind::Integer},
+      {"integer", Kind::Integer},
+      {"bigint", Kind::Integer},
+      {"numeric", Kind::Decimal},
+      {"real", Kind::Float},
+      {"double precision", Kind::Float},
+      {"bytea", Kind::Binary},
+      {"date", Kind::Date},
+      {"time without time zone", Kind::Time},
+      {"timestamp without time zone", Kind::Timestamp},
+      {"timestamp with time zone", Kind::TimestampTz},
+      {"json", Kind::Variant},
+      {"jsonb", Kind::Variant}}},
+    {sql::Dialect::Trino,
+     {{"boolean", Kind::Boolean},
+      {"tinyint", Kind::Integer},
+      {"smallint", Kind::Integer},
+      {"integer", Kind::Integer},
+      {"bigint", Kind::Integer},
+      {"decimal", Kind::Decimal},
+      {"real", Kind::Float},
+      {"double", Kind::Float},
+      {"varbinary", Kind::Binary},
+      {"date", Kind::Date},
+      {"time", Kind::Time},
+      {"timestamp", Kind::Timestamp},
+      {"timestamp with time zone", Kind::TimestampTz},
+      {"json", Kind::Variant},
+      {"array", Kind::Array},
+      {"map", Kind::Variant},
+      {"row", Kind::Variant}}},
+    {sql::Dialect::RemoteSnowflake,
+     {{"boolean", Kind::Boolean},
+      {"number", Kind::Decimal},
+      {"float", Kind::Float},
+      {"decfloat", Kind::Float},
+      {"binary", Kind::Binary},
+      {"date", Kind::Date},
+      {"time", Kind::Time},
+      {"timestamp_ntz", Kind::Timestamp},
+      {"timestamp_ltz", Kind::TimestampTz},
+      {"timestamp_tz", Kind::TimestampTz},
+      {"variant", Kind::Variant},
+      {"object", Kind::Object},
+      {"array", Kind::Array}}},
+};
+
+// Reads the parts of a cell from left to right.
+class CellReader {
+ public:
+  explicit CellReader(std::string_view text) : rest_(text) {}
+
+  std::string_view rest() const { return rest_; }
+
+  bool accept(char symbol) {
+    if (!rest_.starts_with(symbol)) return false;
+    rest_.remove_prefix(1);
+    return true;
+  }
+
+  // 0 if no digit is next.
+  int number() {
+    unsigned value = 0;
+    rest_ = {std::from_chars(rest_.begin(), rest_.end(), value).ptr, rest_.end()};
+    return static_cast<int>(value);
+  }
+
+  std::optional<Date> date() {
+    const int year = number();
+    const int month = accept('-') ? number() : 0;
+    return Date::of(year, month, accept('-') ? number() : 0);
+  }
+
+  // HH[:MM[:SS[.fraction]]], in microseconds.
+  std::int64_t clock() {
+    std::int64_t seconds = std::int64_t{3600} * number();
+    if (accept(':')) seconds += std::int64_t{60} * number();
+    if (accept(':')) seconds += number();
+    std::int64_t micros = seconds * kMicrosPerSecond;
+    if (!accept('.')) return micros;
+    for (std::int64_t unit = kMicrosPerSecond / 10; !rest_.empty() && std::isdigit(rest_[0]) != 0; unit /= 10) {
+      micros += unit * (rest_[0] - '0');
+      rest_.remove_prefix(1);
+    }
+    return micros;
+  }
+
+ private:
+  std::string_view rest_;
+};
+
+Type decimal_type(sql::Dialect dialect, std::string_view arguments) {
+  CellReader reader(arguments);
+  const int precision = reader.number();
+  const int scale = reader.accept(',') ? reader.number() : 0;
+  if (precision == 0 || std::max(precision, scale) > kMostDigits) {
+    return {Kind::Decimal, kMostDigits, precision == 0 ? kScaleOfAnyNumeric : std::min(scale, 2 * kScaleOfAnyNumeric)};
+  }
+  if (reader.accept('-')) return {Kind::Decimal, kMostDigits, 0};
+  // All of Snowflake's integers are NUMBER(38,0).
+  if (scale == 0 && (precision <= 18 || dialect == sql::Dialect::RemoteSnowflake)) return {Kind::Integer};
+  return {Kind::Decimal, std::max(precision, scale), scale};
+}
+
+Value read_float(std::string_view text) {
+  double number = 0;
+  const auto [end, fault] = std::from_chars(text.begin(), text.end(), number);
+  return fault == std::errc{} && end == text.end() ? Value(number) : Value(std::string(text));
+}
+
+// With `scale` digits after the point, and more only where dropping them would change it.
+Value read_exact(std::string_view text, int scale) {
+  if (text.find_first_not_of("-.0123456789") != text.npos) return read_float(text);
+  const std::string_view whole = text.substr(0, text.find('.'));
+  std::string fraction(text.substr(std::min(whole.size() + 1, text.size())));
+  fraction.resize(std::max<std::size_t>(fraction.find_last_not_of('0') + 1, scale), '0');
+  if (!fraction.empty()) return Decimal{fmt::format("{}.{}", whole, fraction)};
+  std::int64_t number = 0;
+  const bool fits = std::from_chars(whole.begin(), whole.end(), number).ec == std::errc{};
+  return fits ? Value(number) : Value(Decimal{std::string(whole)});
+}
+
+// The moment in UTC when a zone's clocks show `local`. The zone is an offset, a name, or nothing for UTC.
+Timestamp in_utc(Timestamp local, std::string_view zone) {
+  CellReader reader(zone);
+  if (reader.accept('+')) return {local.micros - reader.clock()};
+  if (reader.accept('-')) return {local.micros + reader.clock()};
+  if (zone.empty() || zone == "UTC") return local;
+  const std::chrono::local_time<std::chrono::microseconds> shown{std::chrono::microseconds(local.micros)};
+  return {std::chrono::locate_zone(zone)->to_sys(shown, std::chrono::choose::earliest).time_since_epoch().count()};
+}
+
+Value read_moment(std::string_view text, Kind kind) {
+  CellReader reader(text);
+  if (kind == Kind::Time) {
+    return text.starts_with("24") ? std::string(text) : Timestamp{reader.clock()}.iso().substr(std::size("YYYY-MM-DD"));
+  }
+  const std::optional<Date> day = reader.date();
+  if (!day || text.ends_with(" BC")) return std::string(text);
+  if (kind == Kind::Date) return *day;
+  Timestamp moment{day->days * (86'400 * kMicrosPerSecond)};
+  if (reader.accept(' ') || reader.accept('T')) moment.micros += reader.clock();
+  if (kind == Kind::Timestamp) return moment;
+  return in_utc(moment, trim(reader.rest())).iso() + "Z";
+}
+
+// Numbers keep their digits, which parsing would not.
+JsonText compact_json(std::string_view text) {
+  constexpr std::string_view kUndefined = "undefined";  // Snowflake's SQL NULL within an array
+  JsonText json;
+  bool quoted = false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (!quoted && text.substr(i).starts_with(kUndefined)) {
+      json.text += "null";
+      i += kUndefined.size() - 1;
+      continue;
+    }
+    if (quoted || !std::string_view(" \t\r\n").contains(text[i])) json.text += text[i];
+    if (text[i] == '"') quoted = !quoted;
+    if (text[i] == '\\' && i + 1 < text.size()) json.text += text[++i];
+  }
+  return json;
+}
+
+}  // namespace
+
+Type type_from_native(sql::Dialect dialect, std::string_view native) {
+  if (native.ends_with("[]")) return {Kind::Array};
+  std::string name = lower(native);
+  std::string arguments;
+  if (const std::size_t open = name.find('('), close = name.rfind(')'); open < close && close != name.npos) {
+    arguments = name.substr(open + 1, close - open - 1);
+    std::erase(arguments, ' ');
+    name.erase(open, close - open + 1);
+  }
+  const std::map<std::string, Kind>& kinds = kNativeKinds.at(dialect);
+  const auto known = kinds.find(name);
+  if (known == kinds.end()) return {Kind::Text};
+  return known->second == Kind::Decimal ? decimal_type(dialect, arguments) : Type{known->second};
+}
+
+Value read_cell(std::string_view text, Type type) {
+  switch (type.kind) {
+    case Kind::Boolean:
+      return text == "t" || text == "1" || equals_ignoring_case(text, "true");
+    case Kind::Integer:
+    case Kind::Decimal:
+      return read_exact(text, type.scale);
+    case Kind::Float:
+      return read_float(text);
+    case Kind::Binary:
+      return upper(text.starts_with("\\x") ? text.substr(2) : text);
+    case Kind::Date:
+    case Kind::Time:
+    case Kind::Timestamp:
+    case Kind::TimestampTz:
+      return read_moment(text, type.kind);
+    default:
+      return type.is_json() ? Value(compact_json(text)) : Value(std::string(text));
+  }
+}
+
+}  // namespace glossa::engines
