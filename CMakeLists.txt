@@ -47,6 +47,7 @@ glossa_layer(cli PRIVATE CLI11::CLI11 ${edit_LIBRARY})
 glossa_embed(reader src/reader/english english_files)
 
 glossa_embed(agent src/agent/english english_files)
+glossa_embed_web(server web_archive)
 glossa_embed(cli examples/sales example_files)
 
 # ONNX Runtime is not linked: it is loaded on first use.

@@ -276,6 +276,36 @@ std::vector<ontology::Node> Home::search(const session::Caller& caller, const st
   return hits;
 }
 
+Subjects Home::subjects(Context& context, const Target& target) {
+  agent::Specification specification = find_respondent(context, target).specification;
+  Subjects subjects{.has_ontology = !specification.ontology_tool.empty(),
+                    .sample_questions = specification.instructions.sample_questions};
+  const session::Caller caller = context.caller();
+  const auto if_usable = [&](const auto& use) {
+    try {
+      use();
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::NotFound && error.kind() != ErrorKind::Denied) throw;
+    }
+    context.become(caller);  // a tool chooses its own warehouse
+  };
+  if (!specification.sense_tool.empty()) {
+    if_usable([&] {
+      const agent::Gathered gathered = agent::gather(context, context.find(Kind::Context, specification.sense));
+      if (!subjects.has_ontology) subjects.domains = gathered.domains;
+      subjects.has_ontology = true;
+      for (const Object* object : gathered.objects) {
+        if (object->kind != Kind::SemanticView) continue;
+        specification.analysts.push_back({.view = context.snapshot().name_of(*object)});
+      }
+    });
+  }
+  for (const analyst::Tool& tool : specification.analysts) {
+    if_usable([&] { subjects.views.emplace_back(context, tool, indexes_); });
+  }
+  return subjects;
+}
+
 analyst::ViewSource Home::open_view(Context& context, const Target& target) {
   return {context, {"analyst", context.snapshot().name_of(find_target(context, target))}, indexes_};
 }

@@ -35,6 +35,14 @@ struct Run {
   Timestamp asked = Timestamp::now();
 };
 
+// What a target can be asked about, as far as the caller may use it.
+struct Subjects {
+  std::vector<analyst::ViewSource> views;
+  bool has_ontology = false;
+  std::optional<std::set<catalog::Id>> domains;  // of the ontology; nothing for all
+  std::vector<std::string> sample_questions;
+};
+
 // An open home folder, with its parts wired together. Thread-safe; other processes may have it open too.
 class Home {
  public:
@@ -53,6 +61,8 @@ class Home {
 
   // The semantic view that `target` names, for as long as `context` lasts.
   analyst::ViewSource open_view(session::Context& context, const Target& target);
+  // Likewise. It takes the rights that asking does.
+  Subjects subjects(session::Context& context, const Target& target);
 
   // Approved nodes that the caller can read, best first.
   std::vector<ontology::Node> search(const session::Caller& caller, const std::string& words, std::size_t limit);

@@ -56,12 +56,13 @@ std::string length_of(const Response& response) {
 
 std::string head_of(const Response& response, const std::string& id, std::string_view framing, bool keep_open) {
   std::string head = fmt::format(
-      "HTTP/1.1 {} {}\r\nX-Snowflake-Request-ID: {}\r\nCache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\n"
+      "HTTP/1.1 {} {}\r\nX-Snowflake-Request-ID: {}\r\nX-Content-Type-Options: nosniff\r\n"
       "Connection: {}\r\n{}",
       response.status, std::string_view(http::obsolete_reason(http::int_to_status(response.status))), id,
       keep_open ? "keep-alive" : "close", framing);
   for (const auto& [name, value] : response.headers) head += name + ": " + printable(value) + "\r\n";
-  return head + "\r\n";
+  const bool may_be_kept = std::ranges::contains(response.headers, "Cache-Control", &Headers::value_type::first);
+  return head + (may_be_kept ? "\r\n" : "Cache-Control: no-store\r\n\r\n");
 }
 
 // Reading goes on while a request is served, so that a client's hanging up is noticed. Whatever happens, on the socket

@@ -56,7 +56,7 @@ std::optional<Parameters> match(std::string_view pattern, std::string_view path)
     path.remove_prefix(open);
     const std::size_t close = pattern.find('}');
     const std::string_view suffix = pattern.substr(close + 1, pattern.find('/', close) - close - 1);
-    const std::string_view segment = path.substr(0, path.find('/'));
+    const std::string_view segment = pattern[close - 1] == '+' ? path : path.substr(0, path.find('/'));
     if (segment.size() <= suffix.size()) return std::nullopt;
     const std::size_t size = segment.size() - suffix.size();
     parameters.emplace(pattern.substr(open + 1, close - open - 1), segment.substr(0, size));

@@ -71,7 +71,7 @@ Error overloaded(std::string message);
 
 struct Route {
   std::string method;
-  std::string path;     // a {name} stands for text within one segment: "/api/v2/agents/{name}:run"
+  std::string path;     // a {name} stands for text within one segment, as in "/{name}:run"; a {name+} for the rest
   std::string summary;  // for the OpenAPI file
   // Runs on a worker thread, and may block. An Error that it throws is answered by error_response().
   std::function<Response(Request&)> handle;

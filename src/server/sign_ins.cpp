@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "server/web/routes.h"
 #include "session/sign_in.h"
 
 namespace glossa::server {
@@ -19,9 +20,10 @@ constexpr int kMaxWaitingLogins = 100;
 constexpr auto kPatrolTime = 100ms;
 constexpr std::string_view kSessionPrefix = "glossa_session_";
 
-// From `Bearer x` or `Snowflake Token="x"`; "" for anything else.
+// From `Bearer x` or `Snowflake Token="x"`; "" for anything else. Without that header, a browser's.
 std::string_view token_of(const Request& request) {
   std::string_view text = request.header("Authorization");
+  if (text.empty()) return web::token_in_cookie(request);
   for (const std::string_view scheme : {"Bearer ", "Snowflake Token="}) {
     if (!equals_ignoring_case(text.substr(0, scheme.size()), scheme)) continue;
     text = trim(text.substr(scheme.size()));

@@ -56,7 +56,7 @@ class Runs {
     const bool streams = asked.stream.value_or(true);
 
     // A background run is signed in on its own, so that it outlives the connection but not its user's rights.
-    Request own{.id = request.id, .headers = request.headers};
+    Request own{.id = request.id, .headers = request.headers, .origin = request.origin};
     if (asked.run.background) sign_ins_.identify(own);
     Request& acting = asked.run.background ? own : request;
     const auto live = std::make_shared<LiveRun>("", request.id, asked.run.background, acting.cancel);

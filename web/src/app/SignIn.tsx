@@ -2,6 +2,7 @@ import { useState } from "react";
 import { api } from "../api/http";
 import { Button } from "../ui/controls";
 import { Field, Form } from "../ui/forms";
+import { Notice } from "../ui/layout";
 import mark from "./mark.svg";
 import { go } from "./url";
 
@@ -27,6 +28,7 @@ export function SignIn({ onDone }: { onDone: () => void }) {
         <img src={mark} alt="" width={40} height={40} />
         <h1>{code ? "Welcome to Glossa" : "Sign in to Glossa"}</h1>
         {code && <p className="muted">Choose a password for the first user, ADMIN, who administers this server.</p>}
+        {location.hash === "#used" && <Notice tone="warn">That link has expired or has been used.</Notice>}
         <Form key={`${code}${byToken}`} submit={code ? "Set password and sign in" : "Sign in"} onSubmit={submit}>
           {code ? (
             <Field
