@@ -211,14 +211,9 @@ turns::Table ViewSource::table_of(session::Scope& caller, const sql::QueryPtr& q
           .view = view_};
 }
 
-std::span<const semantic::VerifiedQuery> ViewSource::verified_queries() const {
-  if (tool_.hides_verified) return {};
-  return view_->verified_queries;
-}
-
 const semantic::VerifiedQuery* ViewSource::verified_for(std::string_view question, const reader::Vocabulary& vocabulary,
                                                         const reader::Situation& situation) const {
-  for (const semantic::VerifiedQuery& verified : verified_queries()) {
+  for (const semantic::VerifiedQuery& verified : view_->verified_queries) {
     if (!reader::same_meaning(question, verified.question, vocabulary, situation)) continue;
     // A name that only looks like a table's errs on the safe side.
     const std::string text = upper(sql::render(*semantic::verified_sql(*view_, verified), sql::Dialect::Snowflake));
