@@ -29,5 +29,6 @@ dependencies:
   - onnxruntime-cpp=1.24=*cpu
   - expat=2
   - libzip=1
+  - libiconv=1
   # Tests
   - gtest=1.18

@@ -7,6 +7,7 @@
 #include <system_error>
 #include <utility>
 
+#include "base/encoding.h"
 #include "base/error.h"
 
 namespace glossa {
@@ -50,6 +51,15 @@ Source read_source(const std::string& path) {
     text += piece;
     if (text.size() > kMaxSourceBytes) {
       throw Error(ErrorKind::Limit, fmt::format("{} is larger than {} MiB", path, kMaxSourceBytes >> 20));
+    }
+  }
+  if (const std::string_view encoding = marked_encoding(text); !encoding.empty() && encoding != "utf-8") {
+    Utf8Decoder decoder{std::string(encoding)};
+    try {
+      text = decoder.decode(text);
+      decoder.decode("");
+    } catch (const Error& error) {
+      throw invalid(fmt::format("{}: {}", path, error.message())).hint("save the file as UTF-8");
     }
   }
   return {path, std::move(text)};

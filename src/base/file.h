@@ -30,7 +30,7 @@ class File {
 
 inline constexpr std::size_t kMaxSourceBytes = std::size_t{256} << 20;
 
-// A file of SQL, YAML or JSON Lines.
+// A file of SQL, YAML or JSON Lines: UTF-8, unless a byte order mark says otherwise.
 Source read_source(const std::string& path);
 
 }  // namespace glossa

@@ -1,6 +1,7 @@
 #include "project/load.h"
 
 #include "cli/commands.h"
+#include "cli/progress.h"
 
 namespace glossa::cli {
 namespace {
@@ -11,22 +12,38 @@ struct Loading {
   std::string into;
   bool replace = false;
   bool append = false;
+  bool every_sheet = false;
 };
 
 int load_command(const Options& options, const Loading& loading) {
   using Rows = project::LoadOptions::Rows;
-  const project::LoadOptions load{option_name("--into", loading.into),
-                                  loading.replace  ? Rows::Replace
-                                  : loading.append ? Rows::Append
-                                                   : Rows::Default,
-                                  options.reading};
+  ProgressBar bar;
+  project::LoadOptions load{.into = option_name("--into", loading.into),
+                            .rows = loading.replace  ? Rows::Replace
+                                    : loading.append ? Rows::Append
+                                                     : Rows::Default,
+                            .reading = options.reading,
+                            .every_sheet = loading.every_sheet};
+  load.reading.progress = [&](double share) { bar.show(share, "loading"); };
   app::Home home(options.home_folder());
   Context context(home.services(), options.caller(), Context::Mode::Write);
   const ResultSet report = project::load(context, options.arguments, load);
   context.commit();
+  bar.clear();
   print_result(report, options.format);
   print_warnings(context.warnings());
   return 0;
+}
+
+void add_value_options(Command command, Options& options) {
+  engines::DataFile& reading = options.reading;
+  options.add_reading(command);
+  command.flag("--no-header", reading.no_header, "The first row is data");
+  command.option("--decimal", reading.decimal, "The decimal mark").one_of({".", ","});
+  command.option("--date-format", reading.date_format, "How dates are written, such as %d/%m/%Y; or serial")
+      .shown_as("FORMAT");
+  command.option("--null", reading.nulls, "A text that stands for a missing value; may be repeated").shown_as("TEXT");
+  command.option("--text", reading.text_columns, "A column to keep as text; may be repeated").shown_as("COLUMN");
 }
 
 }  // namespace
@@ -42,9 +59,8 @@ void add_load_commands(Command program, Options& options) {
       .required();
   const Option replace = load.flag("--replace", loading.replace, "Replace the rows that a table has");
   load.flag("--append", loading.append, "Add to the rows that a table has").excludes(replace);
-  options.add_reading(load);
-  load.option("--decimal", options.reading.decimal, "The decimal mark").one_of({".", ","});
-  load.option("--date-format", options.reading.date_format, "How dates are written, such as %d/%m/%Y");
+  load.flag("--every-sheet", loading.every_sheet, "A table for each sheet of a workbook, named after the sheet");
+  add_value_options(load, options);
 }
 
 }  // namespace glossa::cli

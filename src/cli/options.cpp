@@ -41,8 +41,23 @@ void Options::add_target(Command command) {
 }
 
 void Options::add_reading(Command command) {
-  command.option("--encoding", reading.encoding, "Of text files").one_of({"utf-8", "utf-16", "latin-1"});
+  command.option("--encoding", reading.encoding, "Of text files that are not UTF-8, such as latin-1").shown_as("NAME");
+  const auto take_delimiter = [this](const std::string& text) {
+    reading.delimiter = text.size() == 1 ? text[0] : '\t';
+  };
+  command.option("--delimiter", std::function(take_delimiter), "Between the fields of text files")
+      .shown_as("CHARACTER")
+      .checked([](const std::string& text) {
+        return (text.size() == 1 && text != "\"") || text == "tab" || text == "\\t" ? ""
+                                                                                    : "write one character, or tab";
+      });
   command.option("--sheet", reading.sheet, "Of a workbook that has several").shown_as("NAME");
+  command.option("--header-row", reading.header_row, "The row that names the columns")
+      .shown_as("N")
+      .between(1, 100'000);
+  command.option("--footer-rows", reading.footer_rows, "How many rows at the end are not data")
+      .shown_as("N")
+      .between(0, 100'000);
 }
 
 std::string Options::home_folder() const {

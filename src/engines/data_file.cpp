@@ -3,68 +3,104 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
-#include <map>
 #include <set>
 
 #include "base/name.h"
 #include "base/text.h"
 #include "engines/delimited.h"
-#include "engines/notation.h"
 #include "engines/workbook.h"
 
 namespace glossa::engines {
 namespace {
 
-const std::map<std::string, std::string> kTypedReaders = {
-    {".parquet", "read_parquet({}, hive_partitioning = false)"},
-    {".jsonl", "read_json({}, format = 'newline_delimited', sample_size = -1, hive_partitioning = false)"},
-    {".ndjson", "read_json({}, format = 'newline_delimited', sample_size = -1, hive_partitioning = false)"},
-    {".json", "read_json({}, sample_size = -1, hive_partitioning = false)"},
+constexpr int kLongestLoadSeconds = 7 * 86'400;
+
+// Of what a compressed file holds.
+std::string extension_of(const std::string& path) {
+  const std::filesystem::path name(lower(path));
+  return (name.extension() == ".gz" ? name.stem() : name).extension();
+}
+
+bool is_workbook(const std::string& path) { return extension_of(path) == ".xlsx" || extension_of(path) == ".xlsm"; }
+
+// A file that carries its own types.
+struct TypedFile {
+  Selection selection;
+  PlainText text;
 };
 
-// A file that carries its own types. Lists, structures and the like become VARIANT.
+// Lists, structures and the like become VARIANT, and UUIDs and the like text.
 Selection select_typed(const DuckDb& engine, const std::string& reader) {
   Selection selection{engine.run(fmt::format("FROM {} LIMIT 0", reader)).columns};
+  const bool all_known = !std::ranges::contains(selection.columns, Type(), &Column::type);
+  const ResultSet described = all_known ? ResultSet() : engine.run("DESCRIBE FROM " + reader);
   std::vector<std::string> items;
   for (Column& column : selection.columns) {
-    const bool nested = column.type.kind == Type::Kind::Unknown;
-    items.push_back(nested ? fmt::format("to_json({})", quote_identifier(column.name)) : quote_identifier(column.name));
-    if (nested) column.type.kind = Type::Kind::Variant;
+    const std::size_t i = items.size();
+    const bool known = column.type.kind != Type::Kind::Unknown;
+    const std::string type = known ? "" : to_text(described.rows.at(i).at(1));
+    const bool nested = (type.contains('[') || type.contains('(')) && !type.starts_with("ENUM");
+    items.push_back(nested ? fmt::format("to_json(#{})", i + 1)
+                           : fmt::format("#{}{}", i + 1, known ? "" : "::VARCHAR"));
+    if (!known) column.type.kind = nested ? Type::Kind::Variant : Type::Kind::Text;
   }
   selection.sql = fmt::format("SELECT {} FROM {}", fmt::join(items, ", "), reader);
   return selection;
 }
 
-std::string extension_of(const DataFile& file) { return lower(std::filesystem::path(file.path).extension().string()); }
-
-Grid stage_cells(const DuckDb& engine, const DataFile& file, Warnings& warnings) {
-  const std::string extension = extension_of(file);
-  if (std::ranges::contains(std::array{".xls", ".xlsb", ".ods"}, extension)) {
-    throw unsupported("a workbook of type " + extension).hint("save it as xlsx or CSV");
+// Nothing for delimited text and workbooks.
+std::optional<TypedFile> open_typed(const DuckDb& engine, const DataFile& file) {
+  const std::string extension = extension_of(file.path);
+  if (extension == ".parquet") {
+    return TypedFile{
+        select_typed(engine, fmt::format("read_parquet({}, hive_partitioning = false)", path_argument(file.path)))};
   }
-  const bool is_workbook = extension == ".xlsx" || extension == ".xlsm";
-  return is_workbook ? stage_workbook(engine, file, warnings) : stage_delimited(engine, file, warnings);
+  if (extension != ".json" && extension != ".jsonl" && extension != ".ndjson") return std::nullopt;
+  const PlainText text = as_plain_text(engine, file);
+  // With the formats given, it does not guess the order of day and month.
+  const std::string reader = fmt::format(
+      R"(read_json({}, format = '{}', records = true, sample_size = -1, map_inference_threshold = -1,
+                   field_appearance_threshold = 0, dateformat = 'iso', timestampformat = 'iso', hive_partitioning = false))",
+      path_argument(text.path), extension == ".json" ? "auto" : "unstructured");
+  return TypedFile{select_typed(engine, reader), text};
 }
 
-// Nothing for delimited text and workbooks.
-std::optional<Selection> select_if_typed(const DuckDb& engine, const DataFile& file) {
-  const auto reader = kTypedReaders.find(extension_of(file));
-  if (reader == kTypedReaders.end()) return std::nullopt;
-  return select_typed(engine, fmt::format(fmt::runtime(reader->second), path_argument(file.path)));
+Grid open_cells(const DuckDb& engine, const DataFile& file, Warnings& warnings) {
+  const std::string extension = extension_of(file.path);
+  if (std::ranges::contains(std::array{".xls", ".xlsb", ".ods", ".numbers"}, extension)) {
+    throw unsupported("a workbook of type " + extension).hint("save it as xlsx or CSV");
+  }
+  if (is_workbook(file.path)) return open_workbook(engine, file, warnings);
+  return open_delimited(engine, as_plain_text(engine, file), file, warnings);
 }
 
 // The same as text, so that filling a table checks its values as it does those of any file.
-Grid to_grid(const DuckDb& engine, const Selection& typed) {
+Grid to_grid(const DuckDb& engine, const TypedFile& typed) {
   Grid grid;
   std::vector<std::string> items;
-  for (const Column& column : typed.columns) {
-    grid.columns.push_back({column.name, fmt::format("c{}", items.size())});
-    items.push_back(fmt::format("#{}::VARCHAR AS c{}", items.size() + 1, items.size()));
+  for (const Column& column : typed.selection.columns) {
+    grid.columns.push_back({column.name, column.type.is_number()});
+    items.push_back(fmt::format("#{}::VARCHAR", items.size() + 1));
   }
-  engine.run(fmt::format("CREATE TABLE grid AS SELECT row_number() OVER () AS line, {} FROM ({})",
-                         fmt::join(items, ", "), typed.sql));
+  const std::string& rows = typed.selection.sql;
+  grid.rows = std::get<std::int64_t>(engine.run(fmt::format("SELECT count(*) FROM ({})", rows)).rows.at(0).at(0));
+  grid.walk = [&engine, text = typed.text, sql = fmt::format("SELECT {} FROM ({})", fmt::join(items, ", "), rows)](
+                  const Grid::Visitor& visit, Warnings&) {
+    std::int64_t row = 0;
+    engine.stream(sql, [&](const Cells& cells) { visit(++row, cells); });
+  };
   return grid;
+}
+
+Selection as_it_is(const DuckDb& engine, const TypedFile& typed, const DataFile& file) {
+  Selection selection = typed.selection;
+  const Settings settings{.seconds = kLongestLoadSeconds, .cancelled = file.cancelled, .progress = file.progress};
+  selection.feed = [&engine, settings, text = typed.text](const std::string& statement) {
+    return std::get<std::int64_t>(engine.run(statement, settings).rows.at(0).at(0));
+  };
+  return selection;
 }
 
 // Columns are filled by position, but the table's own names in another order are surely a mistake.
@@ -105,11 +141,13 @@ std::string path_argument(const std::string& path) {
 
 Selection read_data_file(const DuckDb& engine, const DataFile& file, const std::optional<Columns>& target,
                          Warnings& warnings) {
-  const std::optional<Selection> typed = select_if_typed(engine, file);
-  Selection selection = typed.value_or(Selection());
-  if (!typed || target) {
-    const Grid grid = typed ? to_grid(engine, selection) : stage_cells(engine, file, warnings);
-    if (target) check_header(grid, *target, file.same_names);
+  const std::optional<TypedFile> typed = open_typed(engine, file);
+  Selection selection;
+  if (typed && (!target || typed->selection.columns == *target)) {
+    selection = as_it_is(engine, *typed, file);
+  } else {
+    const Grid grid = typed ? to_grid(engine, *typed) : open_cells(engine, file, warnings);
+    if (target) check_header(grid, *target, file.same_names && !file.no_header);
     selection = read_grid(engine, grid, file, target, warnings);
   }
   if (!target) name_columns(selection.columns);
@@ -117,13 +155,25 @@ Selection read_data_file(const DuckDb& engine, const DataFile& file, const std::
 }
 
 ResultSet read_text_file(const DuckDb& engine, const DataFile& file, Warnings& warnings) {
-  const std::optional<Selection> typed = select_if_typed(engine, file);
-  const Grid grid = typed ? to_grid(engine, *typed) : stage_cells(engine, file, warnings);
-  std::string items = "line";
-  for (const Grid::Field& field : grid.columns) items += ", " + field.column;
-  ResultSet result = engine.run(fmt::format("SELECT {} FROM grid ORDER BY line", items));
-  for (std::size_t i = 0; i < grid.columns.size(); ++i) result.columns[i + 1].name = grid.columns[i].header;
+  const std::optional<TypedFile> typed = open_typed(engine, file);
+  const Grid grid = typed ? to_grid(engine, *typed) : open_cells(engine, file, warnings);
+  ResultSet result{{{"line", {Type::Kind::Integer}}}};
+  for (const Grid::Field& field : grid.columns) result.columns.push_back({field.header, {Type::Kind::Text}});
+  std::size_t bytes = 0;
+  const auto keep = [&](std::int64_t number, const Cells& cells) {
+    Row& row = result.rows.emplace_back(Row{number});
+    for (const std::string_view cell : cells) {
+      row.push_back(cell.data() == nullptr ? Value() : Value(std::string(cell)));
+      bytes += sizeof(Value) + cell.size();
+    }
+    if (bytes > Settings().result_bytes) throw Error(ErrorKind::Limit, "its cells take more than 1 GiB");
+  };
+  grid.walk(keep, warnings);
   return result;
+}
+
+std::vector<std::string> table_sheets(const std::string& path) {
+  return is_workbook(path) ? wide_sheets(path) : std::vector<std::string>();
 }
 
 }  // namespace glossa::engines

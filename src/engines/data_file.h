@@ -16,7 +16,7 @@ struct DataFile {
   std::string path;
   bool same_names = false;  // whether it must have the column names of the table that it fills
   // For delimited text. Each is needed only where the file leaves it open.
-  std::string encoding;     // utf-8, utf-16 or latin-1
+  std::string encoding;     // as Utf8Decoder takes it; a byte order mark overrules it
   std::string decimal;      // "." or ","
   std::string date_format;  // as for strptime
   std::string sheet;        // of a workbook
@@ -33,7 +33,7 @@ struct DataFile {
 struct Selection {
   Columns columns;
   std::string sql;  // gives exactly those, in `engine`
-  // If set, `sql` reads the table `batch`, and this runs a statement over each batch. It returns the rows of them all.
+  // If set, a statement around `sql` must be run through this, which supplies what it reads. Returns the rows written.
   std::function<std::int64_t(const std::string& statement)> feed;
 };
 
@@ -44,6 +44,9 @@ Selection read_data_file(const DuckDb& engine, const DataFile& file, const std::
 
 // The file's cells as they are written, under their own headers, after a first column of row numbers.
 ResultSet read_text_file(const DuckDb& engine, const DataFile& file, Warnings& warnings);
+
+// The sheets of a workbook that hold a table; none for any other file.
+std::vector<std::string> table_sheets(const std::string& path);
 
 // The path as an argument of DuckDB's readers, which would otherwise take it for a pattern or a URL.
 std::string path_argument(const std::string& path);

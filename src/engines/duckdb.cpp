@@ -3,7 +3,9 @@
 #include <duckdb.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <atomic>
+#include <optional>
 
 #include "base/alarm.h"
 #include "engines/duckdb_callback.h"
@@ -90,13 +92,97 @@ ResultSet execute(duckdb_connection connection, const std::string& sql, const Se
   return fetch(result.raw, settings);
 }
 
+// Gathers rows of texts into chunks, and chunks into the batches that a statement is run over.
+class Batcher {
+ public:
+  Batcher(duckdb_connection connection, const std::string& statement, std::size_t width) : vectors_(width) {
+    const Handle<duckdb_logical_type, duckdb_destroy_logical_type> text{
+        duckdb_create_logical_type(DUCKDB_TYPE_VARCHAR)};
+    std::vector<duckdb_logical_type> types(width, text.raw);
+    chunk_.raw = duckdb_create_data_chunk(types.data(), width);
+    check(duckdb_appender_create_query(connection, statement.c_str(), width, types.data(), "batch", nullptr,
+                                       &appender_.raw));
+  }
+
+  void add(const Cells& cells) {
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      if (in_chunk_ == 0) vectors_[i] = duckdb_data_chunk_get_vector(chunk_.raw, i);
+      if (cells[i].data() != nullptr) {
+        duckdb_vector_assign_string_element_len(vectors_[i], in_chunk_, cells[i].data(), cells[i].size());
+      } else {
+        duckdb_vector_ensure_validity_writable(vectors_[i]);
+        duckdb_validity_set_row_invalid(duckdb_vector_get_validity(vectors_[i]), in_chunk_);
+      }
+      bytes_ += sizeof(duckdb_string_t) + cells[i].size();
+    }
+    ++rows_;
+    const bool batch_is_full = bytes_ > kBatchBytes || rows_ % kBatchRows == 0;
+    if (++in_chunk_ == chunk_rows_ || batch_is_full) end_chunk();
+    if (batch_is_full) end_batch();
+  }
+
+  std::int64_t finish() {
+    end_chunk();
+    end_batch();
+    return rows_;
+  }
+
+ private:
+  static constexpr std::size_t kBatchBytes = 48 << 20;
+  static constexpr std::int64_t kBatchRows = 122'880;  // a row group
+
+  static void destroy(duckdb_appender* appender) { duckdb_appender_destroy(appender); }
+
+  void check(duckdb_state state) const {
+    if (state == DuckDBError) throw failure(duckdb_appender_error(appender_.raw));
+  }
+  void end_chunk() {
+    duckdb_data_chunk_set_size(chunk_.raw, in_chunk_);
+    check(duckdb_append_data_chunk(appender_.raw, chunk_.raw));
+    duckdb_data_chunk_reset(chunk_.raw);
+    in_chunk_ = 0;
+  }
+  void end_batch() {
+    check(duckdb_appender_flush(appender_.raw));
+    bytes_ = 0;
+  }
+
+  Handle<duckdb_appender, destroy> appender_;
+  Handle<duckdb_data_chunk, duckdb_destroy_data_chunk> chunk_;
+  std::vector<duckdb_vector> vectors_;
+  idx_t chunk_rows_ = duckdb_vector_size();
+  idx_t in_chunk_ = 0;
+  std::size_t bytes_ = 0;
+  std::int64_t rows_ = 0;
+};
+
+void visit_cells(duckdb_data_chunk chunk, Cells& cells, const std::function<void(Cells&)>& visit) {
+  std::vector<std::pair<duckdb_string_t*, std::uint64_t*>> columns;
+  for (idx_t i = 0; i < cells.size(); ++i) {
+    duckdb_vector vector = duckdb_data_chunk_get_vector(chunk, i);
+    columns.emplace_back(static_cast<duckdb_string_t*>(duckdb_vector_get_data(vector)),
+                         duckdb_vector_get_validity(vector));
+  }
+  for (idx_t row = 0, rows = duckdb_data_chunk_get_size(chunk); row < rows; ++row) {
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      const auto [texts, validity] = columns[i];
+      cells[i] = duckdb_validity_row_is_valid(validity, row)
+                     ? std::string_view(duckdb_string_t_data(texts + row), duckdb_string_t_length(texts[row]))
+                     : std::string_view();
+    }
+    visit(cells);
+  }
+}
+
 }  // namespace
 
 struct DuckDb::Instance : Handle<duckdb_database, duckdb_close> {
   Queue queue;
+  std::string scratch;
 };
 
 DuckDb::DuckDb(const std::string& scratch) : instance_(std::make_unique<Instance>()) {
+  instance_->scratch = scratch;
   Handle<duckdb_config, duckdb_destroy_config> config;
   duckdb_create_config(&config.raw);
   for (const char* off : {"autoinstall_known_extensions", "autoload_known_extensions", "allow_community_extensions",
@@ -123,7 +209,16 @@ ResultSet DuckDb::run(const std::string& sql, const Settings& settings) const {
   CallbackTarget target(settings);
   const Connection connection(instance_->raw);
   const Watchdog watchdog(connection.raw, settings);
+  std::optional<Alarm> reporter;
   try {
+    if (settings.progress) {
+      constexpr auto kInterval = std::chrono::milliseconds(200);
+      execute(connection.raw, "SET enable_progress_bar = true", {}, target);
+      execute(connection.raw, "SET enable_progress_bar_print = false", {}, target);
+      reporter.emplace(
+          kInterval, [&] { settings.progress(std::max(0.0, duckdb_query_progress(connection.raw).percentage / 100)); },
+          kInterval);
+    }
     if (settings.time_zone != "UTC")
       execute(connection.raw, "SET SESSION TimeZone = " + duck_string(settings.time_zone), {}, target);
     return execute(connection.raw, sql, settings, target);
@@ -138,6 +233,38 @@ ResultSet DuckDb::run(const std::string& sql, const Settings& settings) const {
         .hint("the limit is the warehouse's STATEMENT_TIMEOUT_IN_SECONDS");
   }
 }
+
+void DuckDb::stream(const std::string& sql, const std::function<void(Cells&)>& visit) const {
+  const Connection connection(instance_->raw);
+  Handle<duckdb_prepared_statement, duckdb_destroy_prepare> statement;
+  Handle<duckdb_result, duckdb_destroy_result> result;
+  if (duckdb_prepare(connection.raw, sql.c_str(), &statement.raw) == DuckDBError)
+    throw failure(duckdb_prepare_error(statement.raw));
+  if (duckdb_execute_prepared_streaming(statement.raw, &result.raw) == DuckDBError)
+    throw failure(duckdb_result_error(&result.raw));
+  Cells cells(duckdb_column_count(&result.raw));
+  while (true) {
+    const Handle<duckdb_data_chunk, duckdb_destroy_data_chunk> chunk{duckdb_fetch_chunk(result.raw)};
+    if (chunk.raw == nullptr) break;
+    visit_cells(chunk.raw, cells, visit);
+  }
+  if (const char* error = duckdb_result_error(&result.raw)) throw failure(error);
+}
+
+std::int64_t DuckDb::feed(const std::string& statement, std::size_t width,
+                          const std::function<void(const CellSink&)>& produce) const {
+  const Settings unlimited;
+  const CallbackTarget target(unlimited);
+  const Connection connection(instance_->raw);
+  execute(connection.raw, "BEGIN", {}, target);
+  Batcher batcher(connection.raw, statement, width);
+  produce([&](const Cells& cells) { batcher.add(cells); });
+  const std::int64_t rows = batcher.finish();
+  execute(connection.raw, "COMMIT", {}, target);
+  return rows;
+}
+
+const std::string& DuckDb::scratch() const { return instance_->scratch; }
 
 Error cancellation() { return Error(ErrorKind::Limit, "SQL execution canceled").code("000604"); }
 

@@ -32,6 +32,10 @@ struct Settings {
 // What work throws when it is cancelled.
 Error cancellation();
 
+// A row of texts. One whose data() is null stands for NULL.
+using Cells = std::vector<std::string_view>;
+using CellSink = std::function<void(const Cells&)>;
+
 // An in-memory DuckDB instance that never downloads or loads an extension. Thread-safe.
 class DuckDb {
  public:
@@ -41,6 +45,13 @@ class DuckDb {
 
   // Runs one statement. The engine's failures, and passing a limit, are Errors.
   ResultSet run(const std::string& sql, const Settings& settings = {}) const;
+
+  // Visits each row of a query whose columns are all text. The cells last until the visit ends.
+  void stream(const std::string& sql, const std::function<void(Cells&)>& visit) const;
+  // Runs `statement` over the rows that `produce` gives, a batch at a time as the table `batch`, in one transaction.
+  // Returns how many there were.
+  std::int64_t feed(const std::string& statement, std::size_t width,
+                    const std::function<void(const CellSink&)>& produce) const;
 
   const std::string& scratch() const;
 

@@ -3,8 +3,10 @@
 #include <fcntl.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <random>
+#include <thread>
 
 #include "base/file.h"
 #include "sql/render.h"
@@ -34,6 +36,12 @@ auto with_enough_digits(const sql::Query& query, const Run& run) {
     if (!error.message().starts_with("Overflow in")) throw;
     return run(sql::render(query, sql::Dialect::DuckDbWide));
   }
+}
+
+// Left alone, DuckDB keeps all that it has written in memory. What it needs grows with the columns and the threads.
+void bound_memory(const DuckDb& reader, std::size_t columns) {
+  reader.run(fmt::format("SET threads = {}", std::clamp(std::thread::hardware_concurrency(), 1U, 4U)));
+  reader.run(fmt::format("SET memory_limit = '{} MiB'", 128 + 4 * columns));
 }
 
 }  // namespace
@@ -79,9 +87,23 @@ TableFile Embedded::write(const Columns& columns, const sql::Query* query, const
 }
 
 TableFile Embedded::import(const DataFile& data, const std::optional<Columns>& target, Warnings& warnings) {
-  const DuckDb reader(scratch());  // the one instance that may read outside the home, and it runs no user's SQL
-  const Selection selection = read_data_file(reader, data, target, warnings);
-  return store(reader, selection, {});
+  const auto import_within = [&](bool bounded) {
+    const DuckDb reader(scratch());  // the one instance that may read outside the home, and it runs no user's SQL
+    Warnings found;
+    if (bounded) bound_memory(reader, 0);
+    const Selection selection = read_data_file(reader, data, target, found);
+    if (bounded) bound_memory(reader, selection.columns.size());
+    TableFile table = store(reader, selection, {});
+    warnings.append_range(found);
+    return table;
+  };
+  try {
+    return import_within(true);
+  } catch (const Error& error) {
+    // A single row group of Parquet, or a run of very long values, can need more.
+    if (error.kind() != ErrorKind::Failed || !error.message().ends_with(" used)")) throw;
+    return import_within(false);
+  }
 }
 
 ResultSet Embedded::read_as_text(const DataFile& data, Warnings& warnings) const {

@@ -1,229 +1,373 @@
 #include "engines/notation.h"
 
-#include <fmt/ranges.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <ctime>
+#include <utility>
 
 #include "base/text.h"
-#include "sql/render.h"
 
 namespace glossa::engines {
 namespace {
 
 using Kind = Type::Kind;
+using Family = Notation::Family;
 
-// One way of writing values. In its SQL, {0} is the column.
-struct Notation {
-  Kind kind;           // Decimal stands for any number
-  std::string fits;    // whether a cell is written this way
-  std::string value;   // the cell, as something that casts to the type
-  std::string option;  // what --decimal or --date-format calls it
-};
+// Longer ones first. Each may stand before or after a number.
+constexpr std::string_view kCurrencies[] = {"US$", "R$",  "A$",  "C$",  "$",   "€",   "£",   "¥",   "￥",  "₹",   "₩",
+                                            "₽",   "zł",  "Kč",  "kr",  "USD", "EUR", "GBP", "CHF", "JPY", "CAD", "AUD",
+                                            "CNY", "INR", "SEK", "NOK", "DKK", "PLN", "BRL", "MXN", "%"};
+// After a number and a space. Not "m" or "k", which may multiply it.
+constexpr std::string_view kMeasures[] = {"kg", "mg", "g",  "t", "lbs", "lb",  "oz", "km",  "cm", "mm",
+                                          "mi", "ft", "ml", "l", "L",   "m²",  "m³", "kWh", "kW", "°C",
+                                          "°F", "ms", "s",  "h", "GB",  "min", "MB", "pcs"};
+constexpr std::string_view kNothings[] = {
+    "na", "n/a", "n.a.", "nan",  "nat",  "null",  "none",  "nil",     "-",       "--",     "–",      "—",     ".",
+    "..", "?",   "\\n",  "<na>", "#n/a", "#ref!", "#num!", "#div/0!", "#value!", "#name?", "#null!", "(null)"};
+constexpr std::string_view kMonthNames[] = {"january", "february", "march",     "april",   "may",      "june",
+                                            "july",    "august",   "september", "october", "november", "december"};
+// What typography makes of a number's characters. A space that cannot break is sure to be between thousands.
+constexpr std::pair<std::string_view, char> kLookalikes[] = {
+    {"\u00A0", ' '}, {"\u202F", ' '}, {"\u2009", ' '}, {"−", '-'},  {"–", '-'},  {"－", '-'}, {"’", '\''},
+    {"．", '.'},     {"，", ','},     {"０", '0'},     {"１", '1'}, {"２", '2'}, {"３", '3'}, {"４", '4'},
+    {"５", '5'},     {"６", '6'},     {"７", '7'},     {"８", '8'}, {"９", '9'}, {"％", '%'}};
 
-Notation by_pattern(Kind kind, std::string_view pattern, std::string value = "{0}", std::string option = "") {
-  std::string escaped;
-  for (const char c : pattern) escaped.append(c == '{' || c == '}' ? 2 : 1, c);
-  std::string fits = "regexp_full_match({0}, " + duck_string(escaped) + ")";
-  if (kind != Kind::Decimal)
-    fits += " AND TRY_CAST({0} AS " + sql::render(Type{kind}, sql::Dialect::DuckDb) + ") NOTNULL";
-  return {kind, std::move(fits), std::move(value), std::move(option)};
+bool is_ascii_digit(char c) { return c >= '0' && c <= '9'; }
+bool is_ascii_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
+
+std::string in_ascii(std::string_view cell) {
+  std::string text;
+  while (!cell.empty()) {
+    const auto* like = std::ranges::find_if(kLookalikes, [&](const auto& one) { return cell.starts_with(one.first); });
+    const bool known = like != std::end(kLookalikes);
+    text += known ? like->second : cell.front();
+    cell.remove_prefix(known ? like->first.size() : 1);
+  }
+  return text;
 }
 
-// A number, with the same currency sign, or none, before or after it in every cell.
-Notation by_amount(const std::string& currency, std::string_view pattern, std::string value, std::string mark) {
-  Notation number = by_pattern(Kind::Decimal, pattern, std::move(value), std::move(mark));
-  if (currency.empty()) return number;
-  const std::string bare = "trim(replace({0}, '" + currency + "', ''))";
-  for (std::string* sql : {&number.fits, &number.value}) sql->replace(sql->find("{0}"), 3, bare);
-  number.fits = "contains({0}, '" + currency + "') AND " + number.fits;
+// Takes a text apart from its front.
+struct CellScanner {
+  std::string_view rest;
+
+  bool take(char c) {
+    if (rest.empty() || rest.front() != c) return false;
+    rest.remove_prefix(1);
+    return true;
+  }
+  std::string_view take_while(bool (*belongs)(char)) {
+    std::size_t length = 0;
+    while (length < rest.size() && belongs(rest[length])) ++length;
+    const std::string_view taken = rest.substr(0, length);
+    rest.remove_prefix(length);
+    return taken;
+  }
+  std::string_view digits() { return take_while(is_ascii_digit); }
+  std::string_view letters() { return take_while(is_ascii_letter); }
+  // Punctuation between the parts of a date.
+  std::string_view gap() {
+    return take_while([](char c) { return c == '-' || c == '/' || c == '.' || c == ' ' || c == ','; });
+  }
+};
+
+int whole(std::string_view digits) {
+  int number = 0;
+  std::from_chars(digits.data(), digits.data() + digits.size(), number);
   return number;
 }
 
-Notation by_format(const std::string& format) {
-  const std::string parse = "try_strptime({0}, " + duck_string(format) + ")";
-  const bool timed = format.contains("%H") || format.contains("%I");
-  return {timed ? Kind::Timestamp : Kind::Date, "year(" + parse + ") >= 1000", parse, format};
+// Takes the sign and the unit from around a number, in whichever order they stand. Gives the sign, or 0.
+char strip_number(std::string_view& text, std::string_view& unit) {
+  char sign = 0;
+  for (std::size_t size = 0; size != text.size() && text.size() > 1;) {
+    if (is_ascii_digit(text.front()) && is_ascii_digit(text.back())) break;
+    size = text.size();
+    if (sign == 0 && text.front() == '(' && text.back() == ')') {
+      sign = '-';
+      text = text.substr(1, size - 2);
+    } else if (sign == 0 && (text.front() == '-' || text.front() == '+')) {
+      sign = text.front();
+      text.remove_prefix(1);
+    } else if (sign == 0 && text.back() == '-') {
+      sign = '-';
+      text.remove_suffix(1);
+    }
+    for (const std::string_view currency : kCurrencies) {
+      if (!unit.empty() || !(text.starts_with(currency) || text.ends_with(currency))) continue;
+      unit = currency;
+      text = text.substr(text.starts_with(currency) ? currency.size() : 0, text.size() - currency.size());
+    }
+    const std::size_t space = text.rfind(' ');
+    const auto* measure = std::ranges::find(kMeasures, space == text.npos ? "" : text.substr(space + 1));
+    if (unit.empty() && measure != std::end(kMeasures)) {
+      unit = *measure;
+      text = text.substr(0, space);
+    }
+    text = trim(text);
+  }
+  return sign;
 }
 
-std::vector<Notation> notations(const DataFile& file) {
-  std::vector<Notation> all;
-  for (const char* currency : {"", "$", "€", "£"}) {
-    if (file.decimal != ",") {
-      all.push_back(by_amount(currency, R"([+-]?((\d+|[1-9]\d{0,2}(,\d{3})+)(\.\d*)?|\.\d+)([eE][+-]?\d+)?)",
-                              "replace({0}, ',', '')", "."));
-    }
-    if (file.decimal != ".") {
-      all.push_back(by_amount(currency, R"([+-]?(\d+|[1-9]\d{0,2}([. \x{A0}\x{202F}]\d{3})+)(,\d+)?)",
-                              "replace(regexp_replace({0}, '[^-+0-9,]', '', 'g'), ',', '.')", ","));
-    }
+// The groups after the first, of three digits or, as in India, of two before the last.
+bool read_thousands(CellScanner& scanner, char mark, std::string_view first, CellReading& reading) {
+  const char between = scanner.rest.empty() ? mark : scanner.rest.front();
+  if (between == mark || !std::string_view(",. '").contains(between)) return true;
+  if (first.empty() || first.size() > 3 || first.front() == '0') return false;
+  std::string_view group;
+  while (scanner.take(between)) {
+    group = scanner.digits();
+    if (group.size() != 3 && (group.size() != 2 || between != ',')) return false;
+    reading.plain += group;
+    reading.digits += static_cast<int>(group.size());
   }
-  if (file.date_format.find_first_of("{}") != std::string::npos) throw invalid("a date format cannot hold braces");
-  if (!file.date_format.empty()) all.push_back(by_format(file.date_format));
-  const std::string day = R"((\d{4}-\d\d?-\d\d?|\d{4}/\d\d?/\d\d?))";
-  const std::string time = R"(\d\d?:\d\d(:\d\d(\.\d+)?)?)";
-  all.push_back(by_pattern(Kind::Boolean, "(?i)true|false"));
-  all.push_back(by_pattern(Kind::Date, day));
-  all.push_back(by_pattern(Kind::Timestamp, day + "([T ]" + time + ")?"));
-  all.push_back(
-      by_pattern(Kind::TimestampTz, day + "[T ]" + time + R"((Z| UTC|[+-]\d\d(:?\d\d)?))", "{0}::TIMESTAMPTZ"));
-  all.push_back(by_pattern(Kind::Time, R"(\d\d:\d\d:\d\d(\.\d+)?)"));
-  for (const char* clock : {"", " %H:%M", " %H:%M:%S"}) {
-    for (const char* date : {"%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y", "%d.%m.%Y", "%d-%b-%Y", "%d %b %Y",
-                             "%d %B %Y", "%b %d, %Y", "%B %d, %Y"}) {
-      if (file.date_format.empty()) all.push_back(by_format(std::string(date) + clock));
-    }
-  }
-  return all;
+  reading.by_convention = between == ',' || between == '.';
+  reading.like_phone = between == ' ' || between == '.';
+  return group.size() == 3;
 }
 
-bool suits(const Notation& notation, Type target) {
-  if (target.is_number()) return notation.kind == Kind::Decimal;
-  return target.has_date() ? Type{notation.kind}.has_date() : notation.kind == target.kind;
+bool read_number(std::string_view text, char mark, CellReading& reading) {
+  const char sign = strip_number(text, reading.unit);
+  CellScanner scanner{text};
+  const std::string_view first = scanner.digits();
+  if (sign == '-') reading.plain += '-';
+  reading.plain += first;
+  reading.digits = static_cast<int>(first.size());
+  if (!read_thousands(scanner, mark, first, reading)) return false;
+  std::string_view decimals;
+  if (scanner.take(mark)) {
+    decimals = scanner.digits();
+    reading.plain.append(1, '.').append(decimals);
+    reading.by_convention = true;
+  }
+  if (decimals.empty() && (first.empty() || (mark == ',' && text.ends_with(',')))) return false;
+  int power = 0;
+  if (scanner.take('e') || scanner.take('E')) {
+    const bool down = scanner.take('-');
+    const bool has_sign = down || scanner.take('+');
+    const std::string_view exponent = scanner.digits();
+    if (exponent.empty() || exponent.size() > 3) return false;
+    power = down ? -whole(exponent) : whole(exponent);
+    reading.exponent = has_sign || !decimals.empty();
+    reading.like_code = !reading.exponent;  // 12E4
+  }
+  const int hundredths = reading.unit == "%" ? 2 : 0;
+  if (power != hundredths) reading.plain += fmt::format("e{}", power - hundredths);
+  reading.kind = Kind::Decimal;
+  reading.scale = static_cast<int>(decimals.size()) + hundredths;
+  reading.needed_scale = static_cast<int>(decimals.find_last_not_of('0') + 1) + hundredths - power;
+  reading.like_code |=
+      (first.size() > 1 && first.front() == '0') || (sign == '+' && reading.digits > 6 && decimals.empty());
+  return scanner.rest.empty();
 }
 
-// Reads one column of the grid.
-class FieldReader {
- public:
-  FieldReader(const DuckDb& engine, const Grid::Field& field, std::optional<Type> target)
-      : engine_(engine), field_(field), target_(target) {}
-
-  // Keeps the notations that every cell fits. Those that most of the first cells fit are tried on all.
-  void narrow(const std::vector<Notation>& all, Warnings& warnings) {
-    for (const Notation& notation : all) {
-      if (!target_ || suits(notation, *target_)) fitting_.push_back(&notation);
-    }
-    const std::string cells = fmt::format("FROM grid WHERE {} NOTNULL", field_.column);
-    keep(fmt::format("FROM ({} LIMIT 200)", cells), 0.8);
-    const Notation* likeliest = fitting_.empty() ? nullptr : fitting_.front();
-    keep(cells, 1);
-    if (!fitting_.empty()) return;
-    if (likeliest != nullptr && !target_) {
-      warnings.push_back({"column_is_text", first(misfit(*likeliest)) + ", so the column is loaded as text"});
-    } else if (target_ && (target_->is_number() || target_->has_date())) {
-      const std::string fault = first(likeliest != nullptr ? misfit(*likeliest) : field_.column + " NOTNULL");
-      if (!fault.empty()) throw invalid(fmt::format("{}, which is not a {}", fault, target_->show()));
-    }
+// H:MM[:SS[.fraction]] [AM|PM], added to `plain`.
+bool read_clock(CellScanner& scanner, std::string& plain) {
+  const std::string_view hour = scanner.digits();
+  if (hour.empty() || hour.size() > 2 || !scanner.take(':')) return false;
+  const std::string_view minute = scanner.digits();
+  const std::string_view second = scanner.take(':') ? scanner.digits() : "00";
+  const std::string_view fraction = scanner.take('.') || scanner.take(',') ? scanner.digits() : "";
+  int hours = whole(hour);
+  CellScanner ahead = scanner;
+  ahead.take(' ');
+  if (const std::string half = lower(ahead.letters()); half == "am" || half == "pm") {
+    if (hours > 12) return false;
+    hours = hours % 12 + (half == "pm" ? 12 : 0);
+    scanner = ahead;
   }
+  plain.append({static_cast<char>('0' + hours / 10), static_cast<char>('0' + hours % 10), ':'});
+  plain.append(minute).append(1, ':').append(second);
+  if (!fraction.empty()) plain.append(1, '.').append(fraction);
+  return hours < 24 && minute.size() == 2 && minute < "60" && second.size() == 2 && second < "60";
+}
 
-  // The decimal mark, if this column leaves no doubt about it.
-  std::string decimal_mark() const {
-    const auto numbers = std::ranges::count(fitting_, Kind::Decimal, &Notation::kind);
-    return numbers == 1 ? fitting_.front()->option : "";
-  }
+// What may follow a date: a time of day, and then a zone.
+bool read_time_of_day(CellScanner scanner, CellReading& reading) {
+  if (scanner.rest.empty()) return true;
+  scanner.take(',');
+  if (!scanner.take('T') && !scanner.take(' ')) return false;
+  reading.plain += ' ';
+  reading.kind = Kind::Timestamp;
+  if (!read_clock(scanner, reading.plain)) return false;
+  if (scanner.rest.empty()) return true;
+  reading.kind = Kind::TimestampTz;
+  reading.unit = "zone";
+  scanner.take(' ');
+  const bool is_utc = scanner.rest == "Z" || scanner.rest == "UTC" || scanner.rest == "GMT";
+  reading.plain += is_utc ? "+00" : scanner.rest;
+  if (is_utc) return true;
+  if (!scanner.take('+') && !scanner.take('-')) return false;
+  const std::size_t length = scanner.digits().size() + (scanner.take(':') ? scanner.digits().size() : 0);
+  return scanner.rest.empty() && (length == 2 || length == 4);
+}
 
-  // `mark` is the decimal mark of the file's other columns, if they show one.
-  std::pair<Type, std::string> select(const std::string& mark, char delimiter) const {
-    if (fitting_.empty()) return {target_.value_or(Type{Kind::Text}), field_.column};
-    const Notation& notation = choose(mark, delimiter);
-    const std::string value = on_column(notation.value);
-    if (notation.kind != Kind::Decimal) {
-      const bool cut = target_ && target_->kind == Kind::Date && notation.kind == Kind::TimestampTz;
-      return {target_.value_or(Type{notation.kind}), cut ? field_.column : value};
-    }
-    if (!target_) {
-      const Type type = number_type(value);
-      return {type, type.kind == Kind::Text ? field_.column : value};
-    }
-    if (target_->kind != Kind::Float) {
-      const std::string lost = fmt::format(R"(regexp_matches({0}, '\.\d{{{1}}}\d*[1-9]\d*$'))", value, target_->scale);
-      if (const std::string fault = first(lost); !fault.empty()) {
-        throw invalid(fmt::format("{}, which has more decimals than {} holds", fault, target_->show()));
-      }
-    }
-    return {*target_, value};
-  }
+int month_number(std::string_view name) {
+  const std::string start = lower(name);
+  const auto* month = std::ranges::find_if(kMonthNames, [&](std::string_view one) { return one.starts_with(start); });
+  return start.size() < 3 || month == std::end(kMonthNames) ? 0 : static_cast<int>(month - kMonthNames) + 1;
+}
 
- private:
-  std::string on_column(const std::string& sql) const { return fmt::format(fmt::runtime(sql), field_.column); }
-  std::string misfit(const Notation& notation) const {
-    return fmt::format("{} NOTNULL AND ({}) IS NOT TRUE", field_.column, on_column(notation.fits));
-  }
-
-  // "row 7 has 'x' in column C", for the first row that meets `condition`; "" if none does.
-  std::string first(const std::string& condition) const {
-    const auto rows =
-        engine_.run(fmt::format("SELECT line, {} FROM grid WHERE {} LIMIT 1", field_.column, condition)).rows;
-    if (rows.empty()) return "";
-    return printable(
-        fmt::format("row {} has '{:.60}' in column {}", to_text(rows[0][0]), to_text(rows[0][1]), field_.header));
-  }
-
-  void keep(const std::string& cells, double least_share) {
-    if (fitting_.empty()) return;
-    std::vector<std::string> shares;
-    shares.reserve(fitting_.size());
-    for (const Notation* notation : fitting_)
-      shares.push_back(fmt::format("avg((({}) IS TRUE)::INT)", on_column(notation->fits)));
-    const Row row = engine_.run(fmt::format("SELECT {} {}", fmt::join(shares, ", "), cells)).rows.at(0);
-    std::vector<const Notation*> kept;
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      if (as_number(row[i]).value_or(0) >= least_share) kept.push_back(fitting_[i]);
-    }
-    fitting_ = std::move(kept);
-  }
-
-  const Notation& choose(const std::string& mark, char delimiter) const {
-    const Notation& one = *fitting_.front();
-    if (fitting_.size() == 1 || fitting_[1]->kind != one.kind) return one;
-    const Notation& other = *fitting_[1];
-    if (one.kind == Kind::Decimal && !mark.empty()) return one.option == mark ? one : other;
-    const bool points_only = one.kind == Kind::Decimal && delimiter != ';';
-    const std::string doubt = first(points_only ? fmt::format("contains({}, ',')", field_.column)
-                                                : on_column(one.value) + " <> " + on_column(other.value));
-    if (doubt.empty()) return one;
-    throw invalid(doubt + ", which can be read in two ways")
-        .hint(fmt::format("pass {0} '{1}' or {0} '{2}'", one.kind == Kind::Decimal ? "--decimal" : "--date-format",
-                          one.option, other.option));
-  }
-
-  Type number_type(const std::string& value) const {
-    const Row shape =
-        engine_
-            .run(fmt::format(
-                R"(SELECT bool_or(regexp_matches(v, '^([+-]?0\d|\+\d+$)')), bool_or(contains(lower(v), 'e')),
-                  max(length(ltrim(split_part(v, '.', 1), '+-'))), max(length(split_part(v, '.', 2)))
-           FROM (SELECT {} AS v FROM grid))",
-                value))
-            .rows.at(0);
-    const auto digits = std::get<std::int64_t>(shape[2]);
-    const auto scale = static_cast<int>(std::get<std::int64_t>(shape[3]));
-    if (std::get<bool>(shape[0])) return {Kind::Text};
-    if (std::get<bool>(shape[1])) return {scale > 0 ? Kind::Float : Kind::Text};  // 12E4 is more often a code
-    if (scale == 0) return {digits <= 18 ? Kind::Integer : Kind::Text};
-    if (scale > 4 || digits + scale > 38) return {Kind::Float};
-    return {Kind::Decimal, digits + scale <= 18 ? 18 : 38, scale};
-  }
-
-  const DuckDb& engine_;
-  const Grid::Field& field_;
-  std::optional<Type> target_;
-  std::vector<const Notation*> fitting_;
+// The three parts of a date as they stand, and which is which.
+struct DateParts {
+  std::array<std::string_view, 3> parts;
+  std::array<std::string_view, 2> gaps;
+  std::size_t year = 2;
+  std::size_t month = 1;
+  std::size_t day = 0;
+  bool named_month = false;
+  bool by_convention = false;
 };
+
+std::optional<DateParts> split_date(CellScanner& scanner, bool day_first) {
+  DateParts date;
+  for (std::size_t i = 0; i < 3; ++i) {
+    if (i > 0) date.gaps[i - 1] = scanner.gap();
+    date.parts[i] = scanner.digits();
+    if (date.parts[i].empty() && i < 2 && !date.named_month) {
+      date.parts[i] = scanner.letters();
+      date.named_month = true;
+      date.month = i;
+      date.day = 1 - i;
+    }
+    if (date.parts[i].empty()) return std::nullopt;
+  }
+  if (date.month == 1 && date.parts[0].size() == 4) std::swap(date.year, date.day);
+  const std::size_t year_digits = date.parts[date.year].size();
+  if ((year_digits != 4 && year_digits != 2) || date.parts[date.day].size() > 2) return std::nullopt;
+  if (date.named_month) return date.gaps[1].empty() ? std::nullopt : std::optional(date);
+  if (date.gaps[0] != date.gaps[1] || date.gaps[0].size() != 1 || !std::string_view("-/.").contains(date.gaps[0]))
+    return std::nullopt;
+  const bool dotted = date.gaps[0] == ".";
+  if (dotted && year_digits == 2 && date.parts[0].size() + date.parts[1].size() < 4) return std::nullopt;  // a version
+  date.by_convention = date.year == 2 && !dotted;
+  if (date.by_convention && !day_first) std::swap(date.day, date.month);
+  return date.parts[date.month].size() <= 2 ? std::optional(date) : std::nullopt;
+}
+
+bool read_date(std::string_view text, bool day_first, CellReading& reading) {
+  CellScanner scanner{text};
+  const std::optional<DateParts> date = split_date(scanner, day_first);
+  if (!date) return false;
+  reading.short_year = date->parts[date->year].size() == 2;
+  const int year = whole(date->parts[date->year]) + (reading.short_year ? 2000 : 0);
+  const int month = date->named_month ? month_number(date->parts[date->month]) : whole(date->parts[date->month]);
+  const int day = whole(date->parts[date->day]);
+  const std::optional<Date> found = Date::of(year, month, day);
+  if (!found || year < 1) return false;
+  const bool is_iso = date->year == 0 && date->gaps[0] == "-" && text.size() - scanner.rest.size() == 10;
+  if (is_iso && !date->named_month) {
+    reading.plain += text.substr(0, 10);
+  } else {
+    reading.plain += found->iso();
+  }
+  reading.kind = Kind::Date;
+  reading.by_convention = date->by_convention && day != month;
+  return read_time_of_day(scanner, reading);
+}
+
+bool read_serial_date(std::string_view text, CellReading& reading) {
+  constexpr double kUnixEpoch = 25'569;
+  constexpr double kFirstSureDay = 61;  // after the 29 February 1900 that spreadsheets count
+  constexpr double kLastDay = 2'958'466;
+  std::string pointed(text);
+  std::ranges::replace(pointed, ',', '.');
+  double days = 0;
+  const char* end = pointed.data() + pointed.size();
+  if (std::from_chars(pointed.data(), end, days).ptr != end || !(days >= kFirstSureDay && days < kLastDay))
+    return false;
+  const Timestamp moment{std::llround((days - kUnixEpoch) * 86'400) * 1'000'000};
+  reading.kind = days == std::floor(days) ? Kind::Date : Kind::Timestamp;
+  reading.plain += reading.kind == Kind::Date ? moment.date().iso() : moment.iso();
+  return true;
+}
+
+bool read_by_format(std::string_view text, const std::string& format, CellReading& reading) {
+  if (format == kSerialDates) return read_serial_date(text, reading);
+  const std::string terminated(text);
+  std::tm parts{.tm_mday = 1, .tm_year = -1900};
+  const char* rest = ::strptime(terminated.c_str(), format.c_str(), &parts);
+  const std::optional<Date> date = Date::of(parts.tm_year + 1900, parts.tm_mon + 1, parts.tm_mday);
+  if (rest == nullptr || !date || parts.tm_year + 1900 < 1000) return false;
+  reading.kind = Kind::Date;
+  reading.plain += date->iso();
+  const auto in_format = [&](std::string_view field) { return format.contains(field); };
+  if (std::ranges::none_of(std::array{"%H", "%I", "%T", "%R"}, in_format)) return read_time_of_day({rest}, reading);
+  const long offset = std::abs(parts.tm_gmtoff) / 60;
+  const std::string zone = fmt::format("{}{:02}:{:02}", parts.tm_gmtoff < 0 ? '-' : '+', offset / 60, offset % 60);
+  const std::string clock = fmt::format(" {:02}:{:02}:{:02}{}{}", parts.tm_hour, parts.tm_min, parts.tm_sec, rest,
+                                        in_format("%z") ? zone : "");
+  return read_time_of_day({clock}, reading);
+}
 
 }  // namespace
 
-Selection read_grid(const DuckDb& engine, const Grid& grid, const DataFile& file, const std::optional<Columns>& target,
-                    Warnings& warnings) {
-  const std::vector<Notation> all = notations(file);
-  const std::vector<Notation> pointed = notations({.decimal = ".", .date_format = file.date_format});
-  std::vector<FieldReader> readers;
-  std::string marks;
-  for (const Grid::Field& field : grid.columns) {
-    readers.emplace_back(engine, field, target ? std::optional((*target)[readers.size()].type) : std::nullopt);
-    readers.back().narrow(field.has_decimal_point ? pointed : all, warnings);
-    if (!field.has_decimal_point && !marks.contains(readers.back().decimal_mark()))
-      marks += readers.back().decimal_mark();
+bool Notation::read(std::string_view cell, CellReading& reading) const {
+  constexpr std::size_t kLongestFigure = 400;
+  if (cell.size() > kLongestFigure) return false;
+  std::string ascii;
+  if (family != Family::Truth && std::ranges::any_of(cell, [](char c) { return (c & 0x80) != 0; }))
+    cell = ascii = in_ascii(cell);
+  std::string plain = std::move(reading.plain);  // keeps its room
+  plain.clear();
+  reading = {.plain = std::move(plain)};
+  if (family == Family::Number) return read_number(cell, convention.front(), reading);
+  if (family == Family::Moment) {
+    const bool built_in = convention == "day" || convention == "month";
+    return built_in ? read_date(cell, convention == "day", reading) : read_by_format(cell, convention, reading);
   }
+  if (family == Family::Clock) {
+    CellScanner scanner{cell};
+    reading.kind = Kind::Time;
+    // 12:30 may as well be minutes and seconds, or a score.
+    return cell.size() > 5 && read_clock(scanner, reading.plain) && scanner.rest.empty();
+  }
+  reading.kind = Kind::Boolean;
+  reading.plain += cell;
+  return equals_ignoring_case(cell, "true") || equals_ignoring_case(cell, "false");
+}
 
-  Selection selection;
-  std::vector<std::string> items;
-  for (std::size_t i = 0; i < readers.size(); ++i) {
-    auto [type, value] = readers[i].select(marks.size() == 1 ? marks : "", grid.delimiter);
-    selection.columns.push_back({target ? (*target)[i].name : grid.columns[i].header, type});
-    items.push_back(std::move(value));
+std::string Notation::option_for(std::string_view cell) const {
+  CellScanner scanner{cell};
+  const std::optional<DateParts> date = split_date(scanner, convention == "day");
+  if (family != Family::Moment || !date) return convention;
+  std::array<std::string_view, 3> fields;
+  fields[date->year] = date->parts[date->year].size() == 2 ? "%y" : "%Y";
+  fields[date->month] = date->named_month ? "%b" : "%m";
+  fields[date->day] = "%d";
+  return fmt::format("{}{}{}{}{}", fields[0], date->gaps[0], fields[1], date->gaps[1], fields[2]);
+}
+
+std::vector<Notation> notations(const std::string& decimal, const std::string& date_format) {
+  std::vector<Notation> all;
+  if (!date_format.empty()) all.push_back({Family::Moment, date_format});
+  if (decimal != ",") all.push_back({Family::Number, "."});
+  if (decimal != ".") all.push_back({Family::Number, ","});
+  all.insert(all.end(), {{Family::Moment, "day"}, {Family::Moment, "month"}, {Family::Clock}, {Family::Truth}});
+  return all;
+}
+
+std::optional<Family> family_of(std::string_view cell) {
+  static const std::vector<Notation> kAll = notations("", "");
+  CellReading reading;
+  for (const Notation& notation : kAll) {
+    if (!cell.empty() && notation.read(cell, reading)) return notation.family;
   }
-  selection.sql = fmt::format("SELECT {} FROM grid", fmt::join(items, ", "));
-  return selection;
+  return std::nullopt;
+}
+
+bool stands_for_nothing(std::string_view cell) {
+  return !cell.empty() && cell.size() < 8 && !is_ascii_digit(cell.back()) &&
+         std::ranges::contains(kNothings, lower(cell));
+}
+
+bool is_unit(std::string_view cell) {
+  const bool bracketed =
+      (cell.starts_with('(') && cell.ends_with(')')) || (cell.starts_with('[') && cell.ends_with(']'));
+  return bracketed || cell == "m" || std::ranges::contains(kCurrencies, cell) || std::ranges::contains(kMeasures, cell);
 }
 
 }  // namespace glossa::engines

@@ -2,20 +2,20 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
-#include <filesystem>
-#include <fstream>
-#include <iomanip>
+#include <cstring>
 #include <map>
+#include <optional>
 #include <set>
 #include <utility>
 
 #include "base/file.h"
 #include "base/text.h"
+#include "engines/delimited.h"
 #include "engines/zipped_xml.h"
 
 namespace glossa::engines {
@@ -23,7 +23,7 @@ namespace {
 
 constexpr std::int64_t kMaxRows = 1'048'576;
 constexpr std::size_t kMaxColumns = 4094;
-constexpr std::size_t kMaxSharedBytes = std::size_t{1} << 30;
+constexpr double kShareOfUnpacking = 0.75;  // of the time that a load takes
 
 template <class Number>
 Number number_in(std::string_view text) {
@@ -112,6 +112,42 @@ struct RichText {
   }
 };
 
+// The texts that cells refer to by number. Those that come first, which are the ones most used, stay in memory.
+class SharedTexts {
+ public:
+  explicit SharedTexts(const DuckDb& engine) : texts_(engine), ends_(engine) { end_text(); }
+
+  void add(std::string text) {
+    constexpr std::size_t kBytesInMemory = 8 << 20;
+    bytes_ += sizeof(text) + text.size();
+    if (bytes_ > kMaxZippedXmlBytes)
+      throw Error(ErrorKind::Limit, "its texts take more than 4 GiB").hint("save it as CSV");
+    if (bytes_ < kBytesInMemory) return first_.push_back(std::move(text));
+    texts_.write(text);
+    end_text();
+  }
+
+  std::string at(std::size_t index) {
+    if (index < first_.size()) return first_[index];
+    index -= first_.size();
+    if (index >= ends_.size() / sizeof(std::uint64_t) - 1) throw invalid("it is damaged: a text is missing");
+    std::array<std::uint64_t, 2> bounds{};
+    std::memcpy(bounds.data(), ends_.read(index * sizeof(std::uint64_t), sizeof(bounds)).data(), sizeof(bounds));
+    return texts_.read(bounds[0], bounds[1] - bounds[0]);
+  }
+
+ private:
+  void end_text() {
+    const std::uint64_t end = texts_.size();
+    ends_.write({reinterpret_cast<const char*>(&end), sizeof(end)});
+  }
+
+  std::vector<std::string> first_;
+  ScratchFile texts_;
+  ScratchFile ends_;
+  std::size_t bytes_ = 0;
+};
+
 struct Place {
   std::int64_t row = 0;    // from 1
   std::size_t column = 0;  // from 1
@@ -139,6 +175,7 @@ struct Sheet {
   bool hidden = false;
   // Known once it is surveyed.
   std::size_t width = 0;
+  std::int64_t rows = 0;
   std::map<Place, std::int64_t> merged;  // the last row of each cell that spans rows
 };
 
@@ -150,7 +187,7 @@ class Workbook {
                 const std::string target(tag["Target"]);
                 const std::string& document = documents[std::string(tag["Id"])] =
                     target.starts_with('/') ? target.substr(1) : "xl/" + target;
-                if (tag["Type"].ends_with("/sharedStrings")) read_strings(document);
+                if (tag["Type"].ends_with("/sharedStrings")) strings_document_ = document;
                 if (tag["Type"].ends_with("/styles")) read_styles(document);
               }});
     zip_.read("xl/workbook.xml", {[&](const Tag& tag) {
@@ -182,8 +219,17 @@ class Workbook {
         .hint("pass --sheet with " + enumerate(names, "or"));
   }
 
+  std::vector<std::string> wide_sheets() const {
+    std::vector<std::string> names;
+    for (const Sheet& sheet : sheets_) {
+      if (!sheet.hidden && (sheets_.size() == 1 || survey(sheet).width > 1)) names.push_back(sheet.name);
+    }
+    return names;
+  }
+
   // Visits the cells that hold something, row by row.
-  void read_cells(const Sheet& sheet, const std::function<void(const Cell&)>& visit) const {
+  void read_cells(const Sheet& sheet, SharedTexts& texts, const std::function<void(const Cell&)>& visit) const {
+    read_strings(texts);
     Place place;
     std::string type;
     std::size_t style = 0;
@@ -203,6 +249,7 @@ class Workbook {
     const auto end = [&](std::string_view name, const std::string& text) {
       content.end(name == "v" ? "t" : name, text);
       if (name != "c") return;
+      if (!content.text.empty() && type == "s") return visit({place, texts.at(number_in<std::size_t>(content.text))});
       if (!content.text.empty()) return visit(cell(place, type, style, content.text));
       if (!computed || type == "str") return;
       throw invalid(fmt::format("row {} has a formula that was never calculated", place.row))
@@ -212,19 +259,13 @@ class Workbook {
   }
 
  private:
-  void read_strings(const std::string& document) {
-    constexpr std::size_t kBytesOfEmptyText = 32;
+  void read_strings(SharedTexts& texts) const {
     RichText item;
-    std::size_t bytes = 0;
     const auto end = [&](std::string_view name, const std::string& text) {
       item.end(name, text);
-      if (name == "si") strings_.push_back(std::exchange(item.text, {}));
-      bytes += text.size() + kBytesOfEmptyText;
-      if (bytes > kMaxSharedBytes) {
-        throw Error(ErrorKind::Limit, "its texts take more than 1 GiB").hint("save it as CSV");
-      }
+      if (name == "si") texts.add(std::exchange(item.text, {}));
     };
-    zip_.read(document, {[&](const Tag& tag) { item.start(tag); }, end});
+    if (!strings_document_.empty()) zip_.read(strings_document_, {[&](const Tag& tag) { item.start(tag); }, end});
   }
 
   void read_styles(const std::string& document) {
@@ -242,7 +283,7 @@ class Workbook {
   Sheet survey(Sheet sheet) const {
     Place place;
     const auto start = [&](const Tag& tag) {
-      if (tag.name == "row") place.column = 0;
+      if (tag.name == "row") place = {++sheet.rows};
       if (tag.name == "c") place.column = tag["r"].empty() ? place.column + 1 : read_place(tag["r"]).column;
       if (tag.name == "v" || tag.name == "is" || tag.name == "f") sheet.width = std::max(sheet.width, place.column);
       if (tag.name != "mergeCell") return;
@@ -257,9 +298,6 @@ class Workbook {
   Cell cell(Place place, const std::string& type, std::size_t style, const std::string& stored) const {
     constexpr double kLastDay = 2'958'466;  // 9999-12-31
     if (type == "b") return {place, stored == "0" || stored == "false" ? "false" : "true"};
-    if (type == "s" && number_in<std::size_t>(stored) >= strings_.size())
-      throw invalid("it is damaged: a text is missing");
-    if (type == "s") return {place, strings_[number_in<std::size_t>(stored)]};
     if (!type.empty() && type != "n") return {place, stored};
     const Format format = style < formats_.size() ? formats_[style] : Format();
     double number = 0;
@@ -274,7 +312,7 @@ class Workbook {
 
   ZippedXml zip_;
   std::vector<Sheet> sheets_;
-  std::vector<std::string> strings_;
+  std::string strings_document_;
   std::vector<Format> formats_;  // by style
   bool from_1904_ = false;
 };
@@ -282,15 +320,8 @@ class Workbook {
 // A sheet as a temporary CSV file, each row on the line of its number.
 class SheetText {
  public:
-  explicit SheetText(const Sheet& sheet) : sheet_(sheet), cells_(sheet.width) {
-    const int descriptor = ::mkstemp(path_.data());
-    if (descriptor < 0) throw Error(ErrorKind::Failed, "cannot create a temporary file").hint("set TMPDIR to a folder");
-    ::close(descriptor);
-    out_.open(path_, std::ios::binary);
-  }
-  SheetText(const SheetText&) = delete;
-  SheetText& operator=(const SheetText&) = delete;
-  ~SheetText() { ::unlink(path_.c_str()); }
+  SheetText(const DuckDb& engine, const Sheet& sheet)
+      : sheet_(sheet), out_(std::make_shared<ScratchFile>(engine)), cells_(sheet.width) {}
 
   void add(const Cell& cell) {
     if (cell.place <= last_ || cell.place.row > kMaxRows || cell.place.column - 1 >= cells_.size()) {
@@ -302,16 +333,15 @@ class SheetText {
     const auto merged = sheet_.merged.find(cell.place);
     cells_[cell.place.column - 1] = {cell.text,
                                      merged != sheet_.merged.end() && !cell.is_number ? merged->second : last_.row};
-    if (cell.is_number && cell.text.contains('.')) pointed.insert(fmt::format("c{}", cell.place.column - 1));
+    if (cell.is_number && cell.text.contains('.')) pointed.insert(cell.place.column - 1);
   }
 
-  const std::string& finish() {
+  PlainText finish() {
     end_row(last_.row + 1);
-    if (!out_.flush()) throw Error(ErrorKind::Failed, "cannot write the temporary file " + path_);
-    return path_;
+    return {out_->path(), out_};
   }
 
-  std::set<std::string> pointed;  // the columns of the grid that have numbers with decimals
+  std::set<std::size_t> pointed;  // the positions of the columns that have numbers with decimals
 
  private:
   struct Held {
@@ -320,35 +350,55 @@ class SheetText {
   };
 
   void end_row(std::int64_t next) {
+    std::string line;
     for (std::size_t i = 0; i < cells_.size() && last_.row > 0; ++i) {
-      if (cells_[i].last_row >= last_.row) out_ << std::quoted(cells_[i].text, '"', '"');
-      out_ << (i + 1 < cells_.size() ? "," : ",\n");
+      if (cells_[i].last_row >= last_.row) {
+        line += '"';
+        for (const char c : cells_[i].text) line.append(c == '"' ? 2 : 1, c);
+        line += '"';
+      }
+      line += i + 1 < cells_.size() ? "," : ",\n";
     }
-    for (std::int64_t empty = last_.row + 1; empty < next; ++empty) out_ << ",\n";
-    if (std::cmp_greater(std::streamoff(out_.tellp()), kMaxZippedXmlBytes)) {
-      throw Error(ErrorKind::Limit, "its cells take more than 4 GiB as text");
-    }
+    for (std::int64_t empty = last_.row + 1; empty < next; ++empty) line += ",\n";
+    out_->write(line);
+    if (out_->size() > kMaxZippedXmlBytes) throw Error(ErrorKind::Limit, "its cells take more than 4 GiB as text");
   }
 
   const Sheet& sheet_;
-  std::string path_ = std::filesystem::temp_directory_path() / "glossa-sheet-XXXXXX";
-  std::ofstream out_;
+  std::shared_ptr<ScratchFile> out_;
   std::vector<Held> cells_;
   Place last_;
 };
 
 }  // namespace
 
-Grid stage_workbook(const DuckDb& engine, const DataFile& file, Warnings& warnings) {
+Grid open_workbook(const DuckDb& engine, const DataFile& file, Warnings& warnings) {
   const File readable(file.path, O_RDONLY);
   const Workbook workbook(file.path);
   const Sheet sheet = workbook.choose(file.sheet, warnings);
   if (sheet.width > kMaxColumns) throw Error(ErrorKind::Limit, fmt::format("it has more than {} columns", kMaxColumns));
-  SheetText text(sheet);
-  workbook.read_cells(sheet, [&](const Cell& cell) { text.add(cell); });
-  Grid grid = stage_delimited(engine, {.path = text.finish(), .encoding = "utf-8", .delimiter = ','}, warnings);
-  for (Grid::Field& field : grid.columns) field.has_decimal_point = text.pointed.contains(field.column);
+  SheetText text(engine, sheet);
+  SharedTexts texts(engine);
+  std::int64_t row = 0;
+  workbook.read_cells(sheet, texts, [&](const Cell& cell) {
+    text.add(cell);
+    if (cell.place.row == row) return;
+    row = cell.place.row;
+    if (file.cancelled.stop_requested()) throw cancellation();
+    if (file.progress)
+      file.progress(kShareOfUnpacking * static_cast<double>(row) / static_cast<double>(std::max(row, sheet.rows)));
+  });
+  DataFile as_text = file;
+  as_text.delimiter = ',';
+  Grid grid = open_delimited(engine, text.finish(), as_text, warnings);
+  grid.share_done = kShareOfUnpacking;
+  for (Grid::Field& field : grid.columns) field.has_decimal_point = text.pointed.contains(field.position);
   return grid;
+}
+
+std::vector<std::string> wide_sheets(const std::string& path) {
+  const File readable(path, O_RDONLY);
+  return Workbook(path).wide_sheets();
 }
 
 }  // namespace glossa::engines

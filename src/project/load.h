@@ -19,6 +19,9 @@ struct LoadOptions {
 // Gives a row for each file: its table, the rows added and the rows that the table now has.
 ResultSet load(session::Context& context, const std::vector<std::string>& paths, const LoadOptions& options);
 
+// Creates the database and the schema, if they are missing.
+void ensure_schema(session::Context& context, const Name& schema);
+
 // A data file that came over the network.
 struct Upload {
   std::string name;  // as its sender called it; a folder in it is ignored

@@ -167,11 +167,22 @@ class Script : public testing::TestWithParam<std::string> {
     return found;
   }
 
-  std::string load(const Step& step) {
+  std::string load(const Step& step, const std::string& options) {
     using Rows = project::LoadOptions::Rows;
     const Rows rows = step.has("replace") ? Rows::Replace : step.has("append") ? Rows::Append : Rows::Default;
     const Lines files = paths(step, rows == Rows::Default ? 1 : 2);
-    return show(test_.load(files, {sql::parse_name({"into", step.words[files.size() + 1]}), rows}), step);
+    const Yaml given = parse_yaml({"options", options.empty() ? "{}" : options});
+    const auto number = [&](const char* key, int absent) {
+      return given.text(key).empty() ? absent : std::stoi(given.text(key));
+    };
+    const engines::DataFile reading{.decimal = given.text("decimal"),
+                                    .date_format = given.text("date-format"),
+                                    .header_row = number("header-row", 0),
+                                    .no_header = given.text("no-header") == "true",
+                                    .footer_rows = number("footer-rows", -1),
+                                    .nulls = given.texts("nulls"),
+                                    .text_columns = given.texts("text")};
+    return show(test_.load(files, {sql::parse_name({"into", step.words[files.size() + 1]}), rows, reading}), step);
   }
 
   std::string check(const Step& step) const {
@@ -232,7 +243,7 @@ class Script : public testing::TestWithParam<std::string> {
     const std::string& verb = step.words[0];
     if (verb == "sql") return show(test_.sql(input), step);
     if (verb == "quote") return quote(step.words[1], input);
-    if (verb == "load") return load(step);
+    if (verb == "load") return load(step, input);
     if (verb == "check") return check(step);
     if (verb == "import")
       return show(test_.import(paths(step, step.has("approve") ? 1 : 0), {input, step.has("approve")}), step);

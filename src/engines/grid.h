@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "engines/data_file.h"
+
+namespace glossa::engines {
+
+// A file's data rows as text. They are not held: each walk reads the file again, while the engine lasts.
+struct Grid {
+  struct Field {
+    std::string header;
+    bool has_decimal_point = false;  // known, whatever the other columns have
+    std::size_t position = 0;        // among the file's fields
+  };
+  // Gets a cell for each column. `row` counts from the top of the file.
+  using Visitor = std::function<void(std::int64_t row, const Cells& cells)>;
+
+  std::vector<Field> columns;
+  char delimiter = ',';
+  std::int64_t rows = 0;  // about
+  double share_done = 0;  // of the whole load, by opening it
+  std::function<void(const Visitor&, Warnings&)> walk;
+};
+
+// Walks once to work out each column's type from all its values, or to check them against `target` by position. The
+// selection's feed walks again. Codes with leading zeros stay text, and amounts become exact decimals.
+Selection read_grid(const DuckDb& engine, const Grid& grid, const DataFile& file, const std::optional<Columns>& target,
+                    Warnings& warnings);
+
+}  // namespace glossa::engines
