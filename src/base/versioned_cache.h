@@ -27,6 +27,11 @@ class VersionedCache {
     return made;
   }
 
+  void forget(const Key& key) {
+    const std::scoped_lock guard(mutex_);
+    entries_.erase(key);
+  }
+
  private:
   std::mutex mutex_;
   std::int64_t version_ = 0;

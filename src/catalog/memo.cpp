@@ -20,10 +20,18 @@ Sqlite& Memo::database() {
 }
 
 Memo::Texts Memo::get(const std::string& sql, const std::function<Texts()>& compute) {
+  return get(sql, [](const Texts&) { return true; }, compute);
+}
+
+Memo::Texts Memo::get(const std::string& sql, const std::function<bool(const Texts&)>& is_fresh,
+                      const std::function<Texts()>& compute) {
   {
     const std::scoped_lock guard(mutex_);
     auto row = database().select("SELECT texts FROM memo WHERE sql = ?", {sql});
-    if (row.next()) return Json::parse(row.text(0)).get<Texts>();
+    if (row.next()) {
+      Texts kept = Json::parse(row.text(0));
+      if (is_fresh(kept)) return kept;
+    }
   }
   Texts texts = compute();
   const std::scoped_lock guard(mutex_);

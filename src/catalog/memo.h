@@ -17,6 +17,9 @@ class Memo {
   explicit Memo(const std::string& folder) : path_(folder + "/memo.db") {}
 
   Texts get(const std::string& sql, const std::function<Texts()>& compute);
+  // The same for what can go stale: an entry that `is_fresh` refuses is computed anew.
+  Texts get(const std::string& sql, const std::function<bool(const Texts&)>& is_fresh,
+            const std::function<Texts()>& compute);
   // Erases what was read from a data file.
   void forget(const std::string& file);
 

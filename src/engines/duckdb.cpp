@@ -69,10 +69,7 @@ ResultSet fetch(duckdb_result& result, const Settings& settings) {
     const std::size_t first = set.rows.size();
     set.rows.resize(first + duckdb_data_chunk_get_size(chunk.raw), Row(readers.size()));
     for (const ColumnReader& reader : readers) bytes += reader.read(chunk.raw, std::span(set.rows).subspan(first));
-    if (bytes > settings.result_bytes) {
-      throw Error(ErrorKind::Limit, fmt::format("the result is larger than {} MiB", settings.result_bytes >> 20))
-          .hint("ask for fewer rows or columns");
-    }
+    if (bytes > settings.result_bytes) throw oversize(settings);
   }
   if (const char* error = duckdb_result_error(&result)) throw failure(error);
   return set;
@@ -228,9 +225,7 @@ ResultSet DuckDb::run(const std::string& sql, const Settings& settings) const {
       target.rethrow();
       throw;
     }
-    throw Error(ErrorKind::Limit, fmt::format("the statement was cancelled after its limit of {} s", settings.seconds))
-        .code("000630")
-        .hint("the limit is the warehouse's STATEMENT_TIMEOUT_IN_SECONDS");
+    throw lateness(settings);
   }
 }
 
@@ -267,6 +262,17 @@ std::int64_t DuckDb::feed(const std::string& statement, std::size_t width,
 const std::string& DuckDb::scratch() const { return instance_->scratch; }
 
 Error cancellation() { return Error(ErrorKind::Limit, "SQL execution canceled").code("000604"); }
+
+Error lateness(const Settings& settings) {
+  return Error(ErrorKind::Limit, fmt::format("the statement was cancelled after its limit of {} s", settings.seconds))
+        .code("000630")
+        .hint("the limit is the warehouse's STATEMENT_TIMEOUT_IN_SECONDS");
+}
+
+Error oversize(const Settings& settings) {
+  return Error(ErrorKind::Limit, fmt::format("the result is larger than {} MiB", settings.result_bytes >> 20))
+          .hint("ask for fewer rows or columns");
+}
 
 std::string duck_string(std::string_view text) { return sql::quote_string(text, sql::Dialect::DuckDb); }
 

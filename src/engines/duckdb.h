@@ -31,6 +31,9 @@ struct Settings {
 
 // What work throws when it is cancelled.
 Error cancellation();
+// What it throws past Settings::seconds, and past Settings::result_bytes.
+Error lateness(const Settings& settings);
+Error oversize(const Settings& settings);
 
 // A row of texts. One whose data() is null stands for NULL.
 using Cells = std::vector<std::string_view>;

@@ -132,7 +132,7 @@ void PostgresLink::connect(const Allowance& time) {
     if (state == PGRES_POLLING_FAILED) throw broken().hint(hint_for_connecting(PQerrorMessage(connection)));
     time.check();
     if (std::chrono::steady_clock::now() > latest) {
-      throw remote_failure(server_, server_.host + " did not answer in time");
+      throw remote_failure(server_, server_.host + " did not answer in time").code(kUnreachable);
     }
     if (socket_ready(PQsocket(connection), events_for(state))) state = PQconnectPoll(connection);
   }
@@ -160,7 +160,7 @@ Error PostgresLink::broken() const {
     const bool is_cause = line.contains("FATAL") || line.contains("SSL") || line.contains("certificate");
     if (telling.empty() || is_cause) telling = line;
   }
-  return remote_failure(server_, telling);
+  return remote_failure(server_, telling).code(kUnreachable);
 }
 
 bool PostgresLink::is_lost() {

@@ -160,10 +160,11 @@ http::Response HttpRemote::send(http::Request request, const Allowance& time) co
     } catch (const Error& error) {
       time.check();
       throw remote_failure(server(), error.message())
+          .code(kUnreachable)
           .hint(error.message().contains("certificate") ? "name the server's authority in CA_CERTIFICATE" : "");
     }
     if (response.status == 401) {
-      throw remote_failure(server(), "the server refused the login").hint("check the connection's secret");
+      throw remote_failure(server(), "the server refused the login").code(kUnreachable).hint("check the connection's secret");
     }
     if (!std::ranges::contains(kBusy, response.status) || pause > kLongestPause) return response;
     time.pause(pause);

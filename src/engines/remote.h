@@ -10,6 +10,9 @@
 
 namespace glossa::engines {
 
+// The code of an Error on the way to an engine, as against one that a statement met there. Snowflake's drivers use it.
+inline constexpr const char* kUnreachable = "250001";
+
 // Where an engine is, and how to sign in to it.
 struct RemoteServer {
   std::string connection;  // its name, for messages

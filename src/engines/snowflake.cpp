@@ -130,7 +130,7 @@ class Snowflake final : public HttpRemote {
     for (const std::string name : {"DATABASE", "WAREHOUSE", "ROLE"}) {
       if (!server().option(name).empty()) body[lower(name)] = identifier_from_label(server().option(name));
     }
-    http::Request post = snowflake_request(server(), "/api/v2/statements?async=true&requestId=" + uuid(), settings);
+    http::Request post = snowflake_request(server(), "/api/v2/statements?async=true&requestId=" + new_uuid(), settings);
     post.method = "POST";
     post.body = dump(body);
     post.cancelled = {};

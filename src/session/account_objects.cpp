@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "session/definitions.h"
+#include "session/remote_databases.h"
 #include "session/sign_in.h"
 #include "session/users.h"
 
@@ -70,6 +71,8 @@ ResultSet create_object(Context& context, sql::Parser& parser, const Creation& c
     parser.accept("WITH");
     read_warehouse_settings(parser, content);
   }
+  const bool is_database = creation.kind == Kind::Database;
+  const DatabaseSource source = is_database ? read_database_source(parser) : DatabaseSource{};
   accept_comment(parser, content.comment);
   parser.expect_end();
 
@@ -78,7 +81,8 @@ ResultSet create_object(Context& context, sql::Parser& parser, const Creation& c
     if (context.access().sees(*placement.existing())) use(context, *placement.existing());
     return placement.leave();
   }
-  const Object& object = placement.put(std::move(content));
+  const Object& object =
+      is_database ? put_database(context, placement, std::move(content), source) : placement.put(std::move(content));
   use(context, object);
   return placement.created();
 }

@@ -17,6 +17,19 @@ ConnectionType model_type(std::string name, const std::string& preset_uri) {
                       {"CONFIRM_GUESSES", Boolean, preset_uri.empty() ? "TRUE" : "FALSE"}}};
 }
 
+// `options` are the engine's own.
+ConnectionType engine_type(std::string name, std::vector<std::string> schemes, std::vector<Secret::Type> secrets,
+                           std::vector<ConnectionOption> options) {
+  using enum ConnectionOption::Form;
+  options.insert(options.end(), {{"CA_CERTIFICATE"},
+                                 {"VALUE_SCAN_ROWS", Integer, "1000000", 0, 1e12},
+                                 {"VALUE_LIFETIME_SECONDS", Integer, "3600", 1, 2'592'000}});
+  return {.name = std::move(name),
+          .schemes = std::move(schemes),
+          .secrets = std::move(secrets),
+          .options = std::move(options)};
+}
+
 }  // namespace
 
 const std::vector<ConnectionType>& connection_types() {
@@ -38,6 +51,10 @@ const std::vector<ConnectionType>& connection_types() {
        .schemes = {"https", "http"},
        .secrets = {OAuth2, GenericString, Password},
        .options = {{"TIMEOUT_SECONDS", Integer, "60", 1, 3600}}},
+      engine_type("POSTGRES", {"postgresql", "postgres"}, {Password},
+                  {{"DATABASE"}, {"USER"}, {"SSLMODE"}, {"MAX_CONNECTIONS", Integer, "8", 1, 256}}),
+      engine_type("TRINO", {"https", "http"}, {Password, GenericString}, {{"CATALOG"}, {"USER"}}),
+      engine_type("SNOWFLAKE", {"https", "http"}, {GenericString}, {{"DATABASE"}, {"WAREHOUSE"}, {"ROLE"}}),
       model_type("OPENAI", "https://api.openai.com/v1"),
       model_type("OPENAI_COMPATIBLE", ""),
       model_type("ANTHROPIC", "https://api.anthropic.com/v1"),

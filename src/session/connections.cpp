@@ -9,6 +9,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "session/definitions.h"
+#include "session/remote_databases.h"
 
 namespace glossa::session {
 namespace {
@@ -149,9 +150,13 @@ std::string checked_body(Context& context, Stored stored) {
       throw invalid(fmt::format("a {} connection needs {}", type.name, option.name));
     }
   }
+  bool encrypts = address.scheme.ends_with('s') || address.scheme.ends_with("+ssc");
+  if (std::ranges::contains(kEngineTypes, type.name)) {
+    encrypts = engine_server({.type = type.name, .uri = stored.uri, .options = stored.options}).secure;
+  }
   if (!stored.secret.parts.empty()) {
     require_fitting(type, secret_type(context.find(Kind::Secret, stored.secret, "USAGE")), stored.secret.span);
-    if (!address.scheme.ends_with('s') && !address.scheme.ends_with("+ssc") && !is_loopback(address.host)) {
+    if (!encrypts && !is_loopback(address.host)) {
       context.warn("unencrypted_connection",
                    fmt::format("{}:// is not encrypted, so the secret travels to {} in the clear.", address.scheme,
                                address.host));

@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "session/computed_functions.h"
 #include "session/parameters.h"
+#include "session/remote_queries.h"
 #include "session/scope.h"
 #include "session/sign_in.h"
 #include "sql/render.h"
@@ -59,6 +60,8 @@ const catalog::Snapshot& Context::snapshot() const { return lease_ ? *lease_->sn
 const catalog::Object& Context::find(Kind kind, const Name& name, std::string_view privilege) const {
   const catalog::Object& object = session::find(access(), caller_.current, kind, name);
   if (!privilege.empty()) require(access(), object, privilege, name.span);
+  const bool writes = privilege == "INSERT" || privilege == "UPDATE" || privilege == "DELETE" || privilege == "TRUNCATE";
+  if (writes && kind == Kind::Table) require_embedded(snapshot(), object, name.span);
   return object;
 }
 
@@ -82,7 +85,13 @@ engines::Settings Context::settings(const Bound& bound) const {
   return settings;
 }
 
+RemoteFindings& Context::remote() {
+  if (!remote_) remote_ = std::make_shared<RemoteFindings>();
+  return *remote_;
+}
+
 ResultSet Context::run(const Bound& bound) {
+  if (reads_remote(bound)) return run_remote(*this, bound, settings(bound));
   return services_.engine.run(*bound.query, bound.files, with_callback(settings(bound), *this));
 }
 
@@ -92,12 +101,17 @@ std::vector<std::string> Context::remembered(const Bound& bound) {
     for (const Row& row : run(bound).rows) texts.push_back(to_text(row.front()));
     return texts;
   };
+  if (reads_remote(bound)) return remember_remote(*this, bound, settings(bound), compute);
   const std::string key = settings(bound).time_zone + " " + sql::render(*bound.query, sql::Dialect::DuckDb);
   return key.contains(sql::kCallback) ? compute() : services_.memo.get(key, compute);
 }
 
 engines::TableFile Context::write_table(const Columns& columns, const Bound& rows) {
   edit();
+  if (reads_remote(rows)) {
+    throw unsupported("filling a table from a database that is in another engine")
+        .hint("create a view instead, or save the rows with --format csv and load the file");
+  }
   return services_.engine.write(columns, rows.query.get(), rows.files, with_callback(settings(rows), *this));
 }
 

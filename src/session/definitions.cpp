@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "session/grants.h"
+#include "session/remote_databases.h"
 #include "session/stored_functions.h"
 
 namespace glossa::session {
@@ -48,6 +49,7 @@ ResultSet drop_statement(Context& context, sql::Parser& parser) {
   if (only_if_empty && !context.snapshot().children(object->id).empty()) {
     throw invalid(name.show() + " is not empty", name.span).hint("leave out RESTRICT to drop what it holds too");
   }
+  if (is_remote(*object) && !is_gone(*object)) require_embedded(context.snapshot(), *object, name.span);
   drop(context, *object, name.span);
   return status(name.last() + " successfully dropped.");
 }

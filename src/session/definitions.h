@@ -26,6 +26,8 @@ class Placement {
   // IF NOT EXISTS found one: the statement answers with leave().
   bool settled() const { return existing_ != nullptr && creation_.mode == Creation::Mode::IfNotExists; }
   ResultSet leave();
+  // Whether put() changes the existing object, and so keeps what it holds.
+  bool in_place() const;
   void copy_grants() { creation_.copy_grants = true; }
 
   // Stores the comment, body and file of `content`.
@@ -33,8 +35,6 @@ class Placement {
   ResultSet created() const;
 
  private:
-  bool in_place() const;
-
   Context& context_;
   Creation creation_;
   Name name_;

@@ -27,6 +27,8 @@ Registry built_in_statements() {
   add_computed_functions(registry);
   add_stages(registry);
   add_tables(registry);
+  add_remote_databases(registry);
+  add_table_listings(registry);
   add_row_changes(registry);
   add_semantic_views(registry);
   add_semantic_listings(registry);

@@ -74,6 +74,8 @@ void add_listings(Registry& registry);
 void add_stored_functions(Registry& registry);
 void add_computed_functions(Registry& registry);
 void add_tables(Registry& registry);
+void add_remote_databases(Registry& registry);
+void add_table_listings(Registry& registry);
 void add_row_changes(Registry& registry);
 void add_semantic_views(Registry& registry);
 void add_semantic_listings(Registry& registry);

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "session/computed_functions.h"
+#include "session/remote_queries.h"
 #include "session/semantic_views.h"
 #include "session/stored_functions.h"
 #include "session/tables.h"
@@ -77,12 +78,21 @@ Scope Scope::inside(const Object& object, catalog::Id role) const {
 Bound Scope::bind(const sql::QueryPtr& query) {
   Bound bound{sql::bind(query, *this), {}};
   bound.files = std::exchange(files_, {});
+  bound.key_checks = std::exchange(key_checks_, {});
+  // Not where a function with effects may have run.
+  if (reads_remote(bound) && context_.mode() == Context::Mode::Read) {
+    bound.again = [scope = *this, query, files = bound.files]() mutable {
+      scope.files_ = files;  // for the parts of `query` that came bound
+      return scope.bind(query);
+    };
+  }
   return bound;
 }
 
 sql::QueryPtr Scope::bind_in(Scope& inner, const sql::QueryPtr& query) {
   Bound bound = inner.bind(query);
   files_.merge(bound.files);
+  key_checks_.append_range(bound.key_checks);
   return bound.query;
 }
 
@@ -100,6 +110,10 @@ sql::Relation Scope::relation(const Name& name) {
   require(access_, *object, "SELECT", name.span);
 
   if (object->kind == Kind::SemanticView) return {.semantic_view = true};
+  if (is_remote(*object)) {
+    files_.insert(remote_mark(*object));
+    return remote_relation(context_, *object);
+  }
   if (object->kind == Kind::Table) {
     files_.insert(object->file);
     const auto columns = context_.services().table_columns.get(context_.snapshot().version(), object->body, [&] {
@@ -168,6 +182,7 @@ std::shared_ptr<const sql::Routine> Scope::routine(const Name& name) {
       throw broken_inside(access_, *object, error).at(place);
     }
     files_.merge(inner.files_);
+    key_checks_.append_range(inner.key_checks_);
   };
   return sql::share(std::move(routine));
 }
@@ -196,6 +211,7 @@ std::optional<Value> Scope::session_function(const sql::Expr& call) {
     } else {
       Bound constant = context_.bind(sql::share(sql::Query{.items = {{argument, "ARGUMENT"}}}));
       constant.files.insert(files_.begin(), files_.end());
+      constant.key_checks.append_range(key_checks_);
       arguments.push_back(context_.run(constant).rows.at(0).at(0));
     }
   }

@@ -26,6 +26,7 @@ class Scope final : public sql::Resolver {
   using Planner = std::function<semantic::Plan(const semantic::PlanOptions&)>;
   // The plan that is right for today's data. Every key that it relies on is checked: one that repeats is read once per
   // value, with a warning, or refused if its rows disagree. `options` holds what else the planner may know.
+  // Keys of remote data are checked by the statement itself: the next bind() takes those checks along.
   sql::QueryPtr checked_plan(const semantic::View& view, const Planner& planner, semantic::PlanOptions options = {});
   // Whether the data repeats the key. If so, warns.
   bool repeats(const semantic::View& view, const semantic::KeyRef& key);
@@ -48,9 +49,11 @@ class Scope final : public sql::Resolver {
   std::int64_t count(const sql::QueryPtr& query);
   // The same for a query of stored tables, which `subject` tells from every other. It is made only if it must be run.
   std::int64_t count(const std::string& subject, const std::function<sql::QueryPtr()>& query);
-  // The name of the table's data in the engine; none if it is a view or a query, whose rows may depend on the clock.
+  // The name of the table's data in the engine; none if it is remote, a view or a query, whose rows may change unseen.
   const std::vector<std::string>& stored_as(const semantic::Table& table);
   std::int64_t count_repeated(const semantic::View& view, const semantic::KeyRef& key);
+  // Whether a remote engine sees to it that the key is unique.
+  bool is_enforced(const semantic::View& view, const semantic::KeyRef& key);
   bool always_matches(const semantic::View& view, semantic::RelationshipId id);
 
   Context& context_;

@@ -1,10 +1,12 @@
-// Declared keys are checked against the data, once for each version of it.
+// Declared keys are checked against the data, once for each version of it, or for remote data in each statement.
 
 #include <fmt/format.h>
 
 #include <span>
+#include <utility>
 
 #include "session/broken_key.h"
+#include "session/remote_queries.h"
 #include "session/scope.h"
 
 namespace glossa::session {
@@ -37,7 +39,16 @@ std::string spell_out(std::string subject, std::initializer_list<std::span<const
 
 }  // namespace
 
-std::int64_t Scope::count(const sql::QueryPtr& query) { return std::stoll(context_.remembered(bind(query)).at(0)); }
+std::int64_t Scope::count(const sql::QueryPtr& query) {
+  std::vector<sql::QueryPtr> earlier = std::exchange(key_checks_, {});
+  const Bound bound = bind(query);
+  key_checks_ = std::move(earlier);
+  if (!reads_remote(bound)) return std::stoll(context_.remembered(bound).at(0));
+  const std::int64_t found =
+      context_.remote().keys_doubted ? std::stoll(to_text(read_now(context_, bound).rows.at(0).at(0))) : 0;
+  if (found == 0) key_checks_.push_back(bound.query);
+  return found;
+}
 
 std::int64_t Scope::count(const std::string& subject, const std::function<sql::QueryPtr()>& query) {
   if (context_.mode() != Context::Mode::Read) return count(query());
@@ -47,14 +58,21 @@ std::int64_t Scope::count(const std::string& subject, const std::function<sql::Q
 
 const std::vector<std::string>& Scope::stored_as(const semantic::Table& table) {
   if (const auto known = stored_names_.find(table.base.parts); known != stored_names_.end()) return known->second;
-  Name stored = table.definition ? Name() : relation(table.base).stored;
+  sql::Relation found = table.definition ? sql::Relation() : relation(table.base);
+  Name stored = found.stored_columns.empty() ? std::move(found.stored) : Name();
   return stored_names_[table.base.parts] = std::move(stored.parts);
+}
+
+bool Scope::is_enforced(const semantic::View& view, const semantic::KeyRef& key) {
+  const semantic::Table& table = view.tables[key.table];
+  if (table.definition || !key.range_end.empty() || relation(table.base).stored_columns.empty()) return false;
+  return engine_enforces(context_, find(access_, current_, catalog::Kind::Table, table.base), key.columns);
 }
 
 std::int64_t Scope::count_repeated(const semantic::View& view, const semantic::KeyRef& key) {
   const auto query = [&] { return semantic::count_repeated(view, key); };
   const std::vector<std::string>& stored = stored_as(view.tables[key.table]);
-  if (stored.empty()) return count(query());
+  if (stored.empty()) return is_enforced(view, key) ? 0 : count(query());
   return count(spell_out("repeated", {stored, key.columns, {&key.range_end, 1}}), query);
 }
 
@@ -80,9 +98,11 @@ bool Scope::repeats(const semantic::View& view, const semantic::KeyRef& key) {
 }
 
 sql::QueryPtr Scope::checked_plan(const semantic::View& view, const Planner& planner, semantic::PlanOptions options) {
+  if (context_.mode() != Context::Mode::Read) context_.remote().keys_doubted = true;  // there is no second attempt
+  std::set<semantic::KeyRef> asked;
   std::set<semantic::KeyRef> repeated;
   options.repeats = [&](const semantic::KeyRef& key) {
-    if (count_repeated(view, key) > 0) repeated.insert(key);
+    if (asked.insert(key).second && count_repeated(view, key) > 0) repeated.insert(key);
     return repeated.contains(key);
   };
   const semantic::Plan plan = planner(options);

@@ -1,8 +1,10 @@
 #include "session/services.h"
 
+#include "engines/remote_pool.h"
+
 namespace glossa::session {
 
-Services::Services(const std::string& home) : folder(home), catalog(home), memo(home), engine(home + "/tables") {}
+Services::Services(const std::string& home) : folder(home), catalog(home), memo(home), engine(home + "/tables"), remotes(std::make_shared<engines::RemotePool>()) {}
 
 void Services::sweep() {
   catalog.when_settled([&](const catalog::Snapshot& latest) {

@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "session/definitions.h"
+#include "session/remote_databases.h"
 #include "session/scope.h"
 #include "sql/render.h"
 #include "sql/tree.h"
@@ -191,6 +192,7 @@ engines::TableFile table_file(const Object& table) {
 }
 
 void publish_rows(Context& context, Object table, const engines::TableFile& data) {
+  require_embedded(context.snapshot(), table);
   Json body = Json::parse(table.body);
   for (const std::string column : body.value("required", Json::array())) {
     Bound nulls = select_all(data);
