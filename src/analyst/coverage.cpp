@@ -52,7 +52,7 @@ Warnings check_coverage(const ViewSource& source, const semantic::Analysis& anal
   const semantic::Group* buckets = time != analysis.groups.end() ? &*time : nullptr;
   Warnings warnings;
   for (const auto& [date, asked] : reaches(analysis, buckets, today)) {
-    const std::optional<Date> last = source.last_day(date);
+    const std::optional<Date> last = source.last_day(date, asked);
     if (!last) continue;
     const std::string name = semantic::spoken(source.view().members[date].wording());
     const Date next = last->plus(1, Grain::Day);

@@ -28,9 +28,9 @@ std::tuple<bool, bool, std::size_t> shortfall(const Interpretation& one) {
 }
 
 Interpretation read_over(const ViewSource& source, std::string_view question, const reader::Situation& situation,
-                         const Interpretation* previous) {
-  const auto vocabulary = source.vocabulary_for(question);
-  Interpretation result{&source, reader::read(question, *vocabulary, situation)};
+                         const Interpretation* previous, bool thorough) {
+  auto [vocabulary, first] = source.read(question, situation, thorough);
+  Interpretation result{&source, std::move(first)};
   reader::Reading& reading = result.reading;
   const bool assents =
       situation.previous != nullptr && (previous->rules_checked || previous->reading.about_rules) &&
@@ -131,11 +131,18 @@ Interpretation interpret(std::string_view question, std::span<const ViewSource> 
   }
 
   std::vector<Interpretation> readings;
-  for (const ViewSource& source : sources) {
-    situation.previous =
-        previous != nullptr && previous->source == &source && previous->rivals.empty() ? &previous->reading : nullptr;
-    readings.push_back(read_over(source, question, situation, previous));
-  }
+  const auto read_each = [&](bool thorough) {
+    readings.clear();
+    for (const ViewSource& source : sources) {
+      situation.previous =
+          previous != nullptr && previous->source == &source && previous->rivals.empty() ? &previous->reading : nullptr;
+      readings.push_back(read_over(source, question, situation, previous, thorough));
+    }
+  };
+  read_each(false);
+  // A remote engine is searched for the question's words only if no view can answer without them.
+  const auto answers = [](const Interpretation& one) { return one.reading.outcome == Outcome::Answer; };
+  if (std::ranges::none_of(readings, answers) && std::ranges::any_of(sources, &ViewSource::is_remote)) read_each(true);
   std::ranges::stable_sort(readings, {}, shortfall);
   Interpretation best = readings.front();
   std::erase_if(readings, [](const Interpretation& one) {

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "semantic/definition.h"
 #include "semantic/verified.h"
+#include "session/remote_queries.h"
 #include "session/stages.h"
 #include "sql/render.h"
 #include "sql/routine.h"
@@ -35,17 +36,8 @@ std::size_t count_rows(session::Scope& caller, const semantic::View& view, seman
   return std::stoull(context.remembered(caller.bind(semantic::plan(view, count).query)).at(0));
 }
 
-// Whether the dimension is, whatever the case, a run of the question's words.
-sql::ExprPtr named_in(std::string_view question, MemberId dimension) {
-  const std::vector<Word> all = words(question);
-  std::vector<sql::ExprPtr> operands = {sql::call("LOWER", {sql::slot(dimension)}), sql::literal(std::string())};
-  for (std::size_t first = 0; first < all.size(); ++first) {
-    for (std::size_t last = first; last < std::min(all.size(), first + kMaxProbedWords); ++last) {
-      const std::string phrase(question.substr(all[first].begin, all[last].end - all[first].begin));
-      operands.push_back(sql::call("LOWER", {sql::literal(phrase)}));
-    }
-  }
-  return sql::operation(sql::Op::In, std::move(operands));
+bool has_expired(const ValueIndexes::Index& index) {
+  return index && index->expires && *index->expires <= std::chrono::steady_clock::now();
 }
 
 SemanticModel resolve_written(session::Context& context, const Source& source, const session::Namespace& home) {
@@ -86,14 +78,16 @@ ValueIndexes::Index ValueIndexes::get(const session::Context& context, const Too
   const std::int64_t version = context.snapshot().version();
   const catalog::Id role = context.access().role();
   if (!tool.view.parts.empty()) {
-    return stored_.get(version, {role, context.find(catalog::Kind::SemanticView, tool.view, "SELECT").id},
-                       std::cref(build));
+    const std::pair key(role, context.find(catalog::Kind::SemanticView, tool.view, "SELECT").id);
+    if (Index index = stored_.get(version, key, std::cref(build)); !has_expired(index)) return index;
+    stored_.forget(key);
+    return stored_.get(version, key, std::cref(build));
   }
   const std::string key = fmt::format("{} {} {:?} {} {:?} {}", version, role, context.caller().user,
                                       context.caller().current.name().show(), tool.model_file, tool.model_text);
   std::unique_lock lock(mutex_);
   for (const auto& [known, index] : written_) {
-    if (known == key) return index;
+    if (known == key && !has_expired(index)) return index;
   }
   lock.unlock();
   Index index = build();
@@ -152,10 +146,25 @@ sql::Query ViewSource::values_of(MemberId dimension, sql::ExprPtr where) const {
   return *semantic::plan(*view_, request).query;
 }
 
+sql::ExprPtr ViewSource::named_in(std::string_view question, MemberId dimension, const std::set<std::string>& others) {
+  const std::vector<Word> all = words(question);
+  std::vector<sql::ExprPtr> operands = {sql::call("LOWER", {sql::slot(dimension)}), sql::literal(std::string())};
+  for (std::size_t first = 0; first < all.size(); ++first) {
+    for (std::size_t last = first; last < std::min(all.size(), first + kMaxProbedWords); ++last) {
+      const std::string phrase(question.substr(all[first].begin, all[last].end - all[first].begin));
+      operands.push_back(sql::call("LOWER", {sql::literal(phrase)}));
+    }
+  }
+  for (const std::string& other : others) operands.push_back(sql::call("LOWER", {sql::literal(other)}));
+  return sql::operation(sql::Op::In, std::move(operands));
+}
+
 ValueIndex ViewSource::build_index() const {
   ValueIndex index;
   std::map<semantic::TableId, std::size_t> rows;
   session::Scope caller = scope();
+  std::optional<Timestamp>& expiry = context_->remote().expiry;
+  expiry.reset();
   for (MemberId id = 0; id < std::ssize(view_->members); ++id) {
     const semantic::Member& member = view_->members[id];
     if (!has_values(member)) continue;
@@ -164,6 +173,12 @@ ValueIndex ViewSource::build_index() const {
                                                                             sql::literal(kMaxValueLength)}));
       values.limit = kMaxIndexedValues + 1;
       const session::Bound count = caller.bind(aggregate("COUNT", values));
+      if (session::reads_remote(count)) {
+        index.values.push_back(sample_values(id, session::scan_budget(*context_, count)));
+        index.unindexed.push_back(id);
+        index.expires = std::chrono::steady_clock::time_point::max();
+        continue;
+      }
       if (sql::calls_back(*count.query) || std::stoll(context_->remembered(count).at(0)) > kMaxIndexedValues) {
         index.unindexed.push_back(id);
         continue;
@@ -178,12 +193,21 @@ ValueIndex ViewSource::build_index() const {
       if (error.kind() != ErrorKind::Invalid) throw;
     }
   }
+  if (expiry) {
+    index.expires =
+        std::chrono::steady_clock::now() + std::chrono::microseconds(expiry->micros - Timestamp::now().micros);
+  }
   index.vocabulary = std::make_shared<const reader::Vocabulary>(view_, index.values);
   if (index.unindexed.empty()) index.values.clear();
   return index;
 }
 
 std::shared_ptr<const reader::Vocabulary> ViewSource::vocabulary_for(std::string_view question) const {
+  if (is_remote()) {
+    ValueSets all;
+    for (const MemberId dimension : index_->unindexed) all.try_emplace(dimension);
+    return probed_vocabulary(question, all);
+  }
   std::vector<reader::DimensionValues> found;
   for (const MemberId dimension : index_->unindexed) {
     auto values = context_->remembered(scope().bind(sql::share(values_of(dimension, named_in(question, dimension)))));
@@ -195,26 +219,43 @@ std::shared_ptr<const reader::Vocabulary> ViewSource::vocabulary_for(std::string
 }
 
 turns::Table ViewSource::run(const semantic::Analysis& analysis, const semantic::Substitutes& substitutes) const {
-  session::Scope caller = scope();
-  const sql::QueryPtr query = caller.checked_plan(*view_, [&](const semantic::PlanOptions& options) {
-    return semantic::plan(*view_, analysis, options, substitutes);
+  if (tool_.sql_only) context_->remote().keys_doubted = true;  // no run of ours will check them
+  turns::Table table = table_of([&](session::Scope& caller) {
+    return caller.checked_plan(*view_, [&](const semantic::PlanOptions& options) {
+      return semantic::plan(*view_, analysis, options, substitutes);
+    });
   });
-  turns::Table table = table_of(caller, query);
   table.analysis = analysis;
   return table;
 }
 
-turns::Table ViewSource::table_of(session::Scope& caller, const sql::QueryPtr& query) const {
-  const session::Bound bound = caller.bind(query);
+turns::Table ViewSource::table_of(const std::function<sql::QueryPtr(session::Scope&)>& plan) const {
+  sql::QueryPtr query;
+  const auto bind = [&] {
+    session::Scope caller = scope();
+    query = plan(caller);
+    return caller.bind(query);
+  };
+  session::Bound bound = bind();
+  bound.again = bind;
+  ResultSet result = tool_.sql_only ? ResultSet{} : context_->run(bound);
   return {.sql = sql::render(*semantic::with_full_names(query, home_.name()), sql::Dialect::Snowflake),
-          .result = tool_.sql_only ? ResultSet{} : context_->run(bound),
+          .result = std::move(result),
           .view = view_};
+}
+
+std::vector<std::string> ViewSource::current_texts(const session::Bound& bound) const {
+  if (!session::reads_remote(bound)) return context_->remembered(bound);
+  std::vector<std::string> texts;
+  for (const Row& row : session::read_now(*context_, bound).rows) texts.push_back(to_text(row.front()));
+  return texts;
 }
 
 const semantic::VerifiedQuery* ViewSource::verified_for(std::string_view question, const reader::Vocabulary& vocabulary,
                                                         const reader::Situation& situation) const {
   for (const semantic::VerifiedQuery& verified : view_->verified_queries) {
     if (!reader::same_meaning(question, verified.question, vocabulary, situation)) continue;
+    context_->remote().keys_doubted = true;
     // A name that only looks like a table's errs on the safe side.
     const std::string text = upper(sql::render(*semantic::verified_sql(*view_, verified), sql::Dialect::Snowflake));
     const auto inflates = [&](const semantic::KeyRef& key) {
@@ -230,8 +271,7 @@ const semantic::VerifiedQuery* ViewSource::verified_for(std::string_view questio
 }
 
 turns::Table ViewSource::run(const semantic::VerifiedQuery& verified) const {
-  session::Scope caller = scope();
-  turns::Table table = table_of(caller, semantic::verified_sql(*view_, verified));
+  turns::Table table = table_of([&](session::Scope&) { return semantic::verified_sql(*view_, verified); });
   table.verified = &verified;
   return table;
 }
@@ -240,19 +280,24 @@ std::vector<std::string> ViewSource::values(MemberId member, const sql::ExprPtr&
   sql::Query query = values_of(member, where);
   query.order_by = {{sql::column("V")}};
   query.limit = limit;
-  return context_->remembered(scope().bind(sql::share(std::move(query))));
+  return current_texts(scope().bind(sql::share(std::move(query))));
 }
 
 turns::Table ViewSource::run_written(const sql::QueryPtr& query) const {
-  session::Scope caller = scope();
-  turns::Table table = table_of(caller, query);
+  turns::Table table = table_of([&](session::Scope&) { return query; });
   table.model_written = true;
   return table;
 }
 
-std::optional<Date> ViewSource::last_day(MemberId date) const {
-  const auto latest = context_->remembered(scope().bind(aggregate("MAX", values_of(date, nullptr))));
-  return Timestamp::parse(latest.at(0)).transform(&Timestamp::date);
+std::optional<Date> ViewSource::last_day(MemberId date, std::optional<Date> enough) const {
+  const session::Bound latest = scope().bind(aggregate("MAX", values_of(date, nullptr)));
+  const auto day_in = [](const std::vector<std::string>& texts) {
+    return Timestamp::parse(texts.at(0)).transform(&Timestamp::date);
+  };
+  if (enough && session::reads_remote(latest)) {
+    if (const std::optional<Date> known = day_in(context_->remembered(latest)); known >= enough) return known;
+  }
+  return day_in(current_texts(latest));
 }
 
 }  // namespace glossa::analyst

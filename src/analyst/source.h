@@ -39,7 +39,7 @@ SemanticModel load_model(session::Context& context, const Tool& tool);
 struct ValueIndex {
   SemanticModel model;
   std::vector<reader::DimensionValues> values;
-  std::vector<semantic::MemberId> unindexed;
+  std::vector<semantic::MemberId> unindexed;  // and the remote ones, of which `values` has only a sample
   std::shared_ptr<const reader::Vocabulary> vocabulary;
   std::optional<std::chrono::steady_clock::time_point> expires;  // if the values are from a remote engine
 };
@@ -69,6 +69,18 @@ class ViewSource {
   const reader::Vocabulary& vocabulary() const { return *index_->vocabulary; }
   // The same, with the unindexed values that `question` may name.
   std::shared_ptr<const reader::Vocabulary> vocabulary_for(std::string_view question) const;
+  // Whether some of the values are in a remote engine, where they change unseen.
+  bool is_remote() const { return index_->expires.has_value(); }
+  // What the index has of a remote dimension.
+  std::vector<std::string> indexed_values(semantic::MemberId dimension) const;
+
+  struct Read {
+    std::shared_ptr<const reader::Vocabulary> vocabulary;
+    reader::Reading reading;
+  };
+  // A remote engine is asked for the values that the reading rests on; with `thorough`, for all that the question may
+  // name.
+  Read read(std::string_view question, const reader::Situation& situation, bool thorough) const;
 
   turns::Table run(const semantic::Analysis& analysis, const semantic::Substitutes& substitutes = {}) const;
   // The first verified query that `question` means the same as, or null. Its joins are as written, so one that reads a
@@ -81,15 +93,31 @@ class ViewSource {
   turns::Table run_written(const sql::QueryPtr& query) const;
   // Throws unless the caller could run it.
   void check(const sql::QueryPtr& query) const { scope().bind(query); }
-  // The last day that a time dimension has, if any.
-  std::optional<Date> last_day(semantic::MemberId date) const;
+  // The last day that a time dimension has, if any. Of remote data it may be an old finding, but only one that is not
+  // before `enough`.
+  std::optional<Date> last_day(semantic::MemberId date, std::optional<Date> enough) const;
 
  private:
   session::Scope scope() const;
-  turns::Table table_of(session::Scope& caller, const sql::QueryPtr& query) const;
+  // `plan` is called again if remote data turns out not to be as it assumed.
+  turns::Table table_of(const std::function<sql::QueryPtr(session::Scope&)>& plan) const;
+  // The first column as text, for the data as it is now.
+  std::vector<std::string> current_texts(const session::Bound& bound) const;
   ValueIndex build_index() const;
   // The distinct values of a dimension, as the column V.
   sql::Query values_of(semantic::MemberId dimension, sql::ExprPtr where) const;
+  // Whether the dimension is, whatever the case, a run of the question's words or one of `others`.
+  static sql::ExprPtr named_in(std::string_view question, semantic::MemberId dimension,
+                               const std::set<std::string>& others = {});
+
+  using ValueSets = std::map<semantic::MemberId, std::set<std::string>>;
+  // The values, in order, of the first `budget` rows of a remote dimension.
+  reader::DimensionValues sample_values(semantic::MemberId dimension, std::int64_t budget) const;
+  // Of each dimension in `expected`, the values that are there now, among those expected and those the question names.
+  ValueSets probe(std::string_view question, const ValueSets& expected) const;
+  // The index's own vocabulary, unless such a probe finds it wrong.
+  std::shared_ptr<const reader::Vocabulary> probed_vocabulary(std::string_view question,
+                                                              const ValueSets& expected) const;
 
   session::Context* context_;
   Tool tool_;

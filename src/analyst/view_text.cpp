@@ -60,8 +60,12 @@ sql::ExprPtr is_short(MemberId dimension) {
 std::string some_values(const ViewSource& source, MemberId dimension) {
   // The index has none of a dimension that is empty, too large to list, or of no use to any query.
   if (source.vocabulary().lexicon().value_counts[dimension] == 0) return "";
-  std::vector<std::string> values = source.values(dimension, is_short(dimension), kListedValues + 1);
-  if (values.size() <= kListedValues) return values.empty() ? "" : fmt::format(" Values: {:n}", values);
+  std::vector<std::string> values = source.is_remote()
+                                        ? source.indexed_values(dimension)
+                                        : source.values(dimension, is_short(dimension), kListedValues + 1);
+  if (values.empty()) return "";
+  if (values.size() <= kListedValues)
+    return fmt::format(" Values{}: {:n}", source.is_remote() ? " include" : "", values);
   values.resize(kExampleValues);
   return fmt::format(" Many values, such as {:n}", values);
 }

@@ -49,6 +49,7 @@ void add_model_commands(Command program, Options& options);
 void add_ontology_commands(Command program, Options& options);
 void add_project_commands(Command program, Options& options);
 void add_put_command(Command program, Options& options);
+void add_refresh_command(Command program, Options& options);
 void add_serve_command(Command program, Options& options);
 void add_sql_command(Command program, Options& options);
 

@@ -168,23 +168,53 @@ Value read_moment(std::string_view text, Kind kind) {
   return in_utc(moment, trim(reader.rest())).iso() + "Z";
 }
 
-// Numbers keep their digits, which parsing would not.
-JsonText compact_json(std::string_view text) {
-  constexpr std::string_view kUndefined = "undefined";  // Snowflake's SQL NULL within an array
-  JsonText json;
-  bool quoted = false;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (!quoted && text.substr(i).starts_with(kUndefined)) {
-      json.text += "null";
-      i += kUndefined.size() - 1;
-      continue;
+// Writes JSON without spaces and with sorted keys. Numbers keep their digits, which a parser would round.
+class JsonCompactor {
+ public:
+  explicit JsonCompactor(std::string_view text) : rest_(text) {}
+
+  std::string value(std::size_t depth = 0) {
+    if (depth > kMaxJsonDepth) throw Error(ErrorKind::Limit, "a JSON value of the result is nested too deeply");
+    const std::string_view first = token();
+    if (first != "[" && first != "{") return std::string(first == "undefined" ? "null" : first);  // Snowflake's NULL
+    std::vector<std::pair<std::string, std::string>> members;
+    while (!at_close()) {
+      std::string key = first == "{" ? std::string(token()) : "";
+      members.emplace_back(std::move(key), value(depth + 1));
     }
-    if (quoted || !std::string_view(" \t\r\n").contains(text[i])) json.text += text[i];
-    if (text[i] == '"') quoted = !quoted;
-    if (text[i] == '\\' && i + 1 < text.size()) json.text += text[++i];
+    const auto unquoted = [](const auto& member) {
+      return std::string_view(member.first).substr(0, member.first.size() - 1);
+    };
+    if (first == "{") std::ranges::stable_sort(members, {}, unquoted);
+    std::string text(first);
+    for (const auto& [key, member] : members)
+      text += (text.size() > 1 ? "," : "") + key + (key.empty() ? "" : ":") + member;
+    return text += token();
   }
-  return json;
-}
+
+ private:
+  static constexpr std::size_t kMaxJsonDepth = 500;
+
+  bool at_close() {
+    rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r\n,:"), rest_.size()));
+    return rest_.empty() || rest_[0] == ']' || rest_[0] == '}';
+  }
+
+  std::string_view token() {
+    std::size_t end = 1;
+    if (!at_close() && rest_[0] == '"') {
+      while (end < rest_.size() && rest_[end] != '"') end += rest_[end] == '\\' ? 2 : 1;
+      ++end;
+    } else if (!at_close() && rest_[0] != '[' && rest_[0] != '{') {
+      end = rest_.find_first_of(" \t\r\n,:]}");
+    }
+    const std::string_view taken = rest_.substr(0, end);
+    rest_.remove_prefix(taken.size());
+    return taken;
+  }
+
+  std::string_view rest_;
+};
 
 }  // namespace
 
@@ -220,7 +250,7 @@ Value read_cell(std::string_view text, Type type) {
     case Kind::TimestampTz:
       return read_moment(text, type.kind);
     default:
-      return type.is_json() ? Value(compact_json(text)) : Value(std::string(text));
+      return type.is_json() ? Value(JsonText{JsonCompactor(text).value()}) : Value(std::string(text));
   }
 }
 
