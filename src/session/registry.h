@@ -8,6 +8,10 @@
 #include "catalog/object.h"
 #include "sql/parser.h"
 
+namespace glossa::catalog {
+class Snapshot;
+}
+
 namespace glossa::session {
 
 class Context;
