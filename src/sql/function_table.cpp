@@ -50,8 +50,8 @@ constexpr auto kFunctions = std::to_array<Function>({
     {"MODE", "a", First, "mode({1}){A}"},
     {"MEDIAN", "n", Float, "median(CAST({1} AS DOUBLE)){A}"},
     {"APPROX_PERCENTILE", "nn", Float, "quantile_cont(CAST({1} AS DOUBLE), {2}){A}"},
-    {"PERCENTILE_CONT", "n", Float, "quantile_cont(CAST({K} AS DOUBLE), {1}{O}){A}"},
-    {"PERCENTILE_DISC", "n", Common, "quantile_disc({K}, {1}{O}){A}"},
+    {"PERCENTILE_CONT", "n", Float, "quantile_cont(CAST({K} AS DOUBLE), {1}{R}){A}"},
+    {"PERCENTILE_DISC", "n", Common, "quantile_disc({K}, {1}{R}){A}"},
     {"STDDEV STDDEV_SAMP", "n", Float, "stddev_samp({D}{1}){A}"},
     {"STDDEV_POP", "n", Float, "stddev_pop({D}{1}){A}"},
     {"VARIANCE VAR_SAMP VARIANCE_SAMP", "n", Float, "var_samp({D}{1}){A}"},
@@ -341,7 +341,7 @@ constexpr auto kFunctions = std::to_array<Function>({
     {"OBJECT_INSERT", "vtv?b", Object,
      "CASE WHEN {1} NOTNULL THEN to_json(map_from_entries(list_sort(list_filter(" MEMBERS
      ", lambda e: NOT {4|FALSE} OR e['key'] IS DISTINCT FROM {2}) || "
-     "CASE WHEN {2} NOTNULL AND {3} NOTNULL THEN [{'key': {2}, 'value': {3}}] ELSE [] END))) END"},
+     "CASE WHEN {2} NOTNULL AND {3} NOTNULL THEN [{{'key': {2}, 'value': {3}}] ELSE [] END))) END"},
     {"OBJECT_DELETE", "vt(t)", Object,
      "to_json(map_from_entries(list_filter(" MEMBERS ", lambda e: e['key'] NOT IN ({2*}))))"},
     {"OBJECT_PICK", "vt(t)", Object,

@@ -8,7 +8,7 @@ namespace glossa::sql {
 namespace {
 
 const DialectRules& rules(Dialect dialect) {
-  static constexpr std::array kRules = {&kSnowflakeRules, &kDuckDbRules, &kDuckDbWideRules};
+  static constexpr std::array kRules = {&kSnowflakeRules, &kDuckDbRules, &kDuckDbWideRules, &kPostgresRules, &kTrinoRules, &kRemoteSnowflakeRules};
   return *kRules.at(static_cast<std::size_t>(dialect));
 }
 

@@ -26,6 +26,8 @@ class Writer {
   virtual void join(const TableRef& join) = 0;
   // Of the text that will be written for `expr`.
   virtual Precedence precedence(const Expr& expr) const;
+  // Without parentheses around it.
+  virtual void bare(const Expr& expr);
   virtual void operation(const Expr& expr);
   virtual void order_key(const OrderKey& key);
   virtual void query(const Query& query);
@@ -78,7 +80,6 @@ class Writer {
  private:
   class Level;
 
-  void bare(const Expr& expr);
   void star(const Expr& expr);
   void choice(const Expr& expr);
   void predicate(const Expr& expr, bool negative);
@@ -100,5 +101,8 @@ struct DialectRules {
 extern const DialectRules kSnowflakeRules;
 extern const DialectRules kDuckDbRules;
 extern const DialectRules kDuckDbWideRules;
+extern const DialectRules kPostgresRules;
+extern const DialectRules kTrinoRules;
+extern const DialectRules kRemoteSnowflakeRules;
 
 }  // namespace glossa::sql
