@@ -1,9 +1,10 @@
-// Every row of the function table runs on the real engine and gives the type that it promises.
+// Every row of the function table runs on the real engine and gives the type that it promises. Another
+// engine, if there is one, gives the same values.
 
 #include <fmt/ranges.h>
 #include <gtest/gtest.h>
 
-#include "app/test_home.h"
+#include "app/other_engine.h"
 #include "sql/functions.h"
 
 namespace glossa {
@@ -35,11 +36,19 @@ TEST(FunctionTable, EveryFormRunsAndHasItsType) {
   TestHome test;
   test.sql(R"(CREATE DATABASE d;
     CREATE TABLE one (i INT, e NUMBER(5,2), b BOOLEAN, t TEXT, m TIMESTAMP, d DATE, h TIME, v VARIANT, y BINARY);
-    INSERT INTO one (i) VALUES (NULL))");
+    INSERT INTO one (i) VALUES (NULL);
+    CREATE TABLE several AS SELECT * FROM one UNION ALL
+      SELECT 1, 2.5, TRUE, 'Né b', '2024-03-31 23:59:59.25'::TIMESTAMP, '2023-01-01'::DATE, '10:30'::TIME,
+        [2, 'a']::VARIANT, X'00ff' UNION ALL
+      SELECT 3, -0.25, FALSE, '', '1969-12-28 00:10'::TIMESTAMP, '2024-02-29'::DATE, '00:00'::TIME, []::VARIANT, X'41')");
   for (const sql::Function& function : sql::all_functions()) {
     if (function.names == "/" || function.names.starts_with("GROUPING")) continue;
     const std::string select = "SELECT " + call_of(function) + " AS x FROM one";
     SCOPED_TRACE(select);
+    // Ties have no winner, and only a constant pattern can be translated.
+    if (function.names != "ANY_VALUE" && function.names != "MODE" && !function.names.starts_with("REGEXP")) {
+      expect_same_on_other_engine(test, "SELECT " + call_of(function) + " FROM several");
+    }
     try {
       const Type actual = test.sql(select).result.columns.at(0).type;
       const Source source("test", select);

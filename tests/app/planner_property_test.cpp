@@ -1,4 +1,5 @@
 // Random views, data and queries: the planner's SQL, printed, parsed again and run on DuckDB, against the naive model.
+// With another engine (see other_engine.h), the SQL runs there.
 // GLOSSA_PLANNER_CASES sets the number of queries, and GLOSSA_PLANNER_SEED the seed of the first view.
 
 #include <fmt/ranges.h>
@@ -8,6 +9,7 @@
 #include <cstdlib>
 #include <set>
 
+#include "app/other_engine.h"
 #include "app/random_view.h"
 #include "engines/duckdb.h"
 #include "semantic/definition.h"
@@ -177,7 +179,9 @@ class Product : sql::Resolver {
     log += shown.text() + ";\n";
     const sql::QueryPtr bound = sql::bind(sql::parse_query(shown), *this);
     std::multiset<Cells> rows;
-    for (const Row& row : engine_.run(sql::render(*bound, sql::Dialect::DuckDb)).rows) {
+    const ResultSet result =
+        has_other_engine() ? run_on_other_engine(*bound) : engine_.run(sql::render(*bound, sql::Dialect::DuckDb));
+    for (const Row& row : result.rows) {
       Cells cells;
       for (const Value& value : row) cells.push_back(is_null(value) ? Cell() : std::stoll(to_text(value)));
       rows.insert(cells);
@@ -192,7 +196,10 @@ class Product : sql::Resolver {
   }
 
   const sql::Circumstances& circumstances() const override { return circumstances_; }
-  sql::Relation relation(const Name& name) override { return {.stored = name, .columns = columns_}; }
+  sql::Relation relation(const Name& name) override {
+    if (has_other_engine()) return {.view = bound_rows({columns_, engine_.run("FROM " + name.show()).rows})};
+    return {.stored = name, .columns = columns_};
+  }
   sql::QueryPtr semantic_view(const sql::SemanticClause&) override { throw invalid("a plan names a semantic view"); }
   std::optional<Value> session_function(const sql::Expr&) override { return std::nullopt; }
 

@@ -8,6 +8,7 @@
 
 #include "analyst/analysis_json.h"
 #include "analyst/view_text.h"
+#include "app/other_engine.h"
 #include "app/test_home.h"
 #include "base/text.h"
 #include "project/check.h"
@@ -150,6 +151,7 @@ class Script : public testing::TestWithParam<std::string> {
       if (line.empty() || line.starts_with('#')) continue;
       const std::size_t arrow = line.rfind(" -> ");
       SCOPED_TRACE(line);
+      expect_same_on_other_engine(test_, "SELECT " + line.substr(0, arrow));
       std::string output;
       try {
         output = show(test_.sql("SELECT " + line.substr(0, arrow)), {});
@@ -203,6 +205,7 @@ class Script : public testing::TestWithParam<std::string> {
     }
     const turns::Turn turn = test_.home.ask(test_.caller(), target_, question, thread_);
     thread_ = turn.thread;
+    expect_same_on_other_engine(test_, turn.table.sql);
     if (turn.table.analysis && turn.table.verified == nullptr) expect_same_through_json(turn.table);
     return show(turn);
   }
@@ -226,6 +229,7 @@ class Script : public testing::TestWithParam<std::string> {
   std::string analysis(const std::string& json) {
     const turns::Turn turn = run_analysis(json);
     if (turn.reply.outcome == turns::Outcome::Error) return "error: " + turn.reply.text;
+    expect_same_on_other_engine(test_, turn.table.sql);
     session::Context context(test_.home.services(), test_.caller(), session::Context::Mode::Read);
     const analyst::ViewSource source = test_.home.open_view(context, {.view = Name{}});
     const semantic::Analysis read = analyst::read_analysis(parse_json(json), source);
@@ -241,6 +245,7 @@ class Script : public testing::TestWithParam<std::string> {
 
   std::string run(const Step& step, const std::string& input) {
     const std::string& verb = step.words[0];
+    if (verb == "sql") expect_same_on_other_engine(test_, input);
     if (verb == "sql") return show(test_.sql(input), step);
     if (verb == "quote") return quote(step.words[1], input);
     if (verb == "load") return load(step, input);

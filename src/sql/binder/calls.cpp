@@ -150,7 +150,8 @@ void check_clauses(const Function& function, const Expr& call) {
   const bool ranks = function.allows("{W}") || function.allows("{E}");
   refuse(call.distinct && !function.allows("{D}"), "does not take DISTINCT");
   refuse(call.ignore_nulls && !function.allows("{I}"), "does not take IGNORE NULLS");
-  refuse(!call.within_group.empty() && !function.allows("{O}") && !function.allows("{K}"), "does not take WITHIN GROUP");
+  refuse(!call.within_group.empty() && !function.allows("{O}") && !function.allows("{K}"),
+         "does not take WITHIN GROUP");
   refuse(call.within_group.size() != 1 && function.allows("{K}"), "needs one value to sort by",
          "add WITHIN GROUP (ORDER BY value)");
   refuse(call.window && !aggregates && !ranks, "is not a window function");

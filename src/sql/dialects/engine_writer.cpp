@@ -41,7 +41,8 @@ ExprPtr defined(std::string_view definition, const Expr& call) {
   }
   const ExprPtr bound = with_arguments_of(call, *parse_expression(Source("definition", text)));
   const bool alike = bound->type == call.type || (bound->type.is_json() && call.type.is_json());
-  return alike || call.type == Type{} ? bound : typed_cast(bound, call.type, call.or_null || call.function.starts_with("TRY_"));
+  return alike || call.type == Type{} ? bound
+                                      : typed_cast(bound, call.type, call.or_null || call.function.starts_with("TRY_"));
 }
 
 std::int64_t whole_factor(const Expr& quotient) {

@@ -143,11 +143,13 @@ ExprPtr read_date(const Expr& call) {
   int count = 0;
   for (const auto& [element, text] : pieces_of(*call.args[1], &Element::pattern)) {
     pattern += element != nullptr ? std::string(element->pattern) : pattern_of_text(text);
-    if (element != nullptr) groups[element->pattern == kFraction ? "%f" : element->reading] = fmt::format("\\{}", ++count);
+    if (element != nullptr)
+      groups[element->pattern == kFraction ? "%f" : element->reading] = fmt::format("\\{}", ++count);
   }
   const bool zoned = call.type.kind == Type::Kind::TimestampTz;
   if (count > 9 || (zoned && groups.contains("%b"))) throw unsupported("this date format", call.span);
-  std::string usual = fmt::format("{}:{}:{}.{}{}", groups["%H"], groups["%M"], groups["%S"], groups["%f"], zoned ? groups["%z"] : "");
+  std::string usual =
+      fmt::format("{}:{}:{}.{}{}", groups["%H"], groups["%M"], groups["%S"], groups["%f"], zoned ? groups["%z"] : "");
   if (call.type.kind != Type::Kind::Time) {
     usual.insert(0, groups.contains("%b") ? fmt::format("{}-{}-{} ", groups["%d"], groups["%b"], groups["%Y"])
                                           : fmt::format("{}-{}-{} ", groups["%Y"], groups["%m"], groups["%d"]));
@@ -162,7 +164,8 @@ ExprPtr read_date(const Expr& call) {
 std::string number_format(const Expr& format) {
   const std::string folded = upper(std::get<std::string>(format.value));
   std::string_view rest = folded;
-  if (rest == "TM9" || rest == "TM") return "IFF(REGEXP_LIKE($1, '.*[.][0-9]*'), RTRIM(RTRIM($1, '0'), '.'), $1::VARCHAR)";
+  if (rest == "TM9" || rest == "TM")
+    return "IFF(REGEXP_LIKE($1, '.*[.][0-9]*'), RTRIM(RTRIM($1, '0'), '.'), $1::VARCHAR)";
   const bool compact = take(rest, "FM");
   const bool plus = take(rest, "S");
   const std::string_view dollar = take(rest, "$") ? "$" : "";

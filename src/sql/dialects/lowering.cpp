@@ -85,8 +85,7 @@ bool computes_text(const Stage& stage, const ExprPtr& expr) {
 }
 
 Query sorted_after_distinct(Query select) {
-  const auto selected =
-      std::ranges::to<std::vector>(select.items | std::views::transform(&SelectItem::expr));
+  const auto selected = std::ranges::to<std::vector>(select.items | std::views::transform(&SelectItem::expr));
   Query above{.with = std::move(select.with),
               .items = select.items,
               .order_by = std::exchange(select.order_by, {}),
@@ -209,7 +208,8 @@ ExprPtr followed_path(ExprPtr value, const Expr& path) {
     if (opening == '[' && (std::from_chars(part.begin(), part.end(), index).ptr != part.end() || index < 0)) {
       return nullptr;
     }
-    value = typed_call("GET", {value, opening == '[' ? typed_literal(index) : typed_literal(std::string(part))}, path.span);
+    value =
+        typed_call("GET", {value, opening == '[' ? typed_literal(index) : typed_literal(std::string(part))}, path.span);
     rest.remove_prefix(part.size() + (closed ? 2 : 0));
     if (rest.starts_with('.')) rest.remove_prefix(1);
   }

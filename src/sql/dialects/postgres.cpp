@@ -23,8 +23,9 @@ using enum Type::Kind;
 #define GATHERED(value) "coalesce(to_jsonb(array_agg({D}" value "{O}) FILTER (WHERE {1} IS NOT NULL){A}), '[]')"
 #define MINIFIED "regexp_replace(CAST({1} AS TEXT), E'(\"(?:[^\"\\\\\\\\]|\\\\\\\\.)*\")| ', E'\\\\1', 'g')"
 #define ELEMENTS(n) "jsonb_array_elements({" #n "}) WITH ORDINALITY AS e (v, i)"
-#define OBJECT_OF_PAIRS "SELECT coalesce(jsonb_object_agg(k, v), '{{}') FROM (VALUES {P}) AS e (k, v) WHERE k IS NOT NULL"
-#define TOKENS                                                                                                     \
+#define OBJECT_OF_PAIRS \
+  "SELECT coalesce(jsonb_object_agg(k, v), '{{}') FROM (VALUES {P}) AS e (k, v) WHERE k IS NOT NULL"
+#define TOKENS                                                                                                      \
   "array_remove(string_to_array(translate({1}, {2|' '}, repeat(left({2|' '}, 1), length({2|' '}))), left({2|' '}, " \
   "1)), '')"
 // It takes 'CEST' and '+02' for zones too, the second with the wrong sign.
@@ -80,7 +81,9 @@ constexpr auto kPostgresFunctions = std::to_array<Translation>({
     {"SUBSTR", "CASE WHEN {2} < 0 THEN right({1}, -" INT(2) ") ELSE substr({1}, " INT(2) ") END", "ti"},
     {"REPLACE", "replace({1}, {2}, {3|''})"},
     {"REPEAT", "repeat({1}, " INT(2) ")"},
-    {"SPLIT", "to_jsonb(CASE WHEN {* IS NULL OR } IS NULL THEN NULL WHEN {1} = '' THEN ARRAY[''] ELSE string_to_array({*}) END)"},
+    {"SPLIT",
+     "to_jsonb(CASE WHEN {* IS NULL OR } IS NULL THEN NULL WHEN {1} = '' THEN ARRAY[''] ELSE string_to_array({*}) "
+     "END)"},
     {"SPLIT_PART", "split_part({1}, {2}, " INT(3) " + CAST({3} = 0 AS INTEGER))"},
     {"STRTOK", "(" TOKENS ")[CAST({3|1} AS INTEGER)]"},
     {"STRTOK_TO_ARRAY", "to_jsonb(" TOKENS ")"},
@@ -156,10 +159,10 @@ constexpr auto kPostgresFunctions = std::to_array<Translation>({
 #define IS_NUMBER "{1} ~ '^[[:space:]]*[-+0-9.eE]+[[:space:]]*$'"
 #define IN_ISO_ORDER "regexp_replace(btrim({1}), '^([0-9]+)/([0-9]+)/([0-9]{{4})', E'\\\\3-\\\\1-\\\\2')"
 #define IS_DATE IN_ISO_ORDER " ~ '^([0-9]{{4}[-/][0-9]+[-/][0-9]+|[0-9]+-[A-Za-z]{{3}-[0-9]{{4})($|[ T][0-9]+:)'"
-#define FROM_CALENDAR                                                                                             \
-  "CAST(coalesce(TIMESTAMP '1970-01-01' + CAST(substring({1} FROM '^[0-9]{{9,19}$') AS NUMERIC) / "               \
-  "power(1000.0, least(length({1}) / 3 - 3, 3)) * INTERVAL '1 second', "                                           \
-  "CAST(CASE WHEN {1} ~ '^[0-9]{{9,19}$' THEN NULL WHEN " IS_DATE " AND pg_input_is_valid(" IN_ISO_ORDER          \
+#define FROM_CALENDAR                                                                                    \
+  "CAST(coalesce(TIMESTAMP '1970-01-01' + CAST(substring({1} FROM '^[0-9]{{9,19}$') AS NUMERIC) / "      \
+  "power(1000.0, least(length({1}) / 3 - 3, 3)) * INTERVAL '1 second', "                                 \
+  "CAST(CASE WHEN {1} ~ '^[0-9]{{9,19}$' THEN NULL WHEN " IS_DATE " AND pg_input_is_valid(" IN_ISO_ORDER \
   ", 'timestamp') THEN " IN_ISO_ORDER " ELSE {X} END AS TIMESTAMP)) AS {T})"
 
 constexpr auto kPostgresCasts = std::to_array<RemoteCast>({

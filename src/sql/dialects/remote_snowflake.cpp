@@ -58,12 +58,9 @@ constexpr auto kSnowflakeTypes =
     std::to_array<std::string_view>({"VARCHAR", "BOOLEAN", "INTEGER", "DECIMAL", "FLOAT", "VARCHAR", "BINARY", "DATE",
                                      "TIME", "TIMESTAMP_NTZ", "TIMESTAMP_LTZ", "VARIANT", "OBJECT", "ARRAY"});
 
-constexpr Engine kSnowflake{"Snowflake",
-                            kSnowflakeTypes,
-                            [](std::string_view text) { return quote_string(text, Dialect::Snowflake); },
-                            kSnowflakeFunctions,
-                            kSnowflakeCasts,
-                            kSnowflakeReadings};
+constexpr Engine kSnowflake{
+    "Snowflake",         kSnowflakeTypes, [](std::string_view text) { return quote_string(text, Dialect::Snowflake); },
+    kSnowflakeFunctions, kSnowflakeCasts, kSnowflakeReadings};
 
 class RemoteSnowflakeWriter : public RemoteWriter {
  public:
@@ -106,8 +103,8 @@ class RemoteSnowflakeWriter : public RemoteWriter {
   void table(const TableRef& table) override {
     if (table.kind != TableRef::Kind::Function) return Writer::table(table);
     const Expr& call = *table.arguments[0].expr;
-    const TableFunction& known =
-        *std::ranges::find(table_functions(), call.bound.function, [](const TableFunction& one) { return &one.function; });
+    const TableFunction& known = *std::ranges::find(table_functions(), call.bound.function,
+                                                    [](const TableFunction& one) { return &one.function; });
     const bool generates = known.columns.size() == 1;
     put(generates ? "(SELECT ROW_NUMBER() OVER (ORDER BY SEQ8()) - 1 FROM TABLE(" : "TABLE(");
     put(std::string(known.function.names) + "(");

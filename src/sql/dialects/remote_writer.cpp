@@ -85,14 +85,13 @@ Error RemoteWriter::lacks(const std::string& feature, Span span) const {
       .hint(fmt::format("compute it in a view in {}, or on a copy made with CREATE TABLE ... AS", engine_.name));
 }
 
-void RemoteWriter::bare(const Expr& expr) {
-  expr.bound.stored ? stored_column(expr) : Writer::bare(expr);
-}
+void RemoteWriter::bare(const Expr& expr) { expr.bound.stored ? stored_column(expr) : Writer::bare(expr); }
 
 void RemoteWriter::stored_column(const Expr& column) {
   const StoredColumn& stored = *column.bound.stored;
   const auto reading = std::ranges::find_if(engine_.readings, [&](const Reading& row) {
-    return row.kind == family(column.type) && (row.type.empty() || (!stored.collated && stored.type.starts_with(row.type)));
+    return row.kind == family(column.type) &&
+           (row.type.empty() || (!stored.collated && stored.type.starts_with(row.type)));
   });
   if (reading == engine_.readings.end() || reading->sql == "{1}") return name(column.name);
   Expr plain = column;
@@ -126,8 +125,8 @@ bool RemoteWriter::convert(std::span<const RemoteCast> rows, const Expr& cast) {
     return kind == type.kind || kind == family(type) || (kind == Kind::Decimal && type == kInteger);
   };
   const Type from = cast.args[0]->type;
-  const auto found =
-      std::ranges::find_if(rows, [&](const RemoteCast& row) { return fits(row.from, from) && fits(row.to, cast.type); });
+  const auto found = std::ranges::find_if(
+      rows, [&](const RemoteCast& row) { return fits(row.from, from) && fits(row.to, cast.type); });
   if (found == rows.end()) return false;
   if (found->sql.empty()) throw lacks(fmt::format("a cast of {} to {}", from.show(), cast.type.show()), cast.span);
   template_or_definition(found->sql, cast);

@@ -81,7 +81,6 @@ class StandardWriter : public RemoteWriter {
  protected:
   using RemoteWriter::RemoteWriter;
 
-
   virtual std::string_view like_without_escape() const { return "{1} LIKE {2}"; }
   virtual RegexRules regex_rules() const = 0;
   // What stands for a group, or for a character, in the replacement of a match.

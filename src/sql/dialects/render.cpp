@@ -8,7 +8,8 @@ namespace glossa::sql {
 namespace {
 
 const DialectRules& rules(Dialect dialect) {
-  static constexpr std::array kRules = {&kSnowflakeRules, &kDuckDbRules, &kDuckDbWideRules, &kPostgresRules, &kTrinoRules, &kRemoteSnowflakeRules};
+  static constexpr std::array kRules = {&kSnowflakeRules, &kDuckDbRules, &kDuckDbWideRules,
+                                        &kPostgresRules,  &kTrinoRules,  &kRemoteSnowflakeRules};
   return *kRules.at(static_cast<std::size_t>(dialect));
 }
 

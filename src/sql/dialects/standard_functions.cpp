@@ -66,7 +66,8 @@ constexpr auto kStandardFunctions = std::to_array<Translation>({
     {"HAVERSINE",
      "=2 * 6371 * ASIN(SQRT(SQUARE(SIN(RADIANS($3 - $1) / 2)) + "
      "COS(RADIANS($1)) * COS(RADIANS($3)) * SQUARE(SIN(RADIANS($4 - $2) / 2))))"},
-    {"WIDTH_BUCKET", "=CASE WHEN $1 < $2 THEN 0 WHEN $1 >= $3 THEN $4 + 1 ELSE FLOOR(($1 - $2) * $4 / ($3 - $2)) + 1 END"},
+    {"WIDTH_BUCKET",
+     "=CASE WHEN $1 < $2 THEN 0 WHEN $1 >= $3 THEN $4 + 1 ELSE FLOOR(($1 - $2) * $4 / ($3 - $2)) + 1 END"},
 
     {"LEFT", "substr({1}, 1, CAST(({2} + abs({2})) / 2 AS INTEGER))"},
     {"SUBSTR", "=LEFT(SUBSTR($1, $2), $3)", "tii"},
@@ -167,7 +168,8 @@ constexpr auto kStandardCasts = std::to_array<RemoteCast>({
 }  // namespace
 
 std::string_view portable_functions() {
-  return "COUNT COUNT_IF APPROX_COUNT_DISTINCT SUM ANY_VALUE BOOLAND_AGG BOOLOR_AGG GROUPING ROW_NUMBER RANK DENSE_RANK "
+  return "COUNT COUNT_IF APPROX_COUNT_DISTINCT SUM ANY_VALUE BOOLAND_AGG BOOLOR_AGG GROUPING ROW_NUMBER RANK "
+         "DENSE_RANK "
          "PERCENT_RANK CUME_DIST SEQ1 IFF COALESCE NVL NVL2 NULLIF ZEROIFNULL NULLIFZERO EQUAL_NULL BOOLAND BOOLOR "
          "BOOLXOR BOOLNOT ABS PI SIN COS TAN ASIN ACOS ATAN ATAN2 RADIANS DEGREES RANDOM CONCAT CONCAT_WS LTRIM RTRIM "
          "TRANSLATE REVERSE POSITION STARTSWITH TO_CHAR";

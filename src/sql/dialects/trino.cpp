@@ -13,8 +13,9 @@ using enum Type::Kind;
 #define WITH_X(value, body) "transform(ARRAY[" value "], x -> " body ")[1]"
 #define KNOWN(array) "filter(" array ", e -> e IS NOT NULL)"
 // Trino's own percentiles are estimates.
-#define INTERPOLATED(sorted, part)                                                                            \
-  WITH_X(KNOWN(sorted), "IF(cardinality(x) > 0, transform(ARRAY[" part " * (cardinality(x) - 1)], at -> "      \
+#define INTERPOLATED(sorted, part)                                                                                  \
+  WITH_X(KNOWN(sorted), "IF(cardinality(x) > 0, transform(ARRAY[" part                                              \
+                        " * (cardinality(x) - 1)], at -> "                                                          \
                         "x[CAST(floor(at) AS BIGINT) + 1] + (at - floor(at)) * (x[CAST(ceil(at) AS BIGINT) + 1] - " \
                         "x[CAST(floor(at) AS BIGINT) + 1]))[1])")
 #define GATHERED(value) "CAST(coalesce(" KNOWN("array_agg({D}" value "{O}){A}") ", ARRAY[]) AS JSON)"
@@ -23,7 +24,7 @@ using enum Type::Kind;
 // Trino alone would give NaN.
 #define WHERE_DEFINED(test, function) \
   "CASE WHEN NOT (" test ") THEN fail('" function " is not defined for this value') ELSE " function "({1f}) END"
-#define TOKENS                                                                                                \
+#define TOKENS                                                                                                       \
   "filter(split(translate({1}, {2|' '}, rpad('', length({2|' '}), substr({2|' '}, 1, 1))), substr({2|' '}, 1, 1)), " \
   "w -> w <> '')"
 #define PARTS "IF({2} = '', ARRAY[{1}], split({1}, {2}))"
@@ -32,13 +33,14 @@ using enum Type::Kind;
 #define IN_SESSION_ZONE(moment) "at_timezone(" moment ", current_timezone())"
 #define ELEMENTS(n) "CAST({" #n "} AS ARRAY(JSON))"
 #define MEMBERS "CAST({1} AS MAP(VARCHAR, JSON))"
-#define TEXT_OF(v)                                                                                         \
+#define TEXT_OF(v)                                                                                                \
   "CASE WHEN substr(json_format(" v "), 1, 1) IN ('[', '{{') THEN json_format(" v ") ELSE json_extract_scalar(" v \
   ", '$') END"
 #define OBJECT_OF(test) "CAST(map_from_entries(filter(ARRAY[{P}], e -> e[1] IS NOT NULL" test ")) AS JSON)"
 // `body` for each element e, the i-th.
 #define NUMBERED(array, body) \
-  "transform(ARRAY[" array "], a -> zip_with(a, slice(sequence(1, cardinality(a)), 1, cardinality(a)), (e, i) -> " body "))[1]"
+  "transform(ARRAY[" array    \
+  "], a -> zip_with(a, slice(sequence(1, cardinality(a)), 1, cardinality(a)), (e, i) -> " body "))[1]"
 
 constexpr auto kTrinoFunctions = std::to_array<Translation>({
     {"MIN_BY", FIRST_BY("<"), "aV"},
@@ -84,7 +86,8 @@ constexpr auto kTrinoFunctions = std::to_array<Translation>({
     {"OCTET_LENGTH", "length(to_utf8({1}))"},
     {"UPPER", "upper({1})"},
     {"LOWER", "lower({1})"},
-    {"INITCAP", "regexp_replace({1}, '([\\p{{L}\\p{{N}''`=])([\\p{{L}\\p{{N}''`=]*)', w -> upper(w[1]) || lower(w[2]))"},
+    {"INITCAP",
+     "regexp_replace({1}, '([\\p{{L}\\p{{N}''`=])([\\p{{L}\\p{{N}''`=]*)', w -> upper(w[1]) || lower(w[2]))"},
     {"TRIM", "trim(BOTH {2|' '} FROM {1})"},
     {"LPAD", "lpad({1}, greatest({2}, 0), {3|' '})"},
     {"RPAD", "rpad({1}, greatest({2}, 0), {3|' '})"},
@@ -93,8 +96,7 @@ constexpr auto kTrinoFunctions = std::to_array<Translation>({
     {"REPLACE", "replace({1}, {2}, IF({2} = '', substr({3|''}, 1, 0), {3|''}))"},
     {"REPEAT", "array_join(repeat({1}, CAST(greatest({2}, 0) AS INTEGER)), substr({1}, 1, 0))"},
     {"SPLIT", "CAST(" PARTS " AS JSON)"},
-    {"SPLIT_PART",
-     "IF({* IS NOT NULL AND } IS NOT NULL, coalesce(element_at(" PARTS ", IF({3} = 0, 1, {3})), ''))"},
+    {"SPLIT_PART", "IF({* IS NOT NULL AND } IS NOT NULL, coalesce(element_at(" PARTS ", IF({3} = 0, 1, {3})), ''))"},
     {"STRTOK", "element_at(" TOKENS ", {3|1})"},
     {"STRTOK_TO_ARRAY", "CAST(" TOKENS " AS JSON)"},
     {"ASCII", "IF({1} = '', 0, codepoint(CAST(substr({1}, 1, 1) AS VARCHAR(1))))"},
@@ -129,9 +131,9 @@ constexpr auto kTrinoFunctions = std::to_array<Translation>({
     {"TO_JSON", "json_format({1})"},
     {"GET", "IF({2} >= 0, element_at(TRY_" ELEMENTS(1) ", CAST({2} AS BIGINT) + 1))", "vN"},
     {"GET", "element_at(TRY_" MEMBERS ", {2})"},
-    {"GET_IGNORE_CASE",
-     WITH_X("TRY_" MEMBERS, "coalesce(element_at(x, {2}), element_at(map_values(map_filter(x, (k, v) -> "
-                            "lower(k) = lower({2}))), 1))")},
+    {"GET_IGNORE_CASE", WITH_X("TRY_" MEMBERS,
+                               "coalesce(element_at(x, {2}), element_at(map_values(map_filter(x, (k, v) -> "
+                               "lower(k) = lower({2}))), 1))")},
     {"TYPEOF",
      WITH_X("json_format({1})",
             "CASE WHEN x LIKE '[%' THEN 'ARRAY' WHEN x LIKE '{{%' THEN 'OBJECT' WHEN x LIKE '\"%' THEN 'VARCHAR' "
@@ -149,13 +151,15 @@ constexpr auto kTrinoFunctions = std::to_array<Translation>({
     {"ARRAY_TO_STRING", "array_join(transform(" ELEMENTS(1) ", e -> " TEXT_OF("e") "), {2}, '')"},
 
     // A row is the sequence, key, path, index, value and whole.
-    {"FLATTEN",
-     "UNNEST(" WITH_X("{1}",
-         "transform(ARRAY[coalesce(transform(map_entries(IF({5} <> 'ARRAY', TRY_CAST(x AS MAP(VARCHAR, JSON)))), "
-         "e -> ROW(NULL, e[1], IF({2} = '', '', {2} || '.') || e[1], NULL, e[2], x)), "
-         NUMBERED("IF({5} <> 'OBJECT', TRY_CAST(x AS ARRAY(JSON)))",
-                  "ROW(NULL, NULL, {2} || '[' || CAST(i - 1 AS VARCHAR) || ']', i - 1, e, x)") ")], "
-         "found -> IF(cardinality(found) > 0 OR NOT {3}, found, ARRAY[ROW(NULL, NULL, NULL, NULL, NULL, x)]))[1]") ")"},
+    {"FLATTEN", "UNNEST(" WITH_X("{1}",
+                                 "transform(ARRAY[coalesce(transform(map_entries(IF({5} <> 'ARRAY', TRY_CAST(x AS "
+                                 "MAP(VARCHAR, JSON)))), "
+                                 "e -> ROW(NULL, e[1], IF({2} = '', '', {2} || '.') || e[1], NULL, e[2], "
+                                 "x)), " NUMBERED("IF({5} <> 'OBJECT', TRY_CAST(x AS ARRAY(JSON)))",
+                                                  "ROW(NULL, NULL, {2} || '[' || CAST(i - 1 AS VARCHAR) || ']', i - 1, "
+                                                  "e, x)") ")], "
+                                                           "found -> IF(cardinality(found) > 0 OR NOT {3}, found, "
+                                                           "ARRAY[ROW(NULL, NULL, NULL, NULL, NULL, x)]))[1]") ")"},
     {"SPLIT_TO_TABLE", "UNNEST(" NUMBERED(PARTS, "ROW(NULL, i, e)") ")"},
     {"GENERATOR", "UNNEST(slice(sequence(0, {1}), 1, {1}))"},
 });
@@ -163,14 +167,15 @@ constexpr auto kTrinoFunctions = std::to_array<Translation>({
 #define IF_READ(test, value) "coalesce(IF(" test ", " value "), {X})"
 #define IS_NUMBER "regexp_like({1}, '\\A\\s*[-+0-9.eE]+\\s*\\z')"
 // Trino alone takes no T between date and time, and no date but ISO's.
-#define ISO_TEXT                                                                                                  \
-  "regexp_replace(regexp_replace(regexp_replace(trim({1}), '^(\\d+)/(\\d+)/(\\d{{4})', '$3-$1-$2'), "              \
+#define ISO_TEXT                                                                                      \
+  "regexp_replace(regexp_replace(regexp_replace(trim({1}), '^(\\d+)/(\\d+)/(\\d{{4})', '$3-$1-$2'), " \
   "'^(\\d{{4})[-/](\\d+)[-/](\\d+)', '$1-$2-$3'), '(?<=\\d)T(?=\\d)', ' ')"
-#define FROM_CALENDAR                                                                                              \
-  "coalesce(CAST(CASE WHEN regexp_like({1}, '\\A\\d{{9,19}\\z') THEN CAST(at_timezone(from_unixtime_nanos("          \
+#define FROM_CALENDAR                                                                                                  \
+  "coalesce(CAST(CASE WHEN regexp_like({1}, '\\A\\d{{9,19}\\z') THEN CAST(at_timezone(from_unixtime_nanos("            \
   "TRY_CAST({1} AS BIGINT) * CAST(power(1000, greatest(6 - length({1}) / 3, 0)) AS BIGINT)), 'UTC') AS TIMESTAMP(6)) " \
-  "WHEN regexp_like({1}, '^ *\\d+-[A-Za-z]{{3}-\\d{{4}') THEN try(CAST(CAST(CAST(date_parse("                         \
-  "split_part(trim({1}), ' ', 1), '%d-%b-%Y') AS DATE) AS VARCHAR) || regexp_replace({1}, '^ *[^ ]*', '') AS TIMESTAMP(6))) " \
+  "WHEN regexp_like({1}, '^ *\\d+-[A-Za-z]{{3}-\\d{{4}') THEN try(CAST(CAST(CAST(date_parse("                          \
+  "split_part(trim({1}), ' ', 1), '%d-%b-%Y') AS DATE) AS VARCHAR) || regexp_replace({1}, '^ *[^ ]*', '') AS "         \
+  "TIMESTAMP(6))) "                                                                                                    \
   "WHEN regexp_like(" ISO_TEXT ", '^\\d{{4}-') THEN TRY_CAST(" ISO_TEXT " AS TIMESTAMP(6)) END AS {T}), {X})"
 #define WITHOUT_ZEROS(text) "regexp_replace(" text ", '\\.0*$|(\\.\\d*[1-9])0+$', '$1')"
 
@@ -182,7 +187,8 @@ constexpr auto kTrinoCasts = std::to_array<RemoteCast>({
             "CASE WHEN is_nan(x) THEN 'nan' WHEN is_infinite(x) THEN IF(x < 0, '-inf', 'inf') "
             "WHEN x = 0 OR abs(x) >= 1e-4 AND abs(x) < 1e16 THEN " WITHOUT_ZEROS(
                 "CAST(CAST(x AS DECIMAL(38,21)) AS VARCHAR)") " ELSE regexp_replace(CAST(x AS VARCHAR), "
-            "'(?:\\.0)?E(-?\\d+)', w -> format('e%+03d', CAST(w[1] AS BIGINT))) END")},
+                                                              "'(?:\\.0)?E(-?\\d+)', w -> format('e%+03d', CAST(w[1] "
+                                                              "AS BIGINT))) END")},
     {Decimal, TimestampTz, "CAST(from_unixtime_nanos({1d} * 1000000000) AS {T})"},
     {Time, Timestamp, "CAST('1970-01-01 ' || CAST({1} AS VARCHAR) AS {T})"},
     {Time, Text, WITHOUT_ZEROS("CAST({1} AS VARCHAR)")},
@@ -212,9 +218,9 @@ constexpr auto kTrinoReadings = std::to_array<Reading>({
     {Variant, "", "CAST({1} AS JSON)"},
 });
 
-constexpr auto kTrinoTypes = std::to_array<std::string_view>(
-    {"VARCHAR", "BOOLEAN", "BIGINT", "DECIMAL", "DOUBLE", "VARCHAR", "VARBINARY", "DATE", "TIME(6)", "TIMESTAMP(6)",
-     "TIMESTAMP(6) WITH TIME ZONE", "JSON", "JSON", "JSON"});
+constexpr auto kTrinoTypes = std::to_array<std::string_view>({"VARCHAR", "BOOLEAN", "BIGINT", "DECIMAL", "DOUBLE",
+                                                              "VARCHAR", "VARBINARY", "DATE", "TIME(6)", "TIMESTAMP(6)",
+                                                              "TIMESTAMP(6) WITH TIME ZONE", "JSON", "JSON", "JSON"});
 
 constexpr Engine kTrino{"Trino", kTrinoTypes, standard_string, kTrinoFunctions, kTrinoCasts, kTrinoReadings};
 
