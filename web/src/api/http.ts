@@ -30,7 +30,7 @@ export const credentials = { csrf: "", role: "", refused: () => {} };
 
 export interface Options {
   method?: "GET" | "POST" | "PUT" | "DELETE";
-  /** Sent as JSON. With one, the method is POST unless another is named. */
+  /** Sent as JSON, unless it is a file. With one, the method is POST unless another is named. */
   body?: unknown;
   signal?: AbortSignal;
 }
@@ -43,7 +43,7 @@ async function send(path: string, { method, body, signal }: Options): Promise<Re
   if (credentials.role) headers["X-Snowflake-Role"] = headerBytes(quoted(credentials.role));
   const response = await fetch(path, {
     method: method ?? (body === undefined ? "GET" : "POST"),
-    body: JSON.stringify(body),
+    body: body instanceof Blob ? body : JSON.stringify(body),
     headers,
     signal,
   }).catch((error: unknown) => {

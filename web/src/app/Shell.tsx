@@ -51,9 +51,15 @@ export function Shell() {
 function Account() {
   const { user, role, roles, takeRole, signOut } = useSession();
   const dark = useTheme() === "dark";
+  // Taking the same role again reads the list anew, as grants may have changed.
   return (
     <div className="account">
-      <label className="role" title="The role in use">
+      <label
+        className="role"
+        title="The role in use"
+        onPointerEnter={() => takeRole(role)}
+        onFocus={() => takeRole(role)}
+      >
         <ShieldCheck />
         <select aria-label="Role in use" value={role} onChange={(event) => takeRole(event.target.value)}>
           {roles.map((name) => (

@@ -24,6 +24,21 @@ const Context = createContext<Session | null>(null);
 
 export const useSession = () => use(Context) as Session;
 
+/** Text that is not saved yet, or null. It outlasts a reload and a change of page or role, and ends with the tab or on signing out. */
+export function useDraft(name: string): [string | null, (text: string | null) => void] {
+  const key = `draft:${useSession().user}:${name}`;
+  const [draft, setDraft] = useState(() => sessionStorage.getItem(key));
+  const keep = useCallback(
+    (text: string | null) => {
+      setDraft(text);
+      if (text === null) sessionStorage.removeItem(key);
+      else sessionStorage.setItem(key, text);
+    },
+    [key],
+  );
+  return [draft, keep];
+}
+
 export function SignedIn({ children }: { children: ReactNode }) {
   const [state, setState] = useState<Identity | Error | "out">();
 
@@ -58,7 +73,10 @@ export function SignedIn({ children }: { children: ReactNode }) {
   const session: Session = {
     ...state,
     takeRole: (role) => void refresh(role),
-    signOut: () => void api(SESSION, { method: "DELETE" }).finally(() => refresh()),
+    signOut() {
+      sessionStorage.clear();
+      void api(SESSION, { method: "DELETE" }).finally(() => refresh());
+    },
   };
   return (
     <Context value={session}>

@@ -124,9 +124,9 @@ export default function Editor({ label, language, value, problems, reveal, place
 
   useEffect(() => {
     if (!view.current || !reveal) return;
-    const { from, to } = range(view.current.state.doc, reveal);
+    const { from } = range(view.current.state.doc, reveal);
     view.current.dispatch({
-      selection: { anchor: from, head: to },
+      selection: { anchor: from },
       effects: EditorView.scrollIntoView(from, { y: "center" }),
     });
     view.current.focus();

@@ -1,5 +1,7 @@
 import { useMemo } from "react";
 import { type Column, isNumeric, type Result } from "../api/sql";
+import { grouped } from "./format";
+import { Notice } from "./layout";
 import { Table, type TableColumn } from "./Table";
 
 interface ResultTableProps {
@@ -27,6 +29,17 @@ export function ResultTable({ result, fill, heading, show }: ResultTableProps) {
     });
   }, [result, heading, show]);
   return <Table label="Result" columns={columns} rows={result.rows} fill={fill} />;
+}
+
+/** Says so if the server sent only the first rows. */
+export function CutShort({ result: { rows, row_count: count } }: { result: Result & { row_count: number } }) {
+  return (
+    rows.length < count && (
+      <Notice tone="warn">
+        Only the first {grouped(rows.length)} of {grouped(count)} rows are shown, or downloaded.
+      </Notice>
+    )
+  );
 }
 
 export function download(name: string, type: string, text: string) {

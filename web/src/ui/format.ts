@@ -18,3 +18,16 @@ export function dateTime(time: string | number | null | undefined): string {
 
 export const duration = (milliseconds: number) =>
   milliseconds < 1000 ? `${Math.round(milliseconds)} ms` : `${(milliseconds / 1000).toFixed(1)} s`;
+
+const SMALL = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 6 });
+const LARGE = new Intl.NumberFormat("en-US", { maximumFractionDigits: 2 });
+const PERCENT = new Intl.NumberFormat("en-US", { style: "percent", maximumSignificantDigits: 4 });
+
+/** A measure, for reading: exact up to four decimals, and rounded past that. */
+export function figure(text: string, asPercent = false): string {
+  const number = Number(text);
+  if (!Number.isFinite(number)) return text;
+  if (asPercent) return PERCENT.format(number);
+  if (/^-?\d+(\.\d{1,4})?$/.test(text)) return grouped(text);
+  return (Math.abs(number) < 1000 ? SMALL : LARGE).format(text as `${number}`);
+}
