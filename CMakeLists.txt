@@ -48,6 +48,7 @@ glossa_embed(reader src/reader/english english_files)
 
 glossa_embed(agent src/agent/english english_files)
 glossa_embed_web(server web_archive)
+glossa_embed(project src/project/english english_files)
 glossa_embed(cli examples/sales example_files)
 
 # ONNX Runtime is not linked: it is loaded on first use.

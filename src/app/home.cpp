@@ -18,6 +18,7 @@
 #include "base/text.h"
 #include "project/drift.h"
 #include "project/import.h"
+#include "project/init.h"
 #include "session/broken_key.h"
 #include "session/ontology.h"
 
@@ -206,6 +207,7 @@ Home::Home(const std::string& folder) : folder_(prepare(folder)), services_(fold
   cortex::add_functions(services_.registry, *this);
   project::add_drift_function(services_.registry);
   project::add_import_function(services_.registry);
+  project::add_project_drafting(services_.registry);
 }
 
 turns::Turn Home::run(const session::Caller& caller, Run run, const turns::Observer& observe) {

@@ -36,12 +36,20 @@ struct Draft {
   std::vector<std::string> notes;      // what was left out or is in doubt, and why
 };
 
+inline constexpr std::string_view kProjectFiles[] = {"semantic_view.yaml", "ontology.yaml", "agent.yaml"};
+
+// A draft that has only the names of its view and its agent.
+Draft name_project(const DraftOptions& options);
+// Throws if one of them exists.
+void require_unused_names(const session::Context& context, const Draft& draft);
+
 // Profiles the tables as the caller. Keys and relationships are declared only where the data bears them out.
 Draft draft_project(session::Context& context, const DraftOptions& options);
 
 // Drafts, then creates the view, the agent and the nodes. An Error if the view or the agent exists. The caller commits.
 Draft start_project(session::Context& context, const DraftOptions& options);
 
+std::string as_json(const Draft& draft);
 void add_project_drafting(session::Registry& registry);
 
 }  // namespace glossa::project
