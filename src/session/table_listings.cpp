@@ -58,7 +58,7 @@ Columns listed_columns(Context& context, const Object& object) {
 }
 
 ResultSet list_columns(Context& context, const Object& database) {
-  using enum Type::Kind;
+  using Type::Kind::Decimal, Type::Kind::Integer, Type::Kind::Text, Type::Kind::Unknown;
   ResultSet result{
       listing_columns({"TABLE_CATALOG", "TABLE_SCHEMA", "TABLE_NAME", "COLUMN_NAME", "ORDINAL_POSITION", "DATA_TYPE",
                        "NUMERIC_PRECISION", "NUMERIC_SCALE", "COLLATION_NAME"},
