@@ -31,24 +31,6 @@ struct Part {
   bool done() const { return statements.empty() && !document; }
 };
 
-void apply_document(Context& context, const Yaml& document, const Source& source) {
-  switch (kind_of(document)) {
-    case YamlKind::SemanticView:
-      return session::apply_semantic_yaml(context, document, source);
-    case YamlKind::Agent:
-      return agent::apply_file(context, document);
-    case YamlKind::Ontology:
-      ontology::Steward steward = session::as_steward(context);
-      if (const int drafts =
-              ontology::apply_file(steward, document, context.caller().current.name(), context.warnings());
-          drafts > 0) {
-        context.warn("awaiting_approval",
-                     fmt::format("{}: {} of its nodes and links became drafts, since role {} may not approve them.",
-                                 source.name(), drafts, context.caller().role));
-      }
-  }
-}
-
 // Grants and agents speak of other objects without needing them, so they wait until every file has had its turn.
 bool comes_late(sql::Parser statement) {
   if (!statement.accept("CREATE")) return statement.at("GRANT");
@@ -95,6 +77,24 @@ std::list<Part> read_parts(const std::vector<std::string>& paths, const session:
 }
 
 }  // namespace
+
+void apply_document(Context& context, const Yaml& document, const Source& source) {
+  switch (kind_of(document)) {
+    case YamlKind::SemanticView:
+      return session::apply_semantic_yaml(context, document, source);
+    case YamlKind::Agent:
+      return agent::apply_file(context, document);
+    case YamlKind::Ontology:
+      ontology::Steward steward = session::as_steward(context);
+      if (const int drafts =
+              ontology::apply_file(steward, document, context.caller().current.name(), context.warnings());
+          drafts > 0) {
+        context.warn("awaiting_approval",
+                     fmt::format("{}: {} of its nodes and links became drafts, since role {} may not approve them.",
+                                 source.name(), drafts, context.caller().role));
+      }
+  }
+}
 
 ResultSet apply(Context& context, const std::vector<std::string>& paths, bool prune) {
   const session::Caller caller = context.caller();

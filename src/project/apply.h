@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/yaml.h"
 #include "session/context.h"
 
 namespace glossa::project {
@@ -8,5 +9,8 @@ namespace glossa::project {
 // With `prune`, what was once applied from these paths and is no longer in them is dropped.
 // Gives a row for each change: create, update or drop, and the kind and name of what changed.
 ResultSet apply(session::Context& context, const std::vector<std::string>& paths, bool prune);
+
+// One YAML file, into the current schema, with no record of where it came from.
+void apply_document(session::Context& context, const Yaml& document, const Source& source);
 
 }  // namespace glossa::project

@@ -4,16 +4,12 @@
 
 #include <algorithm>
 
-#include "agent/statements.h"
 #include "analyst/interpret.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "ontology/file.h"
+#include "project/apply.h"
 #include "project/draft/outline.h"
-#include "project/files.h"
 #include "project/load.h"
-#include "session/ontology.h"
-#include "session/semantic_views.h"
 
 namespace glossa::project {
 namespace {
