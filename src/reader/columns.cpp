@@ -135,11 +135,6 @@ class Fitting {
   }
 
  private:
-  TableId counted_by(const Measure& measure) const {
-    if (measure.kind == Measure::Kind::Count) return measure.table;
-    return measure.kind == Measure::Kind::Metric ? profile_.members[measure.member].counts : kNone;
-  }
-
   TableId figure_table(const Measure& measure) const {
     const std::vector<TableId> tables = semantic::anchors(profile_.view, *semantic::leaves(measure)[0]);
     return tables.empty() ? kNone : tables[0];
@@ -151,7 +146,8 @@ class Fitting {
 
   bool is_same(const Measure& had, const Measure& named) const {
     const bool all = named.member == kNone || !profile_.members[named.member].conditional;
-    if (counted_by(named) != kNone && counted_by(named) == counted_by(had) && all) return true;
+    if (profile_.counted_by(named) != kNone && profile_.counted_by(named) == profile_.counted_by(had) && all)
+      return true;
     return had.kind == named.kind && had.member == named.member && had.aggregation == named.aggregation &&
            had.table == named.table &&
            std::ranges::equal(had.operands, named.operands, [&](auto& a, auto& b) { return is_same(a, b); });
@@ -160,7 +156,7 @@ class Fitting {
   bool is_of_kind(const Measure& measure, std::string_view kind) const {
     const MemberProfile* known = measure.kind == Measure::Kind::Metric ? &profile_.members[measure.member] : nullptr;
     const Aggregation how = known != nullptr ? known->aggregation : measure.aggregation;
-    const bool counts = counted_by(measure) != kNone || how == Aggregation::CountDistinct;
+    const bool counts = profile_.counted_by(measure) != kNone || how == Aggregation::CountDistinct;
     const bool divides = measure.kind == Measure::Kind::Ratio || measure.kind == Measure::Kind::Share ||
                          measure.kind == Measure::Kind::Growth || (known != nullptr && known->percent_scale > 0);
     if (kind == "count") return counts;
@@ -193,7 +189,8 @@ class Fitting {
     const TableId rows = figure_table(first);
     if (table != rows && profile_.reaches(rows, table)) {
       // "The number of users", beside their payments.
-      if (counted_by(figure) != table || (figure.member != kNone && profile_.members[figure.member].conditional))
+      if (profile_.counted_by(figure) != table ||
+          (figure.member != kNone && profile_.members[figure.member].conditional))
         return false;
       figure = {.kind = Measure::Kind::Count, .table = table, .through = rows, .conditions = figure.conditions};
     } else if (table != rows && !first.dates.empty()) {

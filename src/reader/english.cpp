@@ -39,6 +39,25 @@ struct Entry {
   }
 };
 
+Exclusion read_exclusion(const Entry& entry) {
+  std::string_view name = entry.name;
+  const auto cut_at = [&](char mark) {
+    const std::size_t at = name.find(mark);
+    const std::string_view tail = at == std::string_view::npos ? "" : name.substr(at + 1);
+    name = name.substr(0, at);
+    return tail;
+  };
+  Exclusion made{.after = entry.kind == "after",
+                 .of_words = !name.ends_with('+'),
+                 .of_phrases = name.ends_with('+') || name.ends_with('*'),
+                 .neighbours = entry.items};
+  name.remove_suffix(made.of_phrases ? 1 : 0);
+  made.word = cut_at('=');
+  made.sense = cut_at('.');
+  made.category = name;
+  return made;
+}
+
 template <class Map>
 std::string_view mapped(const Map& map, std::string_view key, std::string_view otherwise) {
   const auto found = map.find(key);
@@ -71,6 +90,7 @@ English::English() {
     add_form(entry.kind, entry.name, entry.items);
   }
   for (const std::string_view line : lines_of("grammar.txt")) add_rule(line);
+  for (const std::string_view line : lines_of("neighbours.txt")) exclusions_.push_back(read_exclusion(Entry(line)));
 }
 
 void English::add_form(std::string_view kind, std::string_view name, const Group& words) {
@@ -118,6 +138,12 @@ std::span<const English::Sense> English::column_senses(std::string_view phrase) 
 
 bool English::can_be(std::string_view phrase, std::string_view category) const {
   return std::ranges::contains(senses(phrase), category, &Sense::category);
+}
+
+std::string_view English::sense_as(std::string_view phrase, std::string_view category) const {
+  const std::span<const Sense> all = senses(phrase);
+  const auto found = std::ranges::find(all, category, &Sense::category);
+  return found == all.end() ? "" : found->sense;
 }
 
 std::span<const std::size_t> English::rules_starting_with(std::string_view symbol) const {

@@ -28,6 +28,17 @@ struct Rule {
   int cost = 0;
 };
 
+// A line of neighbours.txt.
+struct Exclusion {
+  bool after = false;
+  std::string_view category;
+  std::string_view sense;  // this and the word are empty for any
+  std::string_view word;
+  bool of_words = true;     // it holds for tags of one word
+  bool of_phrases = false;  // and of several
+  std::vector<std::string_view> neighbours;
+};
+
 // Immutable. Every view of text in it lasts as long as the program.
 class English {
  public:
@@ -46,6 +57,9 @@ class English {
   // The same within a sentence that names the columns of the answer.
   std::span<const Sense> column_senses(std::string_view phrase) const;
   bool can_be(std::string_view phrase, std::string_view category) const;
+  const std::vector<Exclusion>& exclusions() const { return exclusions_; }
+  // Its first sense in the category, or "".
+  std::string_view sense_as(std::string_view phrase, std::string_view category) const;
   // Whether any phrase or rule has this word in it.
   bool knows(std::string_view word) const { return words_.contains(word); }
 
@@ -84,6 +98,7 @@ class English {
   std::vector<Group> alike_;
   std::vector<std::pair<std::string_view, Group>> codes_;
   std::vector<Group> same_;
+  std::vector<Exclusion> exclusions_;
   std::vector<Rule> rules_;
   std::unordered_map<std::string_view, std::vector<std::size_t>> starts_;
 };

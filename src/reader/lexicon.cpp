@@ -314,13 +314,16 @@ void add_other_names_of_values(Lexicon& lexicon) {
   }
 }
 
-std::set<MemberId> shared_dimensions(const std::vector<DimensionValues>& known) {
+Profile profile_of(const semantic::View& view, const std::vector<DimensionValues>& known) {
   constexpr std::size_t kRowsPerValue = 3;
+  constexpr std::size_t kFewRows = 6;  // so few may differ by chance
   std::set<MemberId> shared;
+  std::set<MemberId> unique;
   for (const DimensionValues& each : known) {
     if (!each.values.empty() && each.values.size() * kRowsPerValue <= each.rows) shared.insert(each.dimension);
+    if (each.values.size() == each.rows && each.rows > kFewRows) unique.insert(each.dimension);
   }
-  return shared;
+  return {view, shared, unique};
 }
 
 }  // namespace
@@ -335,7 +338,7 @@ Stems cues_of(const Profile& profile, MemberId date) {
 }
 
 Lexicon::Lexicon(std::shared_ptr<const semantic::View> of, const std::vector<DimensionValues>& known)
-    : view(std::move(of)), profile(*view, shared_dimensions(known)), value_counts(view->members.size()) {
+    : view(std::move(of)), profile(profile_of(*view, known)), value_counts(view->members.size()) {
   add_tables(*this);
   for (MemberId id = 0; std::cmp_less(id, view->members.size()); ++id) {
     const Member& member = view->members[id];

@@ -64,6 +64,11 @@ void Tagger::tag_implied_rows(std::size_t at, bool light) {
     Phrase& tag = add("Entity", at, at + 1, kEcho);
     tag.table = table;
     tag.verb = tag.weak = true;
+    // What is "paid" on a date of one table is paid in another too, if that is called payments.
+    const auto is_called_so = [&](const TableProfile& other) {
+      return &other != &profile.tables[table] && !other.lasting && other.words.contains(stem);
+    };
+    tag.doubtful = std::ranges::any_of(profile.tables, is_called_so);
   }
   for (Phrase& tag : tags_) {
     if (tag.is("Soft") && tag.begin == at && tag.end == at + 1 && (cue || stem == "see"))
@@ -146,7 +151,9 @@ void Tagger::tag_loosely(std::size_t at) {
     return std::ranges::any_of(tags_, [&](const Phrase& tag) { return here(tag) && test(tag); });
   };
   const bool noun = has([](const Phrase& tag) { return tag.is("Entity"); });
-  if (!noun && (verb || !token.plural || !lexicon_.name_words.contains(token.singular))) {
+  // "In order" buys nothing.
+  const bool idiom = at > 0 && !english_.senses(tokens_[at - 1].text + " " + token.text).empty() && !verb;
+  if (!noun && !idiom && (verb || !token.plural || !lexicon_.name_words.contains(token.singular))) {
     for (const TableId table : look_up(lexicon_.verbs, token.stem)) {
       Phrase& tag = add("Entity", at, at + 1, kWord + kOtherForm);
       tag.table = table;

@@ -124,12 +124,25 @@ bool owned(const Match& match, Phrase& made) {
   if (owner.verb || field.verb || (owner.plural && leads && field.is("Dim") && at != owner.table)) return false;
   if (at == owner.table) return !(owner.plural && leads && field.is("Fact") && field.plural);
   made.cost += 3;
+  // The "type" of an episode is not its show's type.
+  made.doubtful = made.doubtful ||
+                  (field.shortened && English::get().listed("classifier", match.context.tokens[field.end - 1].stem));
   return field.is("Dim") && profile.tables[owner.table].lasting && profile.reaches(owner.table, at);
 }
 
 bool named(const Match& match, Phrase& made) {
   return member_of(match, made.member).type.kind == Type::Kind::Text &&
          !match.context.profile().named(made.member, "key");
+}
+
+// "Soil type", where the view has a soil that many rows share.
+bool sort_of(const Match& match, Phrase& made) {
+  const Profile& profile = match.context.profile();
+  const TableId table = profile.table_of(made.member);
+  const std::string& noun = match.context.tokens[match[0].end - 1].stem;
+  const auto is_table = [&](const TableProfile& each) { return each.nouns.contains(noun); };
+  return named(match, made) && profile.members[made.member].shared && !made.shortened &&
+         profile.tables[table].label != made.member && std::ranges::none_of(profile.tables, is_table);
 }
 
 bool count(const Match& match, Phrase& made) {
@@ -253,7 +266,7 @@ bool test_member(const Match& match, MemberId member, Phrase& made) {
   if (member == kNone) return false;
   const Type type = member_of(match, member).type;
   const std::string& last = match.context.tokens[match.parts.back()->end - 1].text;
-  if (last == "once" || last == "twice") return false;
+  if (last == "once" || last == "twice" || last == "times") return false;
   quantity(match, made);
   if (!made.quantity.about.empty() && !match.context.profile().named(member, made.quantity.about)) return false;
   const auto numbers = values_for(made.quantity, member, match.context.profile());
@@ -370,6 +383,7 @@ const Builders& member_builders() {
                                   {"between", between},
                                   {"owned", owned},
                                   {"named", named},
+                                  {"sort_of", sort_of},
                                   {"count", count},
                                   {"amount", amount},
                                   {"values", values},

@@ -65,6 +65,7 @@ struct Phrase {
   bool verb = false;        // a name used as a verb: "refunded"
   bool doubtful = false;    // to be confirmed before it is answered
   bool weak = false;        // a value that is also a word of English
+  bool shortened = false;   // a name, without some of its words
   bool needs_name = false;  // a value that counts only beside its dimension's name
 
   bool is(std::string_view name) const { return category == name; }

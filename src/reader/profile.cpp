@@ -60,7 +60,9 @@ std::span<const Token> opening_of(const Tokens& tokens) {
   const auto end = std::ranges::find_if(tokens, [&](const Token& token) {
     const bool stops = token.text == "." || token.text == ";" || token.text == ":" || token.text == ",";
     return stops || (listed("caveat", token.stem) && &token != tokens.data());
-  });
+  });  // Each side of "labor plus parts" is only a part of what it is.
+  if (end != tokens.end() && listed("summing", end->stem)) return {};
+
   return {tokens.begin(), end};
 }
 
@@ -245,6 +247,12 @@ void read_table(Profile& profile, TableId id) {
         std::ranges::all_of(name, is_own) && (name.size() > 1 || !profile.members[at].shared))
       table.known_as.push_back(at);
   }
+  // Failing those, whatever no two rows have in common: a nickname, a fleet number.
+  for (const MemberId at : table.members) {
+    if (table.label == kNone && table.known_as.empty() && at != table.key && profile.members[at].unique &&
+        !profile.members[at].foreign_key && !profile.named(at, "contact"))
+      table.known_as.push_back(at);
+  }
   const bool referred_to = std::ranges::contains(view.relationships, id, &semantic::Relationship::to);
   const bool refers = std::ranges::contains(view.relationships, id, &semantic::Relationship::from);
   table.lasting = table.label != kNone || (referred_to && !refers);
@@ -288,6 +296,13 @@ void read_default_date(Profile& profile, TableId table) {
   }
 }
 
+void add_currencies(Stems& currencies, std::string_view text) {
+  for (const Token& word : tokenize(text)) {
+    const std::string_view currency = English::get().sense_as(word.text, "Money");
+    if (!currency.empty()) currencies.emplace(currency);
+  }
+}
+
 // A metric's snapshot date, or the one date that its description names.
 MemberId default_date(const Profile& profile, const Member& metric) {
   for (const Member::SnapshotKey& key : metric.non_additive_by) {
@@ -308,8 +323,9 @@ MemberId default_date(const Profile& profile, const Member& metric) {
 
 }  // namespace
 
-Profile::Profile(const View& of, const std::set<MemberId>& shared)
+Profile::Profile(const View& of, const std::set<MemberId>& shared, const std::set<MemberId>& unique)
     : view(of), tables(of.tables.size()), members(of.members.size()) {
+  add_currencies(currencies, view.description);
   for (std::size_t at = 0; at < tables.size(); ++at) {
     const Tokens description = tokenize(view.tables[at].description);
     for (const Token& token : opening_of(description)) tables[at].said.insert(token.stem);
@@ -327,9 +343,11 @@ Profile::Profile(const View& of, const std::set<MemberId>& shared)
     MemberProfile& known = members[id];
     add_stems(known.name, member.wording());
     known.shared = shared.contains(id);
+    known.unique = unique.contains(id);
     known.names = known.name;
     for (const std::string& synonym : member.synonyms) add_stems(known.names, synonym);
     read_description(member, known);
+    add_currencies(currencies, semantic::spoken(member.wording()) + " " + member.description);
     // "Tickets sold" are things, though "sales" are money.
     const Tokens said = name_tokens(member.wording());
     const bool things = said.size() == 2 && said[0].plural && said[1].text == "sold" && !listed("money", said[0].stem);
@@ -381,6 +399,17 @@ semantic::Measure Profile::aggregate(Aggregation aggregation, MemberId member) c
     if (members[id].fact == member && members[id].aggregation == aggregation) return {.member = id};
   }
   return {.kind = semantic::Measure::Kind::Aggregate, .member = member, .aggregation = aggregation};
+}
+
+TableId Profile::counted_by(const semantic::Measure& measure) const {
+  if (measure.kind == semantic::Measure::Kind::Count) return measure.table;
+  return measure.kind == semantic::Measure::Kind::Metric ? members[measure.member].counts : kNone;
+}
+
+bool Profile::identifies(MemberId dimension) const {
+  const TableProfile& table = tables[table_of(dimension)];
+  return dimension == table.label || dimension == table.key ||
+         (members[dimension].unique && std::ranges::contains(table.known_as, dimension));
 }
 
 bool Profile::is_built_on(MemberId metric, MemberId part) const {

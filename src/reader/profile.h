@@ -33,6 +33,7 @@ struct MemberProfile {
   bool in_snapshot = false;  // of a fact that a snapshot metric adds up
   bool foreign_key = false;
   bool shared = false;       // of a dimension whose values many rows have in common
+  bool unique = false;       // and of one whose values no two rows have
   double percent_scale = 0;  // what 100% is in its terms; 0 if that is not known
   std::string_view lapse;    // "hour" if that is its unit
   MemberId default_date = kNone;
@@ -63,8 +64,8 @@ struct TableProfile {
 
 // Covers public members only.
 struct Profile {
-  // `shared` are the dimensions whose values many rows have in common.
-  Profile(const semantic::View& view, const std::set<MemberId>& shared);
+  // Many rows have the values of the `shared` dimensions in common, and no two those of the `unique` ones.
+  Profile(const semantic::View& view, const std::set<MemberId>& shared, const std::set<MemberId>& unique);
 
   bool reaches(TableId from, TableId to) const { return from == to || semantic::distance(view, from, to); }
   // The nearest table that reaches all of `tables`; kNone if there is none, or two are equally near.
@@ -72,6 +73,10 @@ struct Profile {
   TableId table_of(MemberId member) const { return view.members[member].table; }
   // The view's own metric for this aggregate if it has one, since that is the governed figure.
   semantic::Measure aggregate(semantic::Aggregation aggregation, MemberId member) const;
+  // The table whose rows a count, or a metric that is one, counts. Else kNone.
+  TableId counted_by(const semantic::Measure& measure) const;
+  // Whether a value of the dimension picks out one row of its table.
+  bool identifies(MemberId dimension) const;
   // Whether one metric is computed from another.
   bool is_built_on(MemberId metric, MemberId part) const;
   // Whether a row-level member is a year, as a number.
@@ -82,6 +87,7 @@ struct Profile {
   const semantic::View& view;
   std::vector<TableProfile> tables;
   std::vector<MemberProfile> members;
+  Stems currencies;  // that its names and descriptions mention
 };
 
 }  // namespace glossa::reader

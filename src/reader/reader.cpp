@@ -19,6 +19,7 @@ using Outcome = Reading::Outcome;
 
 constexpr std::size_t kMaxTokens = 100;
 constexpr std::size_t kMaxChoices = 6;
+constexpr std::string_view kWhichFigure = "Which figure do you want that for?";
 
 bool has_word_of(const Tokens& tokens, std::string_view list) {
   return std::ranges::any_of(tokens, [&](const Token& token) { return English::get().listed(list, token.stem); });
@@ -66,7 +67,7 @@ void explain(Reading& reading, const Misfit& misfit, std::string_view question) 
   if (misfit.kind < Misfit::Kind::Incomplete) return;
   reading.outcome = Outcome::Clarify;
   reading.pending = question;
-  if (misfit.kind == Misfit::Kind::Fragment) reading.message = "Which figure do you want that for?";
+  if (misfit.kind == Misfit::Kind::Fragment) reading.message = kWhichFigure;
 }
 
 Reading read_question(std::string_view question, const Lexicon& lexicon, const Situation& situation) {
@@ -110,6 +111,7 @@ Reading read_question(std::string_view question, const Lexicon& lexicon, const S
 std::optional<Reading> complete(std::string_view reply, const Lexicon& lexicon, Situation situation) {
   std::string pending(situation.previous->pending);
   while (!pending.empty() && std::string_view("?.! ").contains(pending.back())) pending.pop_back();
+  const bool asks_figure = situation.previous->message == kWhichFigure;
   situation.previous = nullptr;
   const std::vector<Term> terms = situation.terms;
   for (const char* joint : {" ", " by ", " vs "}) {
@@ -122,6 +124,8 @@ std::optional<Reading> complete(std::string_view reply, const Lexicon& lexicon, 
     }
     Reading reading = read_question(whole, lexicon, situation);
     reading.follows_up = true;
+    // Two fragments make no question.
+    if (reading.outcome == Outcome::Answer && asks_figure && reading.analysis.measures.empty()) continue;
     if (reading.outcome == Outcome::Answer || !reading.choices.empty()) return reading;
   }
   return std::nullopt;

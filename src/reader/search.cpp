@@ -88,12 +88,14 @@ void Search::try_cover(const Cover& cover, Forks& forks) {
     const auto is_light = [](const Phrase* phrase) { return phrase->weak && phrase->verb; };
     if (candidate.cost - cheapest_ >= kStrained && std::ranges::none_of(cover.phrases, is_light))
       candidate.doubtful = true;
-    const auto same =
-        std::ranges::find(found_, plainest(context_.view(), candidate.analysis),
-                          [&](const Candidate& each) { return plainest(context_.view(), each.analysis); });
+    semantic::Analysis plain = plainest(context_.view(), candidate.analysis);
+    // An edit that changes nothing has dropped its words.
+    if (previous_ != nullptr && plain == plainest(context_.view(), *previous_)) candidate.doubtful = true;
+    const auto same = found_.begin() + (std::ranges::find(plain_, plain) - plain_.begin());
     if (same == found_.end()) {
       semantic::plan(context_.view(), candidate.analysis);
       found_.push_back(std::move(candidate));
+      plain_.push_back(std::move(plain));
     } else {
       if (candidate.cost < same->cost) same->analysis = std::move(candidate.analysis);
       same->cost = std::min(same->cost, candidate.cost);

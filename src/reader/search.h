@@ -29,6 +29,8 @@ class Search {
   Chart chart_;
   const semantic::Analysis* previous_;
   std::vector<Candidate> found_;
+  std::vector<semantic::Analysis> plain_;  // of each of those, the form in which they are compared
+
   Misfit misfit_;
   int misfit_cost_ = -1;
   int cheapest_ = 0;  // of all covers

@@ -13,8 +13,6 @@ using semantic::Condition;
 using semantic::Member;
 using Fit = Lexicon::Naming::Fit;
 
-bool names_data(const Phrase& tag) { return tag.member != kNone || tag.table != kNone; }
-
 // The things that a filter's name speaks of: the customers of "active customers", though it tests orders.
 TableId named_things(const Context& context, MemberId member, const Token& last) {
   const Profile& profile = context.profile();
@@ -45,6 +43,8 @@ std::vector<Phrase> Tagger::run() {
     tag_loosely(at);
     tag_compounds(at);
   }
+  std::erase_if(tags_, [&](const Phrase& tag) { return tag.is("Verb") && misleads(tag); });
+
   return std::move(tags_);
 }
 
@@ -55,7 +55,10 @@ Phrase& Tagger::add(std::string_view category, std::size_t begin, std::size_t en
 
 bool Tagger::used_as_verb(std::size_t at) const {
   const Token& token = tokens_[at];
-  return token.past || (at > 0 && !token.plural && english_.listed("subject", tokens_[at - 1].stem));
+  // The "to" of "the ratio of revenue to cost" starts no verb.
+  const bool ratio = at > 0 && tokens_[at - 1].text == "to" &&
+                     std::ranges::contains(std::span(tokens_).first(at), "ratio", &Token::text);
+  return token.past || (at > 0 && !token.plural && !ratio && english_.listed("subject", tokens_[at - 1].stem));
 }
 
 void Tagger::tag_token(std::size_t at) {
@@ -123,24 +126,24 @@ void Tagger::tag_shared_head(std::size_t at) {
     const auto found = look_up(lexicon_.names, word.stem + " " + head.stem);
     return std::ranges::any_of(found, [](const auto& each) { return each.fit <= Fit::Short; }) ? found : found.first(0);
   };
+  const auto is_figure = [&](const Lexicon::Naming& each) {
+    return each.member != kNone && lexicon_.view->members[each.member].kind == Member::Kind::Metric;
+  };
   const bool alone =
-      std::ranges::contains(look_up(lexicon_.names, tokens_[at].stem), Fit::Whole, &Lexicon::Naming::fit);
+      std::ranges::contains(look_up(lexicon_.names, tokens_[at].stem), Fit::Whole, &Lexicon::Naming::fit) &&
+      !(names_table(tokens_[at]) && !tokens_[at].plural && std::ranges::any_of(names(tokens_[at]), is_figure));
   if (alone || names(tokens_[at + 2]).empty() || names(tokens_[at]).empty()) return;
   std::erase_if(tags_, [&](const Phrase& tag) { return tag.begin == at && tag.end == at + 1; });
   tag_names(names(tokens_[at]), tokens_[at].singular + " " + head.singular, at, at + 1);
 }
 
 void Tagger::tag_english(const std::string& text, std::size_t begin, std::size_t end) {
-  // "Name the customers" asks for them, and "the name" is a noun.
-  const bool noun = begin > 0 && text == "name" &&
-                    (english_.listed("determiner", tokens_[begin - 1].stem) || tokens_[begin - 1].text == "their" ||
-                     tokens_[begin - 1].text == "and");
   for (const English::Sense& sense : english_.senses(text)) {
     if (sense.category == "Rank" && end < tokens_.size() && tokens_[end].singular == "name") continue;
     // "Ended in May" is about the end date, where there is one.
     const bool dated = end > begin + 1 && lexicon_.date_cues.contains(tokens_[begin].stem);
     if (dated && sense.category == "Skip" && tokens_[end - 1].text == "in") continue;
-    if ((noun && sense.sense == "list") || (sense.category == "HowMany" && counts_as(tokens_, end))) continue;
+    if (sense.category == "HowMany" && counts_as(tokens_, end)) continue;
     Phrase& tag = add(sense.category, begin, end, sense.category == "Skip" || sense.category == "Soft" ? 0 : kWord);
     tag.sense = sense.sense;
     double number = 0;
@@ -175,6 +178,20 @@ bool Tagger::has_namesake(MemberId metric, const Token& noun) const {
 
 // "Value" is the order value only where the question speaks of orders.
 bool Tagger::is_adrift(const Lexicon::Naming& naming, std::size_t begin, std::size_t end) const {
+  // "Category" is no storage type, though it may be a type.
+  if (tokens_[begin].reworded && naming.fit >= Fit::Short && end == begin + 1 && naming.member != kNone &&
+      lexicon_.view->members[naming.member].kind == Member::Kind::Dimension &&
+      !speaks_of(lexicon_.profile.table_of(naming.member)))
+    return true;
+  // "Units" are not the units returned, unless the question speaks of returns.
+  const TableId table = naming.member == kNone ? kNone : lexicon_.profile.table_of(naming.member);
+  const auto is_unsaid = [&](const std::string& stem) {
+    return english_.listed("undoing", stem) && !std::ranges::contains(tokens_, stem, &Token::stem);
+  };
+  if (naming.fit >= Fit::Short && table != kNone &&
+      lexicon_.view->members[naming.member].kind == Member::Kind::Metric &&
+      std::ranges::any_of(lexicon_.profile.members[naming.member].name, is_unsaid) && !speaks_of(table))
+    return true;
   // "Cost" is no one cost where there are several.
   const auto is_rival = [&](const Lexicon::Naming& each) {
     return each.member != kNone && lexicon_.view->members[each.member].kind == Member::Kind::Metric &&
@@ -183,7 +200,8 @@ bool Tagger::is_adrift(const Lexicon::Naming& naming, std::size_t begin, std::si
            semantic::is_additive(*lexicon_.view, {.member = each.member});
   };
   if (naming.member != kNone && naming.fit >= Fit::Short && end == begin + 1 &&
-      lexicon_.profile.members[naming.member].money &&
+      (lexicon_.profile.members[naming.member].money || !lexicon_.profile.members[naming.member].lapse.empty()) &&
+
       std::ranges::any_of(look_up(lexicon_.names, tokens_[begin].stem), is_rival) &&
       !speaks_of(lexicon_.profile.table_of(naming.member)))
     return true;
@@ -240,6 +258,12 @@ void Tagger::tag_names(std::span<const Lexicon::Naming> namings, const std::stri
     if (naming->member == kNone &&
         (naming->singular != singulars || (verb && lexicon_.verbs.contains(tokens_[begin].stem))))
       continue;
+    // "Turnover" is an amount, though the table of sales has its rows.
+    if (naming->member == kNone && last.reworded && english_.listed("money", last.stem) && !last.plural) continue;
+    // "Repairs costing" and "drivers earned" begin a clause, though a name has those stems.
+    if (naming->singular != singulars && end == begin + 2 && tokens_[begin].plural && names_table(tokens_[begin]) &&
+        (last.past || last.text.ends_with("ing")))
+      continue;
     if (!seen.emplace(naming->member, naming->table).second) continue;
     const std::size_t first = tags_.size();
     if (naming->member == kNone) {
@@ -250,6 +274,7 @@ void Tagger::tag_names(std::span<const Lexicon::Naming> namings, const std::stri
     for (Phrase& tag : std::span(tags_).subspan(first)) {
       tag.cost += cost_of(naming);
       tag.verb = verb && naming->member != kNone;
+      tag.shortened = naming->member != kNone && naming->fit >= Fit::Short;
       tag.doubtful = naming->fit == Fit::Partial || is_adrift(*naming, begin, end) ||
                      (ranked.size() > kMaxNamings && cost_of(naming) >= cost_of(ranked[kMaxNamings]));
       // "Students admitted" and "enrolled on" may be names, or words of a sentence.
@@ -292,107 +317,21 @@ void Tagger::tag_values(std::span<const Lexicon::Datum> data, std::size_t begin,
     if (words.size() == 1 && words[0].plural && !words[0].capital && names_table(words[0])) tag.cost += kOtherForm;
     tag.needs_name = bare || (skipped && !shouted) || (words.size() == 1 && !words[0].capital && text == "value");
     tag.weak = !english_.senses(text).empty() && !english_.can_be(text, "Measurement") &&
-               !english_.can_be(text, "Month") && !skipped && !english_.can_be(text, "Soft");
+               !english_.can_be(text, "Month") && !english_.can_be(text, "Days") && !skipped &&
+               !english_.can_be(text, "Soft");
     // "Top Ten" may be a title, or a ranking.
     const bool ranks = words.size() == 2 && english_.can_be(words[0].text, "Rank") &&
                        (english_.can_be(words[1].text, "Number") || words[1].kind == Token::Kind::Number);
-    tag.doubtful = ranks || std::ranges::any_of(words, &Token::doubtful);
+    // "Prod" may be short for other words than the one that the value has.
+    const bool cut_short = words.size() == 1 && typed.size() > 2 && text.size() > typed.size() + 1 &&
+                           text.starts_with(lower(typed)) && !words[0].corrected;
+    // "Payments" need not be what has the status "paid".
+    const bool amounts = cost > 0 && words[0].plural && english_.listed("money", words[0].stem);
+    tag.doubtful = ranks || cut_short || amounts || std::ranges::any_of(words, &Token::doubtful);
   }
   if (cost > 0 || bare || (skipped && !shouted)) return;
   whole_.emplace_back(begin, end);
   if (skipped) unskipped_.emplace_back(begin, end);
-}
-
-// Words that make up a whole name or value mean nothing else in the view, and are not skipped.
-void Tagger::drop_inner_tags() {
-  std::erase_if(tags_, [&](const Phrase& tag) {
-    return std::ranges::any_of(whole_, [&](const auto& span) {
-      const auto [begin, end] = span;
-      if (tag.begin < begin || tag.end > end) return false;
-      const bool all = tag.begin == begin && tag.end == end;
-      if (tag.is("Soft")) return all || tag.sense != "plain";
-      if (tag.is("Rank")) return !all && tokens_[end - 1].singular == "name";
-      // "Track" and "report" ask for something only at the start, where the view has such a name.
-      const bool idle =
-          begin > 0 && (tag.sense == "plain" || tag.sense == "show") && std::ranges::contains(named_, span);
-      // "No-show" is a status, not a request to show.
-      if (tag.is("Skip") && !all && (tag.sense == "show" || tag.sense == "list") && tag.begin > begin) return true;
-      if (tag.is("Skip")) return all && (idle || std::ranges::contains(unskipped_, span));
-      // "The highest rating" may be the view's metric or a superlative.
-      const bool ranks = english_.can_be(tokens_[begin].text, "Rank") && tokens_[end - 1].singular != "name";
-      return names_data(tag) && !all && !ranks && !english_.can_be(tokens_[end - 1].text, "Change");
-    });
-  });
-}
-
-// Senses that a word's spelling or neighbours rule out.
-void Tagger::drop_misleading_tags() {
-  const bool all_capitals = std::ranges::all_of(tokens_, [](const Token& each) {
-    return each.capital || each.text.size() < 4 || each.kind != Token::Kind::Word;
-  });
-  std::set<std::size_t> values;
-  for (const Phrase& tag : tags_) {
-    if (tag.is("Value") && tag.end == tag.begin + 1 && tag.cost <= kWord + 2) values.insert(tag.begin);
-  }
-  std::erase_if(tags_, [&](const Phrase& tag) {
-    // "Units per order by device" sorts nothing.
-    if (tag.is("Sort") && tag.begin > 0 &&
-        (tokens_[tag.begin - 1].text == "per" || english_.listed("determiner", tokens_[tag.begin - 1].stem)))
-      return true;
-    // "The fall in revenue" has no verb.
-    if (tag.is("Skip") && tag.sense == "verb" && tag.end > tag.begin + 1 && tag.begin > 0 &&
-        tokens_[tag.begin - 1].text == "the")
-      return true;
-    if (tag.end != tag.begin + 1) return false;
-    const Token& word = tokens_[tag.begin];
-    const bool proper =
-        word.capital && !all_capitals && tag.begin > 0 && tokens_[tag.begin - 1].kind != Token::Kind::Mark;
-    // "Name the line" is about no name, "SAT" is no verb, and "were declined" is the status.
-    if (word.text == "name" && tag.is("Skip"))
-      return tag.end == tokens_.size() || tokens_[tag.end].text == "and" || tokens_[tag.end].text == "of" ||
-             tokens_[tag.end].kind == Token::Kind::Mark;
-    if (word.text == "name" && names_data(tag))
-      return tag.end < tokens_.size() && (tokens_[tag.end].text == "the" || tokens_[tag.end].text == "all");
-    const std::string_view before = tag.begin > 0 ? std::string_view(tokens_[tag.begin - 1].text) : "";
-    // "Running revenue total" runs, and an opening "when" asks for a date.
-    if (word.text == "running" && tag.is("Soft"))
-      return !english_.can_be(before, "Skip") || before == "a" || before == "the" || before == "me";
-    if (word.text == "when" && tag.is("Skip"))
-      return tag.begin == 0 && tag.end < tokens_.size() && english_.can_be(tokens_[1].text, "Skip") &&
-             tokens_[1].text != "the" && tokens_[1].text != "we";
-    if (tag.is("Soft")) return proper && tag.sense == "relates";
-    // A polite word that the view has in a name is polite only at the start of a sentence.
-    if (tag.is("Skip"))
-      return tag.sense == "plain" && word.text.size() > 3 && tag.begin > 0 &&
-             lexicon_.name_words.contains(word.singular) && tokens_[tag.begin - 1].kind != Token::Kind::Mark &&
-             !english_.can_be(before, "Skip");
-    // What we booked, or what was opened, need not be booked or open still.
-    if (tag.is("Value") && word.past && before == "we" && english_.listed("origin", word.stem)) return true;
-    // "Each state" is about the dimension, though some other has the value "state".
-    if (tag.is("Value"))
-      return !word.capital && (before == "each" || before == "per" || before == "by") &&
-             std::ranges::contains(named_, std::pair(tag.begin, tag.end));
-    if (tag.is("Operator")) return proper && values.contains(tag.begin);
-    return (tag.is("Change") || tag.is("Trend")) && values.contains(tag.begin) && (word.past || proper);
-  });
-}
-
-// Nothing of "everything but" or "running total" is skipped, nor the "under" of "under 500".
-void Tagger::keep_operators_whole() {
-  std::vector<std::pair<std::size_t, std::size_t>> operators;
-  for (const Phrase& tag : tags_) {
-    const bool amount =
-        tag.end < tokens_.size() &&
-        ((tokens_[tag.end].kind == Token::Kind::Number && !tokens_[tag.end].year) ||
-         english_.can_be(tokens_[tag.end].text, "Money") || english_.can_be(tokens_[tag.end].text, "Number"));
-    const bool phrase = tag.end - tag.begin > 1 && (tag.is("AsOf") || tag.is("Sort") || tag.is("Not") ||
-                                                    tag.is("Running") || tag.is("Lag") || tag.is("Direction"));
-    if (phrase || (tag.is("Compare") && amount && tag.sense != "=")) operators.emplace_back(tag.begin, tag.end);
-  }
-  std::erase_if(tags_, [&](const Phrase& tag) {
-    const auto holds = [&](const auto& span) { return span.first <= tag.begin && tag.end <= span.second; };
-    return (tag.is("Skip") || tag.is("Soft") || tag.is("Ranked")) && std::ranges::any_of(operators, holds);
-  });
 }
 
 std::vector<Phrase> tag_member(const Context& context, MemberId id, std::size_t begin, std::size_t end) {

@@ -39,6 +39,10 @@ class Tagger {
   void tag_names(std::span<const Lexicon::Naming> namings, const std::string& singulars, std::size_t begin,
                  std::size_t end);
   void tag_values(std::span<const Lexicon::Datum> data, std::size_t begin, std::size_t end, int cost);
+
+  // What they cannot be where they stand: misleading_tags.cpp.
+  bool is_no_verb(std::size_t at) const;
+  bool misleads(const Phrase& tag) const;
   void drop_inner_tags();
   void drop_misleading_tags();
   void keep_operators_whole();

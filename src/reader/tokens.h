@@ -26,6 +26,7 @@ struct Token {
   bool plural = false;
   bool past = false;       // in the form of a past tense
   bool year = false;       // a Number written as years are: 2025 or '25
+  bool reworded = false;   // `text` is the view's word for the one that was typed
   bool corrected = false;  // taken for a typo of `text`
   bool doubtful = false;   // and it might as well be another thing altogether
 

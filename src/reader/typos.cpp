@@ -79,6 +79,7 @@ bool reword(Token& token, const Token* before, const Lexicon& lexicon) {
     const bool plural = token.plural;
     token.spell(*known);
     token.plural = plural;
+    token.reworded = true;
     return true;
   }
   return false;

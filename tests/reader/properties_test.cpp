@@ -30,7 +30,10 @@ class RandomAnalyses {
     std::ranges::sort(tested);
     for (const MemberId member : tested) analysis.conditions.push_back(condition(member));
     add_dates(analysis);
-    if (below(3) == 0) {
+    if (below(10) == 0) return related_rows(analysis);
+    if (below(8) == 0) {
+      add_growth(analysis);
+    } else if (below(3) == 0) {
       add_across_groups(analysis);
     } else if (!analysis.groups.empty()) {
       add_shape(analysis);
@@ -84,6 +87,37 @@ class RandomAnalyses {
       measure.period = period;
       measure.dates = {{hire().view().members[date].table, date}};
     }
+  }
+
+  // The riders who have, or lack, the rentals that the analysis measures.
+  Analysis related_rows(const Analysis& of) {
+    const semantic::View& view = hire().view();
+    const MemberId name = named("RIDER_NAME");
+    semantic::Measure rentals{.kind = semantic::Measure::Kind::Count, .table = view.members[named("CHANNEL")].table};
+    std::ranges::copy_if(of.conditions, std::back_inserter(rentals.conditions), [&](const Condition& each) {
+      return view.members[each.member].table == rentals.table && each.kind == Condition::Kind::OneOf && !each.negated;
+    });
+    rentals.conditions.resize(std::min<std::size_t>(rentals.conditions.size(), 1));
+    return {.groups = {{.kind = Group::Kind::Entity, .member = name, .table = view.members[name].table}},
+            .conditions = {{.kind = Condition::Kind::Related,
+                            .negated = below(2) == 0,
+                            .table = view.members[name].table,
+                            .op = sql::Op::GreaterEqual,
+                            .values = {std::int64_t{1}},
+                            .measure = {rentals}}}};
+  }
+
+  // The first measure in one period against an earlier one.
+  static void add_growth(Analysis& analysis) {
+    using Kind = semantic::Measure::Kind;
+    const semantic::Measure now = analysis.measures[0];
+    if (!now.period || !now.period->last || std::ranges::any_of(analysis.groups, &Group::is_temporal)) return;
+    semantic::Measure then = now;
+    then.period = now.period->shifted(-1, Grain::Year);
+    analysis.measures = {now,
+                         then,
+                         {.kind = Kind::Difference, .operands = {now, then}},
+                         {.kind = Kind::Growth, .operands = {now, then}}};
   }
 
   // A share, a running total or the groups that have no rows, where the analysis allows for one.

@@ -270,6 +270,29 @@ std::function<bool(int)> part_of_whole(Sketch& sketch, int share, const Figure& 
 
 }  // namespace
 
+// "The ratio of female to male patients" names no figure, and means their numbers.
+void count_both_kinds(Sketch& sketch) {
+  const int ratio = sketch.find({"Ratio"});
+  const int first = ratio + 1;
+  const int second = ratio + 2;
+  const auto is_count = [&](const Figure& each) { return each.measure.kind == Kind::Count && each.at <= second + 1; };
+  if (ratio == kNone || !sketch.item(first).is("Cond") || !sketch.item(second).is("Cond") ||
+      sketch.context.tokens[sketch.items[first].end].text != "to" ||
+      sketch.items[first].member != sketch.items[second].member || sketch.figures.size() > 1 ||
+      !std::ranges::all_of(sketch.figures, is_count))
+    return;
+  const Item& noun = sketch.item(second + 1);
+  const bool named = noun.is_noun() && noun.links.empty();
+  const TableId table = named ? noun.table : sketch.table_at(first);
+  if (!sketch.profile.reaches(table, sketch.table_at(first)) || (!named && !sketch.items[second].plural)) return;
+  if (named) sketch.use(second + 1);
+  sketch.figures.clear();
+  for (const int at : {first, second}) {
+    narrow(sketch.figures.emplace_back(count_of(table), at, at).measure, sketch.items[at].condition);
+    sketch.use(at);
+  }
+}
+
 void combine_figures(Sketch& sketch) {
   std::ranges::stable_sort(sketch.figures, {}, &Figure::at);
   merge_repeats(sketch);

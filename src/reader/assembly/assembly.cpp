@@ -35,6 +35,7 @@ constexpr std::array kPasses{name_things_by_kind,
                              compare_rows_with_average,
                              attach_comparisons,
                              find_figures,
+                             count_both_kinds,
                              find_negations,
                              join_alternatives,
                              find_tests,
@@ -129,16 +130,44 @@ void refuse_commands(const Sketch& sketch) {
   const bool takes_object =
       next.links == std::vector<std::string_view>{"each"}
           ? sketch.context.tokens[first.end].text == "every"
-          : next.adjoins() && (next.after({"article", "a"}) || (next.is("Cond") && next.table != kNone) ||
+          : next.adjoins() && (next.after({"article", "a"}) || (next.is("Period") && first.cost > kPlainWord) ||
+                               (next.is("Cond") && next.table != kNone) ||
                                (next.is_any({"Cond", "Entity"}) && (first.cost > kPlainWord || !first.is("Cond"))));
   if (takes_object) refuse("I only read data: I can't change it.");
+}
+
+// "What drove revenue" asks why.
+void refuse_causes(const Sketch& sketch) {
+  const Tokens& tokens = sketch.context.tokens;
+  const auto asks_why = [](const Token& a, const Token& b) {
+    return a.text == "what" && English::get().listed("causing", b.stem);
+  };
+  const bool progressive = tokens.size() > 2 && tokens[0].text == "what" && tokens[2].text.ends_with("ing") &&
+                           English::get().listed("causing", tokens[2].stem);
+  const auto why = std::ranges::adjacent_find(tokens, asks_why);
+  if (progressive || (why != tokens.end() && !sketch.context.lexicon.name_words.contains(why[1].singular)))
+    refuse("I can give figures, but not their causes.");
+}
+
+// Amounts are in the view's currency, if it says which that is.
+void refuse_other_currencies(const Sketch& sketch) {
+  const Stems& own = sketch.profile.currencies;
+  for (const Token& word : sketch.context.tokens) {
+    const std::string_view currency = English::get().sense_as(word.text, "Money");
+    if (!currency.empty() && !own.empty() && !own.contains(currency) &&
+        !sketch.context.lexicon.values.contains(word.singular))
+      refuse(fmt::format("The view's amounts are in {}s, and I don't convert them.", *own.begin()));
+  }
 }
 
 bool can_all_hold(const Sketch& sketch) {
   const auto differs = [](const Restriction& a, const Restriction& b) {
     const auto picks = [](const Condition& c) { return c.kind == Condition::Kind::OneOf && !c.negated; };
-    return picks(a.condition) && picks(b.condition) && a.condition.member == b.condition.member &&
-           a.condition.values != b.condition.values;
+    Condition opposite = a.condition;
+    opposite.negated = !opposite.negated;
+    return opposite == b.condition ||
+           (picks(a.condition) && picks(b.condition) && a.condition.member == b.condition.member &&
+            a.condition.values != b.condition.values);
   };
   return std::ranges::none_of(sketch.restrictions, [&](const Restriction& a) {
     return std::ranges::any_of(sketch.restrictions, [&](const Restriction& b) { return differs(a, b); });
@@ -268,6 +297,8 @@ Candidate assemble(const Context& context, const Cover& cover, const Analysis* p
   read_items(sketch, cover);
   require_companions(sketch);
   refuse_commands(sketch);
+  refuse_causes(sketch);
+  refuse_other_currencies(sketch);
   for (const auto pass : kPasses) pass(sketch);
   for (int at = 0; at < sketch.size(); ++at) {
     if (!sketch.items[at].used) sketch.stray(at);

@@ -59,6 +59,12 @@ void compare_periods(Sketch& sketch) {
   if (sketch.figures.size() == periods.size() && sketch.figures[0].measure != sketch.figures[1].measure &&
       !sketch.says({"versus"}))
     sketch.stray(sketch.figures[1].at);
+  // "The top products last year, and their revenue this year" speaks of each period apart.
+  const auto is_period = [](const Item& item) { return item.is("Period"); };
+  const auto first = std::ranges::find_if(sketch.items, is_period);
+  if (sketch.limit && first != sketch.items.end() && first + 1 != sketch.items.end() && !is_period(first[1]) &&
+      std::any_of(first + 1, sketch.items.end(), is_period))
+    refuse("Ask about one period at a time.");
   const bool pooled =
       !compared && (sketch.totalled || sketch.has({"HowMany", "HowMuch"}) || sketch.limit || sketch.says({"or"}));
   const bool adjoin = periods.size() == 2 && periods[0].last->plus(1, Grain::Day) == periods[1].first;

@@ -75,6 +75,11 @@ int holder_before(const Sketch& sketch, int at, TableId table) {
     const bool counts = item.is("Measure") && item.measure.kind == Measure::Kind::Count;
     const bool dimension = item.is("Dim") || (item.is("Measure") && item.measure.kind == Measure::Kind::Aggregate);
     if (!item.is_noun() && !dimension && !counts && !(item.is("Cond") && item.table != kNone)) continue;
+    // Not the countries of "how many customers per country", nor the customers of "with 10 customers and".
+    const bool counted_by_it = item.after({"per", "by", "each"}) && sketch.item(before - 2).is("HowMany") &&
+                               sketch.item(before + 1).after({"have", "verb", "with"});
+    if (counted_by_it || (sketch.item(before - 1).is("Comparison") && sketch.item(before + 1).after({"link"})))
+      continue;
     const TableId holder = sketch.table_at(before);
     const bool plain_dimension = dimension && sketch.profile.tables[holder].shown_by() != item.member;
     if ((plain_dimension || !sketch.profile.reaches(holder, table)) && sketch.bridge(holder, table) != kNone)
@@ -340,6 +345,9 @@ void attach_comparisons(Sketch& sketch) {
         (thing.is("Measure") && thing.measure.kind == Measure::Kind::Count && !item.quantity.kind.empty());
     const bool count_of_rows = sketch.item(noun - 1).is("HowMany") && noun > 1 && item.quantity.kind.empty();
     if (!rows || count_of_rows) continue;
+    // "By region, where orders exceed 100" may be about their number.
+    const bool where = thing.plural && thing.after({"with"}) && item.quantity.kind.empty() && item.links.empty();
+    if (where && sketch.context.tokens[thing.begin - 1].text == "where") sketch.doubtful = true;
     const std::vector<MemberId> facts = facts_fitting(sketch, item.quantity, sketch.table_at(noun));
     if (facts.empty()) continue;
     const MemberId fact = sketch.one_of(facts);
@@ -376,7 +384,9 @@ void find_negations(Sketch& sketch) {
       return item.is_any({"Entity", "Dim", "Cond"}) ||
              (item.is("Measure") && item.measure.kind == Measure::Kind::Count);
     });
-    if (lacks && has_noun && at + 1 < sketch.size() && negate_field(sketch, at + 1)) continue;
+    // "Never been offered? Give the code" lacks no code.
+    const bool near = !sketch.item(at + 1).after({"stop", "list", "show", "link"});
+    if (lacks && near && has_noun && at + 1 < sketch.size() && negate_field(sketch, at + 1)) continue;
     const MemberId date = sketch.item(at + 1).is("Verb") ? date_cued_by(sketch, at + 1) : kNone;
     if (date != kNone && sketch.profile.members[date].nullable && !sketch.item(at + 2).is("Period")) {
       make_condition(sketch.items[at + 1], {.kind = Condition::Kind::Missing, .member = date});

@@ -32,9 +32,11 @@ bool points_back(const Sketch& sketch) {
 }
 
 // "Drop the web orders" and "only 2025 orders" could stand alone, but hardly after another question.
-bool amends(const Sketch& sketch) {
+bool amends(Sketch& sketch) {
   const std::string& opener = sketch.context.tokens[0].text;
-  return sketch.context.situation.previous != nullptr && !sketch.has({"Measure", "Fact", "HowMany", "HowMuch"}) &&
+  const bool figure =
+      sketch.has({"Measure", "HowMany", "HowMuch"}) || (sketch.has({"Fact"}) && sketch.subject() == nullptr);
+  return sketch.context.situation.previous != nullptr && !figure &&
          (sketch.item(0).sense == "except" || opener == "only" || opener == "just" || sketch.says({"but"}));
 }
 

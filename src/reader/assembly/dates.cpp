@@ -43,6 +43,8 @@ TableId things_of(const Sketch& sketch, int at) {
                          ? sketch.noun_from(at + (sketch.item(at + 1).is_any({"Rank", "Comparison", "Not"}) ? 2 : 1))
                          : kNone;
   if (sketch.item(object).table != kNone) return sketch.items[object].table;
+  if (sketch.item(object).is("Measure") && sketch.item(at + 1).is("Rank") && sketch.table_at(object) != kNone)
+    return sketch.table_at(object);
   for (int before = at - 1; before >= 0; --before) {
     const Item& item = sketch.items[before];
     if (item.is_noun() || item.is_any({"Measure", "Fact"}) || (item.is("Cond") && item.table != kNone))
@@ -98,6 +100,8 @@ void doubt_usual_date(Sketch& sketch, int at) {
       sketch.described_by(at) != kNone || !sketch.item(at + 1).is("Period"))
     return;
   std::vector<MemberId> dates = sketch.profile.tables[sketch.table_at(at)].dates;
+  // What has a start lasts a while, and was not cancelled on that day.
+  if (dates.size() == 1 && sketch.profile.named(dates[0], "outset")) sketch.doubtful = true;
   std::erase_if(dates, [&](MemberId id) { return !sketch.profile.named(id, "outcome"); });
   dates.insert(dates.begin(), kNone);
   if (sketch.items[at + 1].member == kNone) sketch.items[at + 1].member = sketch.one_of(dates);
@@ -110,6 +114,11 @@ void read_cue(Sketch& sketch, int at) {
   if (date == kNone && item.is("Cond") && item.after({"we"}) && !sketch.word(at).past && !item.links.empty() &&
       item.links.back() == "we" && sketch.item(at + 1).is("Period"))
     sketch.doubtful = true;
+  // Every bid was placed, whether or not the view says when.
+  const TableId things = date == kNone && item.is("Verb") ? things_of(sketch, at) : kNone;
+  if (things != kNone && !sketch.profile.tables[things].lasting && sketch.word(at).past &&
+      listed("arising", sketch.word(at).stem) && !sketch.context.lexicon.date_cues.contains(sketch.word(at).stem))
+    sketch.use(at);
   if (date == kNone) return doubt_usual_date(sketch, at);
   // Revenue is not made on the day that a booking is.
   const bool of_rows = sketch.item(at - 1).is("Entity") || sketch.item(at - 1).is("Cond") ||
@@ -277,6 +286,11 @@ MemberId date_cued_by(Sketch& sketch, int at) {
     prefer(dates, [&](MemberId id) { return profile.members[id].origin; });
     prefer(dates, [&](MemberId id) { return !profile.members[id].nullable; });
     sketch.cost += 2;
+    // A ticket was not created on the day that its account was.
+    const auto is_others = [&](MemberId id) {
+      return profile.table_of(id) != things && profile.tables[profile.table_of(id)].lasting;
+    };
+    std::erase_if(dates, is_others);
   }
   return dates.empty() ? kNone : sketch.one_of(dates);
 }

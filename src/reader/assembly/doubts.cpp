@@ -92,6 +92,202 @@ bool is_unlikely(const Sketch& sketch, int at) {
   return exists && next.is("Period") && next.links.empty() && !next.stretch.period.first;
 }
 
+// Whether a name is taken for that of another table than the words beside it say.
+bool has_wrong_owner(const Sketch& sketch, int at) {
+  const Item& item = sketch.items[at];
+  const Item& next = sketch.item(at + 1);
+  const Profile& profile = sketch.profile;
+  // "Customer IDs" are no order IDs, and "vaccine revenue" is not all the revenue of those who sell vaccines.
+  if (item.is_noun() && !item.plural && next.links.empty() && next.is("Dim") && next.shortened &&
+      sketch.table_at(at + 1) != item.table)
+    return true;
+  const auto is_own_clause = [&](const Clause& each) { return each.at == at; };
+  if (item.is("Entity") && next.links.empty() && next.is_any({"Measure", "Fact"}) && !item.verb &&
+      std::ranges::any_of(sketch.clauses, is_own_clause))
+    return true;
+  // "Active riders" are not those with an active driver, nor "open invoices" those of an open matter.
+  const bool status = item.is("Cond") && item.condition.kind == Condition::Kind::OneOf && item.end == item.begin + 1 &&
+                      profile.members[item.member].name.contains("statu");
+  const int noun = item.links == std::vector<std::string_view>{"verb"} ? at - 1 : sketch.described_by(at);
+  return status && sketch.item(noun).is_noun() && sketch.item(noun).table != sketch.table_at(at) &&
+         profile.tables[sketch.table_at(at)].lasting;
+}
+
+// Whether the rows of a table are counted or listed on the strength of a word that more likely names their amount:
+// "takings 2025", "waste last week".
+bool counts_an_amount(const Sketch& sketch, int at) {
+  const Item& item = sketch.items[at];
+  const Token& word = sketch.word(at);
+  const Figure* figure = sketch.figure_at(at);
+  const bool counted = figure != nullptr && sketch.profile.counted_by(figure->measure) != kNone;
+  if (!item.is_any({"Entity", "Cond", "Dim"}) ||
+      (figure != nullptr && sketch.item(figure->from).is("HowMany") && !item.is("Dim")))
+    return false;
+  // "Rides" are no ride types.
+  if (item.is("Dim"))
+    return figure != nullptr && item.shortened && item.plural && !English::get().listed("classifier", word.stem) &&
+           sketch.profile.named(item.member, "kind");
+  const bool money = (item.is("Entity") && English::get().listed("money", word.stem)) || word.text.ends_with("ings");
+  const bool own_noun =
+      item.is("Entity") && sketch.profile.tables[item.table].nouns.contains(word.stem) && !word.reworded;
+  if (counted && item.is("Entity") && sketch.profile.tables[item.table].snapshots) return true;
+  if (counted && money && (!own_noun || English::get().listed("uncounted", word.stem))) return true;
+  const bool bare =
+      at == phrase_start(sketch, at) ? item.links.empty() : sketch.items[phrase_start(sketch, at)].links.empty();
+  const bool alone = sketch.described_by(at) == kNone && !sketch.has({"Rank", "Number"});
+  return item.is_noun() && !item.plural && alone && !sketch.profile.tables[item.table].lasting &&
+         ((counted && !sketch.has({"HowMany"})) ||
+          (item.grouped && bare && sketch.figures.empty() && sketch.groups.size() == 1));
+}
+
+// "Tickets with a score under 2, by channel" tests each ticket, not each channel's average.
+bool tests_the_wrong_rows(const Sketch& sketch, const Figure& figure) {
+  if (figure.tests.empty() || figure.at == kNone) return false;
+  const Measure& measure = figure.measure;
+  const bool counts = sketch.profile.counted_by(measure) != kNone ||
+                      (measure.member != kNone &&
+                       (measure.kind == Measure::Kind::Metric ? sketch.profile.members[measure.member].aggregation
+                                                              : measure.aggregation) == Aggregation::CountDistinct);
+  int test = 0;
+  while (test < sketch.size() && !sketch.items[test].is("Comparison")) ++test;
+  for (int at = std::min(test, figure.from) - 1; at >= 0 && !counts; --at) {
+    const Item& item = sketch.items[at];
+    const auto is_its = [&](const Grouping& each) { return sketch.table_of(each.group) == item.table; };
+    if (item.grouped || item.is_any({"Agg", "Sort"}) || (item.is_noun() && std::ranges::any_of(sketch.groups, is_its)))
+      return false;
+    if (item.is_noun() ||
+        (item.is("Measure") && sketch.profile.counted_by(item.measure) != kNone && sketch.item(at + 1).after({"with"})))
+      return !sketch.totalled && sketch.described_by(at) != figure.at;
+  }
+  // "Doses for patients under 30".
+  return test > figure.at + 1 && sketch.item(test - 1).is_noun() && !sketch.item(test - 1).grouped && !sketch.totalled;
+}
+
+// Whether a figure is seldom the one meant, given the words around it.
+bool is_odd_figure(const Sketch& sketch, int at) {
+  const Item& item = sketch.items[at];
+  const Item& next = sketch.item(at + 1);
+  const Figure* figure = sketch.figure_at(at);
+  // "Billable hours" are one figure.
+  if (figure != nullptr && next.links.empty() && sketch.figure_at(at + 1) != nullptr && !item.verb && !next.verb &&
+      figure->measure != sketch.figure_at(at + 1)->measure)
+    return true;
+  // Percentages and ages do not add up.
+  if (figure != nullptr && figure->measure.kind == Measure::Kind::Aggregate &&
+      figure->measure.aggregation == Aggregation::Sum && sketch.profile.named(figure->measure.member, "mean") &&
+      !sketch.profile.members[figure->measure.member].summable && !sketch.item(at - 1).is("Agg"))
+    return true;
+  // "How many" things come in whole numbers, or in a unit.
+  if (figure != nullptr && item.is("Measure") && sketch.item(figure->from).is("HowMany") && item.member != kNone) {
+    const MemberProfile& known = sketch.profile.members[item.member];
+    const bool whole = known.fact == kNone || known.aggregation == Aggregation::CountDistinct ||
+                       sketch.profile.view.members[known.fact].type.kind == Type::Kind::Integer;
+    if (!whole && known.units.empty() && known.lapse.empty() && !sketch.profile.named(item.member, "quantity") &&
+        !sketch.profile.members[known.fact].name.contains(sketch.word(at).stem))
+      return true;
+  }
+  // "New orders last week" are those placed then, though some customers are called new.
+  if (item.is("Cond") && sketch.word(at).text == "new" && item.end == item.begin + 1 && !sketch.word(at).capital &&
+      item.condition.kind == Condition::Kind::OneOf && sketch.has({"Period"}))
+    return true;
+  // "Billing issues" and "email signups" are things, and the noun does not just name a date.
+  if (item.is("Verb") && item.plural && !item.verb && sketch.item(at - 1).is_any({"Measure", "Cond"}) &&
+      item.links.empty() && (figure == nullptr || figure->measure.through != kNone))
+    return true;
+  if (item.is("Measure") && figure != nullptr && figure->measure.through != kNone && sketch.has({"Period"}) &&
+      sketch.context.lexicon.date_cues.contains(sketch.word(at).stem))
+    return true;
+  // The "booked loads" that others are a share of are all of them.
+  if (item.is("Cond") && item.condition.kind == Condition::Kind::OneOf && sketch.item(at - 1).is("Share") && at > 2 &&
+      sketch.word(at).past && English::get().listed("origin", sketch.word(at).stem))
+    return true;
+  // In "excluding Kim's gold accounts" the exclusion goes on.
+  if (item.is("Cond") && item.condition.negated && sketch.item(at - 1).is("Not") && next.is("Cond") && next.adjoins() &&
+      !next.links.empty() && !next.condition.negated)
+    return true;
+  // "Faults fixed" is no time to fix.
+  if (figure != nullptr && item.is("Measure") && item.verb && sketch.item(at - 1).is_things() && item.links.empty() &&
+      !semantic::is_additive(sketch.profile.view, item.measure) &&
+      !sketch.has({"HowMuch", "Rank", "Comparison", "Agg"}))
+    return true;
+  // "Earnings per hour" is a rate sooner than a row for each hour of the day.
+  if (item.is("Grain") && item.group.kind == Group::Kind::Hour && item.after({"per"}) && item.end == item.begin + 1)
+    return true;
+  // "How much glass" is a quantity of it.
+  if (item.is("HowMuch") && next.is("Cond") && next.links.empty() && !next.plural && !sketch.figures.empty()) {
+    const MemberId member = sketch.figures[0].measure.member;
+    const auto is_quantity = [&](MemberId id) {
+      return sketch.profile.members[id].summable && !sketch.profile.members[id].money;
+    };
+    if (member != kNone && sketch.profile.members[member].money && !sketch.has({"Measure", "Fact"}) &&
+        std::ranges::any_of(sketch.profile.tables[sketch.bases()[0]].members, is_quantity))
+      return true;
+  }
+  return false;
+}
+
+// The same for a condition or a group.
+bool is_odd_condition(const Sketch& sketch, int at) {
+  const Item& item = sketch.items[at];
+  const Item& next = sketch.item(at + 1);
+  // "Cash collected" is money, by whatever means it was paid.
+  if (item.is("Cond") && sketch.word(at).text == "cash" && item.end == item.begin + 1 && next.verb &&
+      next.links.empty())
+    return true;
+  // "Sold over 800 cases" is about all sales together.
+  const auto holds_test = [&](const Clause& each) {
+    return each.is_existence() && std::ranges::contains(each.condition.measure[0].conditions, item.condition);
+  };
+  const auto is_mean = [](const std::string& stem) { return English::get().listed("mean", stem) && stem != "pric"; };
+  const auto names_rows = [&](const Item& other) { return other.is_noun() && other.table == sketch.table_at(at); };
+  if (item.is("Cond") && item.condition.kind == Condition::Kind::Compare && item.end > item.begin + 1 &&
+      !sketch.profile.tables[sketch.table_at(at)].lasting &&
+      std::ranges::none_of(sketch.profile.members[item.condition.member].names, is_mean) &&
+      std::ranges::any_of(sketch.clauses, holds_test) && std::ranges::none_of(sketch.items, names_rows))
+    return true;
+  // "Only remote jobs" narrows something.
+  return item.is("Echo") && item.member == kNone && item.after({"only"});
+}
+
+// Whether a noun was given the slightest part that there is, though the sentence gives it a greater one.
+bool slights_a_noun(const Sketch& sketch, int at) {
+  const Item& item = sketch.items[at];
+  const Item& start = sketch.items[phrase_start(sketch, at)];
+  if (!item.is_noun() || item.grouped || sketch.figure_at(at) != nullptr || sketch.figures.empty()) return false;
+  // In "the centres lowest on stock" and "revenue by type" the noun does not just say that there is some.
+  const auto only_exists = [&](const Clause& each) {
+    return each.at == at && each.is_existence() && !each.condition.negated &&
+           each.condition.measure[0].conditions.empty() && !each.condition.measure[0].period;
+  };
+  if (std::ranges::any_of(sketch.clauses, only_exists) && !start.after({"verb", "have", "with", "done", "a"}) &&
+      !sketch.item(at - 1).verb && sketch.profile.counted_by(sketch.figures[0].measure) == kNone)
+    return true;
+  // "The stay with the highest fee" is one stay.
+  const bool definite = start.begin > 0 && sketch.context.tokens[start.begin - 1].text == "the";
+  return definite && !item.plural && sketch.described_by(at) == kNone && sketch.item(at + 1).is("Rank") &&
+         !sketch.groups.empty();
+}
+
+// What "was paid last month" goes by the day that it was paid, if the view has one.
+bool passes_over_a_date(const Sketch& sketch, const Figure& figure) {
+  if (figure.at == kNone || !sketch.word(figure.at).past || !sketch.item(figure.at + 1).is("Period")) return false;
+  const Measure& leaf = *semantic::leaves(figure.measure)[0];
+  return std::ranges::any_of(leaf.dates, [&](const auto& used) {
+    const auto is_cued = [&](MemberId date) {
+      return sketch.profile.members[date].name.contains(sketch.word(figure.at).stem);
+    };
+    return !is_cued(used.second) && std::ranges::any_of(sketch.profile.tables[used.first].dates, is_cued);
+  });
+}
+
+// In "no meter readings" the second word belongs with the third.
+bool parts_a_phrase(const Sketch& sketch) {
+  return std::ranges::any_of(sketch.clauses, [&](const Clause& outer) {
+    return std::ranges::any_of(sketch.clauses,
+                               [&](const Clause& inner) { return outer.from < inner.at && inner.at < outer.at; });
+  });
+}
+
 // No row has no orders and some orders.
 bool contradicts_itself(const Sketch& sketch) {
   return std::ranges::any_of(sketch.clauses, [&](const Clause& none) {
@@ -112,8 +308,14 @@ void doubt_the_unlikely(Sketch& sketch) {
   if (contradicts_itself(sketch)) refuse("I can't tell how far the negation reaches.");
   const bool sorts_one = sketch.groups.empty() && sketch.has({"Sort", "Direction", "Ranked"});
   if (sorts_one) refuse("That gives one row, so I can't tell what to sort. Say what to list.");
-  sketch.doubtful = sketch.doubtful || drops_each(sketch);
-  for (int at = 0; at < sketch.size(); ++at) sketch.doubtful = sketch.doubtful || is_unlikely(sketch, at);
+  sketch.doubtful = sketch.doubtful || drops_each(sketch) || parts_a_phrase(sketch);
+  for (int at = 0; at < sketch.size(); ++at) {
+    for (const auto test :
+         {is_unlikely, has_wrong_owner, counts_an_amount, is_odd_figure, is_odd_condition, slights_a_noun})
+      sketch.doubtful = sketch.doubtful || test(sketch, at);
+  }
+  for (const Figure& figure : sketch.figures)
+    sketch.doubtful = sketch.doubtful || tests_the_wrong_rows(sketch, figure) || passes_over_a_date(sketch, figure);
 }
 
 }  // namespace glossa::reader

@@ -108,7 +108,7 @@ void aggregate_metric(Sketch& sketch, Figure& figure, Aggregation aggregation) {
   if (aggregation == Aggregation::Sum) {
     const bool counts = known == nullptr || known->counts != kNone || known->aggregation == Aggregation::CountDistinct;
     const bool mean = !additive && !counts && known->fact != kNone;
-    if (mean && sketch.item(figure.from).sense != "overall") sketch.stray(figure.from);
+    if (mean && !std::ranges::contains(sketch.items, "overall", &Item::sense)) sketch.stray(figure.from);
   } else if (aggregation != Aggregation::Average || additive || known == nullptr || known->counts != kNone ||
              (known->fact != kNone && known->aggregation != aggregation) ||
              (known->fact == kNone && known->percent_scale == 0 && !known->name.contains("averag"))) {
@@ -153,8 +153,9 @@ void add_figure(Sketch& sketch, int noun, const Opening& opening, std::optional<
     figure.measure = sketch.profile.aggregate(Aggregation::CountDistinct, head.member);
   } else if (head.is("Fact")) {
     const MemberProfile& known = sketch.profile.members[head.member];
-    if (opening.how_many && (known.money || !head.plural ||
-                             (!known.summable && known.lapse.empty() && sketch.profile.named(head.member, "level"))))
+    if (opening.how_many &&
+        (known.money || !(head.plural || English::get().can_be(sketch.word(noun).text, "Measurement")) ||
+         (!known.summable && known.lapse.empty() && sketch.profile.named(head.member, "level"))))
       sketch.stray(figure.from);
     const bool two_steps =
         aggregation && aggregation != Aggregation::Sum && known.summable && is_per_something(sketch, noun);
@@ -191,6 +192,16 @@ int distant_noun(const Sketch& sketch, const Opening& opening) {
     const bool tested = sketch.item(at - 1).is("Comparison") || sketch.item(at + 1).is("Comparison");
     if (item.is_any({"Measure", "Fact"}) && (!opening.how_many || (at < opening.from && !tested))) return at;
   }
+  // In "sites with over 20 incidents, and the count" it is the count that was tested.
+  for (int at = 1; at < opening.from && opening.how_many; ++at) {
+    const int noun =
+        sketch.items[at].is("Comparison") && sketch.item(at + 1).links.empty() ? sketch.noun_from(at + 1) : kNone;
+    const bool also =
+        sketch.context
+            .tokens[sketch.items[opening.from].begin - (sketch.items[opening.from].after({"article"}) ? 2 : 1)]
+            .text == "and";
+    if (also && sketch.item(noun).is_things()) return noun;
+  }
   for (int at = 0; at < sketch.size(); ++at) {
     const Item& item = sketch.items[at];
     const bool things =
@@ -210,7 +221,7 @@ int distant_noun(const Sketch& sketch, const Opening& opening) {
 // "What did we pay them" names one amount by its verb alone, though an amount of another table has that verb too.
 bool has_rival_amount(const Sketch& sketch, const Figure& figure) {
   const Profile& profile = sketch.profile;
-  const TableId own = sketch.table_at(figure.at);
+  const TableId own = figure.measure.member == kNone ? kNone : profile.table_of(figure.measure.member);
   const auto names_rows = [&](const Item& item) { return item.is_noun() && item.table == own; };
   if (figure.measure.member == kNone || std::ranges::any_of(sketch.items, names_rows) ||
       !sketch.items[figure.at].echoes.empty())
@@ -225,6 +236,13 @@ bool has_rival_amount(const Sketch& sketch, const Figure& figure) {
     if (table != own && !metrics_of(profile, table, rival).empty()) return true;
   }
   return false;
+}
+
+// What was paid to us need not be the view's "paid".
+bool is_paid_to_us(const Sketch& sketch, int at) {
+  const std::size_t next = sketch.items[at].end;
+  return next < sketch.context.tokens.size() && sketch.context.tokens[next].text == "us" &&
+         sketch.word(at).stem == "pay" && sketch.context.lexicon.names.contains("revenu");
 }
 
 // Reads the run of opening words at `at`, and moves past it.
@@ -266,6 +284,7 @@ bool measure_verb(Sketch& sketch, int from) {
   }
   if (amounts.empty()) return false;
   sketch.figures.push_back({{.member = sketch.one_of(amounts)}, from, verb});
+  sketch.doubtful = sketch.doubtful || has_rival_amount(sketch, sketch.figures.back()) || is_paid_to_us(sketch, verb);
   sketch.items[verb].used = sketch.items[verb].is("Echo") || !sketch.has({"Period"});
   return true;
 }
@@ -359,7 +378,7 @@ void count_plain_nouns(Sketch& sketch, std::map<int, Opening>& openings) {
         before.is_any({"Operator", "Ratio", "Share", "Change", "Running"}) || sketch.item(noun + 1).is("Operator") ||
         (sketch.item(noun + 1).is("Measure") && sketch.item(noun + 1).after({"per"})) ||
         is_numerator(sketch, at, noun) ||
-        (item.after({"source"}) && sketch.has({"Ratio"}) &&
+        (item.after({"source"}) && sketch.has({"Ratio"}) && sketch.context.tokens[item.begin - 1].text != "from" &&
          (is_figure(at - 1) || (!openings.empty() && sketch.table_at(openings.begin()->first) == head.table)));
     const bool plural_value = head.plural && head.is_any({"Dim", "Cond", "Verb"});
     if ((most && (plural_value || head.is_noun())) || unique) {
@@ -438,6 +457,7 @@ void find_figures(Sketch& sketch) {
     for (const Aggregation aggregation : opening.aggregations) add_figure(sketch, at, opening, aggregation);
   }
   for (Figure& figure : sketch.figures) {
+    sketch.doubtful = sketch.doubtful || is_paid_to_us(sketch, figure.at);
     if (!sketch.items[figure.at].verb || !sketch.items[figure.at].is_any({"Measure", "Fact"})) continue;
     const bool asked = sketch.has({"HowMuch", "Rank", "Comparison"}) || sketch.context.tokens[0].text == "what";
     if (sketch.items[figure.at].weak && (!asked || sketch.figures.size() > 1 || sketch.has({"HowMany"})))
@@ -447,11 +467,7 @@ void find_figures(Sketch& sketch) {
     if (std::ranges::any_of(sketch.figures, other) && !sketch.items[figure.from].after({"link"}) &&
         !sketch.item(figure.at + 1).after({"link"}))
       sketch.stray(figure.at);
-    // What was paid to us, or to carriers, need not be the view's "paid".
-    const std::size_t next = sketch.items[figure.at].end;
-    const bool to_us = next < sketch.context.tokens.size() && sketch.context.tokens[next].text == "us";
-    if (to_us && sketch.word(figure.at).stem == "pay" && sketch.context.lexicon.names.contains("revenu"))
-      sketch.doubtful = true;
+
     const Item& object = sketch.item(figure.at + 1);
     if (object.is_noun() && object.links.empty() && object.table != sketch.table_at(figure.at)) sketch.doubtful = true;
     if (has_rival_amount(sketch, figure)) sketch.doubtful = true;

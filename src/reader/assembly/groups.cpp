@@ -81,6 +81,16 @@ bool opens_question(const Sketch& sketch, int from, int at) {
   const Item& start = sketch.items[from];
   if (!precedes_figures(sketch, at) || sketch.described_by(at) != kNone) return false;
   if (item.is("Grain") && !sketch.has({"Rank", "Comparison"})) return false;
+  // "The highest score given to a paper" is one figure.
+  if (item.is_things() && !item.plural && start.after({"a"}) && sketch.item(0).is("Rank")) return false;
+  // In "hours worked by partners" and "sales of Irish shops" they say whose, and the answer is one figure.
+  const auto adds_up = [&](const Figure& each) {
+    return each.at < at && each.bare_fact != kNone && sketch.profile.members[each.bare_fact].summable &&
+           sketch.profile.table_of(each.bare_fact) != item.table;
+  };
+  if (item.is_things() && start.after({"by", "of"}) && !is_ranked(sketch, from) && !sketch.says({"list"}) &&
+      std::ranges::any_of(sketch.figures, adds_up))
+    return false;
   if (item.is_things() && !start.after({"list"}) && !sketch.says({"their"}) &&
       !sketch.has({"Rank", "Ranked", "Comparison", "Sort", "Average"})) {
     const bool measured = std::ranges::contains(sketch.figures, kNone, &Figure::bare_fact);
@@ -116,13 +126,14 @@ Role role_of(Sketch& sketch, int from, int at) {
   if (vacant && (start.is_pointed_at() || (start.after({"who"}) && !start.after({"by", "place", "source"})) ||
                  is_ranked(sketch, from)))
     return Role::Subject;
-  const bool listed =
-      sketch.item(from - 1).grouped && start.after({"link"}) && !start.after({"place", "source", "which"});
+  const bool listed = sketch.item(from - 1).grouped && start.after({"link"}) &&
+                      !start.after({"place", "source", "which"}) && !(things && start.after({"verb", "have", "done"}));
   if (listed && (!things || (!item.plural && from == at))) return Role::Sequel;
   if (item.is("Dim") && names_a_value(sketch, item) && !(vacant && precedes_figures(sketch, at))) return Role::Idle;
   if (vacant && (opens_question(sketch, from, at) || (things && sketch.item(at + 1).is("Rank")))) return Role::Subject;
   if (things || item.is("Grain")) return Role::None;
-  if (start.after({"link", "their", "with", "show", "list", "which"}) || sketch.item(from - 1).is("Sort"))
+  if (start.after({"link", "their", "with", "show", "list", "which"}) || (start.after({"stop"}) && !vacant) ||
+      sketch.item(from - 1).is("Sort"))
     return Role::Column;
   // "In segments other than retail", "how much did insurers pay": all of them.
   const bool all = start.after({"place", "source"}) ? sketch.item(at + 1).is("Not") : sketch.item(at - 1).is("HowMuch");

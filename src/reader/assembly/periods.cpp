@@ -163,6 +163,9 @@ void place_periods(Sketch& sketch) {
     share_year(shared, own.back());
     if (shared.period != own.back().period) stretch = shared;
   }
+  // "2025 revenue and 2025 orders".
+  if (own.size() == 2 && own[0].period == own[1].period && sketch.figures.size() == 2 && !sketch.says({"versus"}))
+    own.pop_back();
   const bool compared = own.size() == 1 && sketch.periods.size() == 1 && sketch.says({"versus", "compare"});
   if (compared) {
     sketch.periods.push_back(own[0]);

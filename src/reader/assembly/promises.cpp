@@ -7,12 +7,6 @@
 namespace glossa::reader {
 namespace {
 
-bool is_count(const Sketch& sketch, const Figure& figure) {
-  const Measure& measure = figure.measure;
-  if (measure.kind == Measure::Kind::Metric) return sketch.profile.members[measure.member].counts != kNone;
-  return measure.kind == Measure::Kind::Count;
-}
-
 // "How many" is no average, unless it says so or counts days or hours.
 void count_what_is_many(const Sketch& sketch) {
   if (std::ranges::contains(sketch.items, "average", &Item::sense)) return;
@@ -28,8 +22,8 @@ void count_what_is_many(const Sketch& sketch) {
 // Each "how much" has an amount of its own, and "what have they given" is no number of givers.
 void measure_what_is_much(const Sketch& sketch) {
   const Tokens& tokens = sketch.context.tokens;
-  const auto amounts =
-      std::ranges::count_if(sketch.figures, [&](const Figure& each) { return !is_count(sketch, each); });
+  const auto amounts = std::ranges::count_if(
+      sketch.figures, [&](const Figure& each) { return sketch.profile.counted_by(each.measure) == kNone; });
   const auto asked = std::ranges::count_if(sketch.items, [&](const Item& item) {
     return item.is("HowMuch") && item.sense != "size" && tokens[item.begin].text == "how";
   });
@@ -136,6 +130,25 @@ void refuse_lists_of_nothing(const Sketch& sketch) {
     ask("Which figure do you want that for?");
 }
 
+// "Which clients complained, and how often" has a row for each client, and "installs and revenue" has two figures.
+void show_what_is_asked(const Sketch& sketch) {
+  for (int at = 0; at < sketch.size(); ++at) {
+    const Item& item = sketch.items[at];
+    const bool shown = item.grouped || sketch.figure_at(at) != nullptr;
+    const bool which = item.begin > 0 && sketch.context.tokens[item.begin - 1].text == "which";
+    if (which && item.is_noun() && item.plural && sketch.groups.empty()) sketch.stray(at);
+    // "Revenue by format" has a group, though a description speaks of formats.
+    const bool heads =
+        at + 1 == sketch.size() || !sketch.items[at + 1].links.empty() || sketch.items[at + 1].is("Period");
+    if (item.is("Echo") && item.member == kNone && !shown && !item.verb && heads && item.after({"by", "each", "per"}) &&
+        !item.after({"article"}) &&
+        !(item.after({"by"}) && (sketch.has({"Rank", "Ranked"}) || sketch.item(at - 1).verb)))
+      sketch.stray(at);
+    if (at == 0 && !shown && item.plural && item.is_any({"Verb", "Echo"}) && sketch.item(1).after({"link"}))
+      sketch.stray(at);
+  }
+}
+
 // "Both" speaks of two of something.
 void keep_both(const Sketch& sketch) {
   if (!sketch.says({"both"})) return;
@@ -148,12 +161,49 @@ void keep_both(const Sketch& sketch) {
 
 }  // namespace
 
+// What is left out was there to be left out: "web minus phone" subtracts.
+void refuse_idle_exclusions(const Sketch& sketch) {
+  for (const Restriction& out : sketch.restrictions) {
+    const auto picks_others = [&](const Restriction& each) {
+      return each.condition.kind == Condition::Kind::OneOf && !each.condition.negated &&
+             each.condition.member == out.condition.member && each.at != kNone;
+    };
+    if (out.condition.kind == Condition::Kind::OneOf && out.condition.negated && sketch.item(out.at - 1).is("Not") &&
+        English::get().can_be(sketch.word(out.at - 1).text, "Operator") &&
+        std::ranges::any_of(sketch.restrictions, picks_others))
+      sketch.stray(out.at - 1);
+  }
+}
+
+// "March of each year" is not this March, and "as a percent of last year" is no share within last year.
+void keep_periods_apart(const Sketch& sketch) {
+  for (int at = 0; at < sketch.size(); ++at) {
+    const Item& item = sketch.items[at];
+    if (!item.is("Period")) continue;
+    const auto is_years = [](const Grouping& each) {
+      return each.group.kind == Group::Kind::Time && each.group.grain == Grain::Year && each.at != kNone;
+    };
+    if (item.stretch.yearless && item.stretch.grain != Grain::Year && item.stretch.period.last &&
+        std::ranges::any_of(sketch.groups, is_years))
+      refuse("I can't take the same part of every year. Ask by month or quarter instead.");
+    const auto is_later = [&](const Figure& each) { return each.at > at; };
+    if (sketch.item(at - 1).is("Share") && item.after({"of"}) && !sketch.has({"Change"}) &&
+        std::ranges::none_of(sketch.figures, is_later))
+      sketch.stray(at);
+  }
+}
+
 void keep_promises(const Sketch& sketch) {
+  refuse_idle_exclusions(sketch);
+  keep_periods_apart(sketch);
   count_what_is_many(sketch);
   measure_what_is_much(sketch);
   refuse_the_empty(sketch);
   refuse_the_idle(sketch);
   keep_both(sketch);
+  if (sketch.says({"between"}) && !(sketch.has({"Change"}) && sketch.has({"Period"})))
+    refuse("I can't tell what lies \"between\" what. I don't subtract one date from another.");
+  show_what_is_asked(sketch);
   refuse_lists_of_nothing(sketch);
   const Tokens& tokens = sketch.context.tokens;
   for (int at = 0; at < sketch.size(); ++at) {

@@ -30,6 +30,41 @@ bool has_money(const Profile& profile, TableId table) {
 
 Aggregation extreme(bool highest) { return highest ? Aggregation::Maximum : Aggregation::Minimum; }
 
+void make_aggregation(Item& rank) {
+  rank.category = "Agg";
+  rank.sense = rank.sense.starts_with('+') ? "max" : "min";
+}
+
+// In "the minimum and average weight" the first word needs the fact that the metric "average weight" is made of.
+void part_named_aggregates(Sketch& sketch) {
+  static const std::map<Aggregation, std::string_view> kSenses{{Aggregation::Average, "average"},
+                                                               {Aggregation::Median, "median"},
+                                                               {Aggregation::Maximum, "max"},
+                                                               {Aggregation::Minimum, "min"},
+                                                               {Aggregation::Sum, "sum"}};
+  for (int at = 1; at < sketch.size(); ++at) {
+    Item& item = sketch.items[at];
+    Item& before = sketch.items[at - 1];
+    const bool extreme = before.is("Rank") && (is_about(before, "size") || is_about(before, "lapse")) &&
+                         before.quantity.numbers.empty() && before.skip == 0 && !before.after({"have", "with"});
+    if (!item.is("Measure") || item.member == kNone || !item.after({"link"}) || item.end == item.begin + 1 ||
+        !(before.is("Agg") || extreme))
+      continue;
+    const MemberProfile& known = sketch.profile.members[item.member];
+    const std::string& first = sketch.context.tokens[item.begin].text;
+    if (known.fact == kNone || !kSenses.contains(known.aggregation) ||
+        !(English::get().can_be(first, "Agg") || English::get().can_be(first, "Rank")) ||
+        sketch.profile.members[known.fact].in_snapshot || (at > 1 && before.links.empty()))
+      continue;
+
+    Item fact{
+        {.category = "Fact", .begin = item.begin + 1, .end = item.end, .member = known.fact, .plural = item.plural}};
+    item = {{.category = "Agg", .sense = kSenses.at(known.aggregation), .begin = item.begin, .end = item.begin + 1},
+            item.links};
+    sketch.items.insert(sketch.items.begin() + at + 1, std::move(fact));
+  }
+}
+
 // The figure that a superlative ranks by: the one it stands before, the one after "by", or the only one.
 Figure* key_figure(Sketch& sketch, int at) {
   for (Figure& figure : sketch.figures) {
@@ -241,6 +276,8 @@ bool take_extreme(Sketch& sketch, int at, bool highest) {
   Figure* figure = key_figure(sketch, at);
   if (figure == nullptr || figure->at < at || !word.quantity.numbers.empty() || is_about(word, "top")) return false;
   if (figure->bare_fact == kNone || sketch.profile.members[figure->bare_fact].in_snapshot) return false;
+  // Whoever "sent the most units" sent them over many rows.
+  if (is_about(word, "most") && !sketch.groups.empty()) return false;
   if (sketch.item(at + 1).is("Grain") || (is_about(word, "good") && sketch.profile.named(figure->bare_fact, "burden")))
     return false;
   figure->measure = sketch.profile.aggregate(extreme(highest), std::exchange(figure->bare_fact, kNone));
@@ -267,8 +304,12 @@ void set_limit(Sketch& sketch, int at) {
   const int subject = sketch.subject()->at;
   const int number = sketch.find({"Number"});
   std::vector<double> typed = word.quantity.numbers;
-  if (typed.empty() && number != kNone && number < at && sketch.item(subject).plural &&
-      (number < subject || sketch.items[number].after({"which"}))) {
+  // "The names of the 4 shops with the most orders".
+  const Item& owners = sketch.item(number + 1);
+  const bool counts_owners = owners.is_noun() && owners.plural && owners.links.empty() &&
+                             owners.table == sketch.table_of(sketch.subject()->group);
+  if (typed.empty() && number != kNone && number < at &&
+      ((sketch.item(subject).plural && (number < subject || sketch.items[number].after({"which"}))) || counts_owners)) {
     typed = sketch.items[number].quantity.numbers;
     sketch.use(number);
   }
@@ -291,7 +332,10 @@ void rank_by(Sketch& sketch, int at) {
   const Item& word = sketch.items[at];
   bool highest = word.sense.starts_with('+');
   // "The minimum and maximum" ranks nothing.
-  if (sketch.item(at + 1).after({"link"}) && English::get().can_be(sketch.word(at).text, "Agg")) sketch.stray(at);
+  const bool listed = sketch.item(at + 1).after({"link"}) &&
+                      (English::get().can_be(sketch.word(at).text, "Agg") ||
+                       (sketch.item(at + 1).is("Agg") && word.after({"article"}) && sketch.subject() == nullptr));
+  if (listed) sketch.stray(at);
   sketch.use(at);
   const bool by_age = is_about(word, "age") && sketch.subject() != nullptr &&
                       sketch.table_of(sketch.subject()->group) != kNone &&
@@ -338,19 +382,21 @@ void rank_by(Sketch& sketch, int at) {
 
 // "The lowest and highest price" ranks nothing: it asks for two figures.
 void pair_extremes(Sketch& sketch) {
-  for (const int at : sketch.find_all("Rank")) {
-    const Item& next = sketch.item(at + 1);
-    const auto is_extreme = [](const Item& item) {
-      return item.is("Rank") && item.quantity.numbers.empty() && item.skip == 0 &&
-             (is_about(item, "size") || is_about(item, "lapse") || is_about(item, "price") || is_about(item, "date"));
-    };
-    const Item& noun = sketch.item(sketch.noun_from(at + 2));
-    if (!is_extreme(sketch.items[at]) || !is_extreme(next) || !next.after({"link"}) ||
-        next.sense[0] == sketch.items[at].sense[0] || !noun.is(is_about(next, "date") ? "DateField" : "Fact"))
+  part_named_aggregates(sketch);
+  const auto is_aggregation = [](const Item& item) {
+    return item.is("Agg") ||
+           (item.is("Rank") && item.quantity.numbers.empty() && item.skip == 0 &&
+            (is_about(item, "size") || is_about(item, "lapse") || is_about(item, "price") || is_about(item, "date")));
+  };
+  for (int from = 0, end = 0; from < sketch.size(); from = std::max(end, from + 1)) {
+    for (end = from; is_aggregation(sketch.item(end)) && (end == from || sketch.items[end].after({"link"}));) ++end;
+    const auto run = std::span(sketch.items).subspan(from, end - from);
+    if (run.size() < 2) continue;
+    const bool of_dates = run.back().is("Rank") && is_about(run.back(), "date");
+    if (!sketch.item(sketch.noun_from(end)).is(of_dates ? "DateField" : "Fact") || run[0].sense == run[1].sense)
       continue;
-    for (Item* item : {&sketch.items[at], &sketch.items[at + 1]}) {
-      item->category = "Agg";
-      item->sense = item->sense.starts_with('+') ? "max" : "min";
+    for (Item& item : run) {
+      if (item.is("Rank")) make_aggregation(item);
     }
   }
 }
@@ -359,7 +405,12 @@ void rank(Sketch& sketch) {
   for (int at = sketch.find({"Rank"}); at != kNone; at = sketch.find({"Rank"}, at + 1)) {
     // "The top 5 customers with the highest revenue" ranks once.
     const int next = sketch.find({"Rank"}, at + 1);
-    if (next != kNone && sketch.items[at].sense == "+top" && sketch.items[next].quantity.numbers.empty()) {
+    const auto is_key = [&](const Figure& each) {
+      return at < each.at && each.at < next && sketch.items[each.from].after({"by"});
+    };
+    const bool other =
+        next != kNone && sketch.items[next].after({"link", "their"}) && std::ranges::any_of(sketch.figures, is_key);
+    if (next != kNone && !other && sketch.items[at].sense == "+top" && sketch.items[next].quantity.numbers.empty()) {
       sketch.items[next].quantity = sketch.items[at].quantity;
       sketch.use(at);
       continue;

@@ -117,7 +117,12 @@ bool is_qualified(const Sketch& sketch, TableId table) {
            });
   };
   return std::ranges::any_of(sketch.restrictions,
-                             [&](const Restriction& each) { return within(sketch.table_of(each.condition)); }) ||
+                             [&](const Restriction& each) {
+                               const auto is_within = [&](const Condition& part) {
+                                 return within(sketch.table_of(part));
+                               };
+                               return is_within(each.condition) || std::ranges::any_of(each.condition.parts, is_within);
+                             }) ||
          std::ranges::any_of(sketch.clauses,
                              [&](const Clause& each) { return within(sketch.table_of(each.condition)); }) ||
          std::ranges::any_of(sketch.groups, [&](const Grouping& each) { return within(sketch.table_of(each.group)); });
@@ -213,6 +218,24 @@ void split_clauses(Sketch& sketch) {
   }
 }
 
+// Those who "only order online" have no other orders.
+void keep_exclusive(Sketch& sketch) {
+  for (const Clause& clause : std::vector(sketch.clauses)) {
+    int only = 1;
+    while (only < sketch.size() && !sketch.items[only].after({"only"})) ++only;
+    if (only == sketch.size() || clause.at == kNone || !clause.is_existence() || clause.condition.negated ||
+        only > clause.at + 1 || sketch.items[only].after({"link", "stop"}) || sketch.previous != nullptr)
+      continue;
+    Clause other = clause;
+    std::vector<Condition>& tests = other.measure().conditions;
+    if (tests.size() != 1 || sketch.clauses.size() > 1 || sketch.has({"Period"}))
+      refuse("I can't tell what \"only\" rules out.");
+    tests[0].negated = !tests[0].negated;
+    other.condition.negated = true;
+    sketch.clauses.push_back(std::move(other));
+  }
+}
+
 // Whether a table does no more than say which things go together, as authors and their papers do.
 bool only_links(const Profile& profile, TableId table) {
   const auto is_amount = [&](MemberId id) { return profile.members[id].money || profile.members[id].summable; };
@@ -279,12 +302,11 @@ void relate(Sketch& sketch) {
     Measure& measure = clause.measure();
     if (!extend(sketch, measure, sketch.table_of(clause.condition)))
       unrelated(sketch, clause.at, anchor_of(sketch, measure));
-    if (clause.is_existence() && measure.through != kNone &&
-        (sketch.item(clause.at).verb || !measure.conditions.empty()))
-      measure.table = std::exchange(measure.through, kNone);
+    if (clause.is_existence() && measure.through != kNone) measure.table = std::exchange(measure.through, kNone);
   }
   for (const int at : reached) place_reached_noun(sketch, at);
   split_clauses(sketch);
+  keep_exclusive(sketch);
   count_through_clause(sketch);
   reach_groups(sketch);
 }

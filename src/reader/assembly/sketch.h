@@ -183,6 +183,7 @@ void pair_extremes(Sketch& sketch);
 void compare_rows_with_average(Sketch& sketch);
 void attach_comparisons(Sketch& sketch);
 void find_figures(Sketch& sketch);
+void count_both_kinds(Sketch& sketch);
 void find_negations(Sketch& sketch);
 void join_alternatives(Sketch& sketch);
 void find_tests(Sketch& sketch);

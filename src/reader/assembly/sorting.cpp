@@ -38,7 +38,7 @@ std::optional<Sorting>* implied_key(Sketch& sketch, std::string_view direction) 
     const MemberId member = grouping.group.member;
     const Type type = member == kNone ? Type{Type::Kind::Date} : sketch.profile.view.members[member].type;
     const bool fact = member != kNone && sketch.profile.view.members[member].kind == semantic::Member::Kind::Fact;
-    if (by_time               ? type.has_date()
+    if (by_time               ? type.has_date() || sketch.profile.holds_years(member)
         : direction == "name" ? type.kind == Type::Kind::Text
                               : fact || sketch.groups.size() == 1)
       return &grouping.sorting;

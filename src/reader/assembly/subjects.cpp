@@ -56,11 +56,13 @@ void list_named_things(Sketch& sketch) {
 void prefer_owners_fields(Sketch& sketch) {
   for (int at = 1; at < sketch.size(); ++at) {
     const Item& item = sketch.items[at];
-    const bool owner = item.is("Dim") ? item.table != kNone
-                                      : item.is_things() && sketch.items[phrase_start(sketch, at)].after({"of", "all"});
+    int from = phrase_start(sketch, at);
+    if (sketch.item(from - 1).is("Rank") && sketch.items[from].links.empty()) --from;
+    const bool owner =
+        item.is("Dim") ? item.table != kNone : item.is_things() && sketch.items[from].after({"of", "all"});
     if (!owner) continue;
-    for (int field = phrase_start(sketch, at) - 1; sketch.item(field).is_any({"Dim", "Fact", "DateField"}); --field) {
-      if (sketch.items[field].end == sketch.items[field].begin + 1 &&
+    for (int field = from - 1; sketch.item(field).is_any({"Dim", "Fact", "DateField", "Measure"}); --field) {
+      if (sketch.items[field].end == sketch.items[field].begin + 1 && !sketch.items[field].is("Measure") &&
           sketch.profile.table_of(sketch.items[field].member) != item.table)
         sketch.cost += kOtherTable;
     }
@@ -78,7 +80,23 @@ void suppose_someone(Sketch& sketch) {
     return std::ranges::any_of(sketch.profile.tables[group.table].nouns,
                                [](const std::string& noun) { return English::get().listed("person", noun); });
   };
-  if (std::ranges::any_of(named, is_person)) std::erase_if(named, std::not_fn(is_person));
+  const std::vector<Group> things = named;
+  std::erase_if(named, std::not_fn(is_person));
+  // An order's "cashier" is someone too.
+  for (const TableId table : sketch.figures.empty() ? std::vector<TableId>() : sketch.bases()) {
+    for (const MemberId id : sketch.profile.tables[table].members) {
+      const semantic::Member& member = sketch.profile.view.members[id];
+      const Stems& name = sketch.profile.members[id].name;
+      if (member.kind == semantic::Member::Kind::Dimension && member.type.kind == Type::Kind::Text &&
+          name.size() == 1 && sketch.profile.named(id, "person") && sketch.has({"Rank", "Comparison"}) &&
+          !std::ranges::contains(named, id, &Group::member))
+        named.push_back({.member = id});
+    }
+  }
+  if (named.empty()) {
+    named = things;
+    sketch.doubtful = true;
+  }
   if (!named.empty()) sketch.groups.push_back({.group = sketch.one_of(named), .subject = true});
 }
 
@@ -93,9 +111,9 @@ void settle_subject(Sketch& sketch) {
   const std::string opener = later ? "who" : tokens[0].text;
   if (opener == "who" && sketch.subject() == nullptr) suppose_someone(sketch);
   const Grouping* subject = sketch.subject();
-  const bool someone =
-      subject != nullptr && !subject->group.is_temporal() &&
-      (sketch.item(subject->at).is("Dim") || sketch.profile.tables[sketch.table_of(subject->group)].lasting);
+  const bool someone = subject != nullptr && !subject->group.is_temporal() &&
+                       (subject->at == kNone || sketch.item(subject->at).is("Dim") ||
+                        sketch.profile.tables[sketch.table_of(subject->group)].lasting);
   if (((opener == "who" || opener == "whom" || opener == "whose") && !someone) ||
       (opener == "where" && subject == nullptr && !sketch.says({"stands"}))) {
     refuse("Say what to list, such as \"which customers\" or \"which region\".");
@@ -136,7 +154,12 @@ void settle_subject(Sketch& sketch) {
     const bool of_thing =
         subject != nullptr && subject != &grouping && sketch.item(subject->at).is_noun() && !grouping.each;
     const bool other = of_thing ? sketch.table_of(grouping.group) != sketch.table_of(subject->group) : !own;
-    if (other && !thing && grouping.group.member != kNone && sketch.item(grouping.at).is_any({"Dim", "DateField"}))
+    // "By channel" may be the sale's or the customer's, where neither is called just that.
+    const bool open = word.shortened && !lists && !of_thing && word.after({"by"}) && sketch.figures.size() == 1 &&
+                      sketch.item(grouping.at - 1).is("Measure") &&
+                      !English::get().listed("classifier", sketch.word(grouping.at).stem);
+    if (other && !thing && !open && grouping.group.member != kNone &&
+        sketch.item(grouping.at).is_any({"Dim", "DateField"}))
       sketch.cost += kOtherTable;
   }
   prefer_owners_fields(sketch);
@@ -194,8 +217,7 @@ void settle_facts(Sketch& sketch) {
       const TableId listed = sketch.table_of(grouping.group);
       if (listed == kNone || !sketch.profile.reaches(listed, table)) return false;
       if (sketch.item(grouping.at).after({"per"}) && !sketch.profile.tables[listed].lasting) return false;
-      return grouping.group.member == sketch.profile.tables[listed].label ||
-             grouping.group.member == sketch.profile.tables[listed].key;
+      return sketch.profile.identifies(grouping.group.member);
     });
   };
   const bool all = std::ranges::all_of(sketch.figures, is_column) &&

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "semantic/analysis/snapshots.h"
+#include "semantic/planner/shapes.h"
 #include "sql/tree.h"
 
 namespace glossa::semantic {
@@ -213,7 +214,7 @@ class QueryBuilder {
   bool shows_zero(const Measure& measure) const {
     const sql::Expr* metric =
         measure.kind == Measure::Kind::Metric ? view_.members[measure.member].expr.get() : nullptr;
-    const bool counts = measure.kind == Measure::Kind::Count || (metric != nullptr && metric->function == "COUNT");
+    const bool counts = measure.kind == Measure::Kind::Count || (metric != nullptr && planner::is_count(*metric));
     return analysis_.empty_groups || (counts && leaves_.size() > 1 && !analysis_.groups.empty() && !analysis_.summary);
   }
 
