@@ -13,7 +13,7 @@ function(glossa_embed_web layer function)
   add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/web.bundle
     COMMAND ${web}/tools bundle ${PROJECT_BINARY_DIR}/web.bundle
     DEPENDS ${sources} ${web}/index.html ${web}/package-lock.json ${web}/vite.config.js
-    COMMENT "Bundling the web app" VERBATIM)
+    COMMENT "Bundling the web app" VERBATIM DEPENDS_EXPLICIT_ONLY)
   glossa_embed_files(${layer} ${PROJECT_BINARY_DIR} ${function} web.bundle)
 endfunction()
 
