@@ -43,7 +43,8 @@ std::vector<Trial> trials_of(const Outline& outline, std::size_t at) {
   const OutlineTable& table = outline.tables[at];
   const Member& count = table.metrics.front();
   const auto is_money = [](const Member& metric) {
-    return std::ranges::any_of(draft::Words{"revenue", "sales", "amount", "value", "_total"}, [&](const std::string& word) { return metric.name.contains(word); }) &&
+    return std::ranges::any_of(draft::Words{"revenue", "sales", "amount", "value", "_total"},
+                               [&](const std::string& word) { return metric.name.contains(word); }) &&
            !metric.name.contains("discount") && !metric.name.contains("tax");
   };
   const Member* main = &count;
@@ -53,7 +54,8 @@ std::vector<Trial> trials_of(const Outline& outline, std::size_t at) {
   const std::string figure = spoken(main->name);
   std::vector<Trial> trials;
   const Member* group = to_group_by(table);
-  if (group != nullptr) trials.push_back({fmt::format("What is the {} by {}?", figure, spoken(group->name)), main->name});
+  if (group != nullptr)
+    trials.push_back({fmt::format("What is the {} by {}?", figure, spoken(group->name)), main->name});
   if (table.profile->usual_date) trials.push_back({fmt::format("Show the {} by month", figure), main->name});
   for (const draft::OutlineLink& link : outline.links) {
     const OutlineTable& parent = outline.tables[link.to];
@@ -65,10 +67,12 @@ std::vector<Trial> trials_of(const Outline& outline, std::size_t at) {
     }
   }
   const auto average = std::ranges::find(table.metrics, Role::Rate, &Member::role);
-  if (average != table.metrics.end()) trials.push_back({fmt::format("What is the {}?", spoken(average->name)), average->name});
+  if (average != table.metrics.end())
+    trials.push_back({fmt::format("What is the {}?", spoken(average->name)), average->name});
   if (main != &count) trials.push_back({fmt::format("What is the {}?", figure), main->name});
   trials.push_back({table.name.ends_with('s') ? fmt::format("How many {} are there?", spoken(table.name))
-                                             : fmt::format("What is the {}?", spoken(count.name)), count.name});
+                                              : fmt::format("What is the {}?", spoken(count.name)),
+                    count.name});
   return trials;
 }
 
@@ -81,8 +85,8 @@ std::vector<Trial> trials_of(const Outline& outline) {
   }
   std::ranges::stable_sort(order, std::greater(), [&](std::size_t at) {
     const OutlineTable& table = outline.tables[at];
-    return std::tuple(std::ranges::contains(table.metrics, Role::Amount, &Member::role), table.profile->usual_date.has_value(),
-                      table.profile->sampled);
+    return std::tuple(std::ranges::contains(table.metrics, Role::Amount, &Member::role),
+                      table.profile->usual_date.has_value(), table.profile->sampled);
   });
   std::vector<Trial> first;
   std::vector<Trial> later;
@@ -96,17 +100,21 @@ std::vector<Trial> trials_of(const Outline& outline) {
 }
 
 // The questions name no value, since whoever may use the agent sees them.
-std::vector<std::string> working_questions(Context& context, draft::Schema& schema, const Outline& outline, const std::string& view) {
+std::vector<std::string> working_questions(Context& context, draft::Schema& schema, const Outline& outline,
+                                           const std::string& view) {
   std::vector<std::string> questions;
   draft::attempt(context, schema, "No question could be tried", [&] {
     analyst::ValueIndexes indexes;
     const analyst::ViewSource source(context, {.name = "analyst", .model_text = view}, indexes);
     for (const Trial& trial : trials_of(outline)) {
       if (questions.size() == kQuestionsShown) break;
-      const analyst::Interpretation read = analyst::interpret(trial.question, {&source, 1}, {context.circumstances().now.date()}, nullptr);
-      if (read.reading.outcome != reader::Reading::Outcome::Answer || std::ranges::contains(questions, trial.question)) continue;
+      const analyst::Interpretation read =
+          analyst::interpret(trial.question, {&source, 1}, {context.circumstances().now.date()}, nullptr);
+      if (read.reading.outcome != reader::Reading::Outcome::Answer || std::ranges::contains(questions, trial.question))
+        continue;
       const std::vector<semantic::MemberId> measured = read.measured_members();
-      if (measured.size() != 1 || !equals_ignoring_case(source.view().members[measured[0]].name, trial.metric)) continue;
+      if (measured.size() != 1 || !equals_ignoring_case(source.view().members[measured[0]].name, trial.metric))
+        continue;
       draft::attempt(context, schema, fmt::format("\"{}\" failed", trial.question), [&] {
         if (!read.run().result.rows.empty()) questions.push_back(trial.question);
       });
@@ -121,7 +129,8 @@ void check_schema_name(const Name& name) {
 
 // SHOP.PUBLIC is called SHOP, and SHOP.SALES is called SALES.
 const std::string& subject_of(const Name& schema) {
-  return schema.parts[equals_ignoring_case(schema.parts[1], "public") || equals_ignoring_case(schema.parts[1], "main") ? 0 : 1];
+  return schema
+      .parts[equals_ignoring_case(schema.parts[1], "public") || equals_ignoring_case(schema.parts[1], "main") ? 0 : 1];
 }
 
 // That of no domain yet, so that nobody's terms are touched.
@@ -129,7 +138,8 @@ std::string free_domain(const Context& context, const Name& schema) {
   std::string name = spoken(lower(subject_of(schema)));
   name.replace(0, 1, upper(name.substr(0, 1)));
   const auto is_taken = [&](const std::string& wanted) {
-    return std::ranges::any_of(context.snapshot().all(Kind::Domain), [&](const catalog::Object* domain) { return fold(domain->name) == fold(wanted); });
+    return std::ranges::any_of(context.snapshot().all(Kind::Domain),
+                               [&](const catalog::Object* domain) { return fold(domain->name) == fold(wanted); });
   };
   std::string free = name;
   for (int number = 2; is_taken(free); ++number) free = fmt::format("{} {}", name, number);
@@ -141,7 +151,11 @@ std::string free_domain(const Context& context, const Name& schema) {
 std::string as_json(const Draft& draft) {
   Json files = Json::array();
   for (const Draft::File& file : draft.files) files.push_back({{"path", file.path}, {"text", file.text}});
-  return dump({{"view", draft.view.show()}, {"agent", draft.agent.show()}, {"files", files}, {"questions", draft.questions}, {"notes", draft.notes}});
+  return dump({{"view", draft.view.show()},
+               {"agent", draft.agent.show()},
+               {"files", files},
+               {"questions", draft.questions},
+               {"notes", draft.notes}});
 }
 
 Draft name_project(const DraftOptions& options) {
@@ -149,7 +163,8 @@ Draft name_project(const DraftOptions& options) {
   const Name& into = options.into.parts.empty() ? options.from : options.into;
   check_schema_name(into);
   const std::string subject = upper(subject_of(options.from));
-  return {.view = {{into.parts[0], into.parts[1], subject + "_VIEW"}}, .agent = {{into.parts[0], into.parts[1], subject + "_AGENT"}}};
+  return {.view = {{into.parts[0], into.parts[1], subject + "_VIEW"}},
+          .agent = {{into.parts[0], into.parts[1], subject + "_AGENT"}}};
 }
 
 void require_unused_names(const Context& context, const Draft& draft) {
@@ -171,11 +186,13 @@ Draft draft_project(Context& context, const DraftOptions& options) {
   context.use_warehouse("", 0);
 
   const bool may_draft_terms = context.access().has(context.snapshot().at(catalog::kAccount), "CREATE ONTOLOGY DOMAIN");
-  if (!may_draft_terms) schema.notes.emplace_back("No ontology is drafted: that takes CREATE ONTOLOGY DOMAIN on the account.");
+  if (!may_draft_terms)
+    schema.notes.emplace_back("No ontology is drafted: that takes CREATE ONTOLOGY DOMAIN on the account.");
   project.notes = schema.notes;
   project.files.push_back({std::string(kProjectFiles[0]), draft::view_file(outline, project, options.from)});
   if (may_draft_terms)
-    project.files.push_back({std::string(kProjectFiles[1]), draft::ontology_file(outline, project, free_domain(context, options.from))});
+    project.files.push_back(
+        {std::string(kProjectFiles[1]), draft::ontology_file(outline, project, free_domain(context, options.from))});
   project.files.push_back({std::string(kProjectFiles[2]), draft::agent_file(project, options.from)});
   return project;
 }
@@ -201,7 +218,9 @@ void add_project_drafting(session::Registry& registry) {
     const auto run = [starts](Context& context, const std::vector<Value>& arguments, const sql::Expr&) {
       const auto schema = [&](std::size_t at) {
         if (at == arguments.size()) return Name();
-        return Name{session::qualify(context.caller().current, Kind::Schema, sql::parse_name({"schema", to_text(arguments[at])})).parts};
+        return Name{session::qualify(context.caller().current, Kind::Schema,
+                                     sql::parse_name({"schema", to_text(arguments[at])}))
+                        .parts};
       };
       const DraftOptions options{schema(0), schema(1)};
       return Value(as_json(starts ? start_project(context, options) : draft_project(context, options)));

@@ -23,7 +23,7 @@ using enum Function::Gives;
 #define SLICE                                                                                                      \
   "time_bucket(INTERVAL ({2}) {3!}, CAST({1} AS TIMESTAMP), TIMESTAMP '1970-01-01' - INTERVAL (3 * CAST('{3!}' = " \
   "'WEEK' AS INT)) DAY)"
-#define WEEKDAY "(strpos('su mo tu we th fr sa', lower(left(trim({2}), 2))) // 3)"
+#define WEEKDAY "(nullif(strpos('su mo tu we th fr sa', lower(left(trim({2}), 2))), 0) // 3)"
 #define MONTHS_LATER                                                                         \
   "{1} + INTERVAL ({2}) MONTH + INTERVAL (CASE WHEN CAST({1} AS DATE) = last_day({1}) THEN " \
   "last_day({1} + INTERVAL ({2}) MONTH) - CAST({1} + INTERVAL ({2}) MONTH AS DATE) ELSE 0 END) DAY"

@@ -15,6 +15,9 @@ std::string argument(char letter, const sql::Function& function) {
   const std::map<std::string_view, std::string> arguments = {
       {"asiInN", "i"}, {"E", "e"}, {"b", "b"}, {"tT", "t"}, {"dM", "m"}, {"D", "d"},       {"H", "h"},
       {"vV", "v"},     {"Y", "y"}, {"*", "*"}, {"C1", "1"}, {"0", "0"},  {"UKW", "'week'"}};
+  if (letter == 'i' && function.names == "NTILE") return "2";
+  if (letter == 'v' && (function.names.starts_with("OBJECT") || function.names.starts_with("GET_")))
+    return "{'Friday': v}";
   if (letter == 'F' && function.names == "ROUND") return "'HALF_TO_EVEN'";
   if (letter == 'F') return function.names.starts_with("REGEXP") ? "'i'" : function.allows("#}") ? "'9'" : "'MM'";
   if (letter == 't' && (function.allows("string_agg") || function.allows("array_to_string"))) return "','";
@@ -40,7 +43,7 @@ TEST(FunctionTable, EveryFormRunsAndHasItsType) {
     CREATE TABLE several AS SELECT * FROM one UNION ALL
       SELECT 1, 2.5, TRUE, 'Né b', '2024-03-31 23:59:59.25'::TIMESTAMP, '2023-01-01'::DATE, '10:30'::TIME,
         [2, 'a']::VARIANT, X'00ff' UNION ALL
-      SELECT 3, -0.25, FALSE, '', '1969-12-28 00:10'::TIMESTAMP, '2024-02-29'::DATE, '00:00'::TIME, []::VARIANT, X'41')");
+      SELECT 3, -0.25, FALSE, 'Friday', '1969-12-28 00:10'::TIMESTAMP, '2024-02-29'::DATE, '00:00'::TIME, []::VARIANT, X'41')");
   for (const sql::Function& function : sql::all_functions()) {
     if (function.names == "/" || function.names.starts_with("GROUPING")) continue;
     const std::string select = "SELECT " + call_of(function) + " AS x FROM one";

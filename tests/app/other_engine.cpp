@@ -141,6 +141,7 @@ void compare(session::Context& context, session::Bound bound) {
     EXPECT_EQ(comparable(there, ordered), comparable(here, ordered))
         << (!here ? here.error().message() : "") << (!there ? there.error().message() : "");
   } else if (bound.query->items.size() < 2 || bound.query->distinct) {
+    fmt::println("Refused: {}", there.error().message());
     EXPECT_TRUE(is_documented(there.error())) << there.error().message();
   } else {
     // One refusal must not hide the other values.
@@ -182,9 +183,11 @@ ResultSet run_on_other_engine(const sql::Query& query, const std::string& time_z
 }
 
 void expect_same_on_other_engine(TestHome& test, const std::string& script) {
-  // These give constants, or another value each time.
+  // These act as they are bound, or give another value each time.
   const auto is_called = [&](const char* name) { return upper(script).contains(name); };
-  if (!has_other_engine() || std::ranges::any_of(std::array{"SYSTEM$", "RANDOM(", "UUID_STRING("}, is_called)) return;
+  if (!has_other_engine() ||
+      std::ranges::any_of(std::array{"SYSTEM$", "SNOWFLAKE.", "RANDOM(", "UUID_STRING("}, is_called))
+    return;
   SCOPED_TRACE(kEngine + ": " + script);
   const Source source("<sql>", script);
   std::optional<session::Context> context;
@@ -193,6 +196,7 @@ void expect_same_on_other_engine(TestHome& test, const std::string& script) {
     bound = context.emplace(test.home.services(), test.caller(), session::Context::Mode::Read)
                 .bind(sql::parse_query(source));
     bound.query = Inliner(*context)(bound.query);
+    sql::render(*bound.query, sql::Dialect::DuckDb);  // which finds the formats that no engine takes
     return ResultSet{};
   });
   if (is_query) compare(context.value(), std::move(bound));

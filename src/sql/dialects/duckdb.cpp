@@ -96,6 +96,10 @@ class DuckDbWriter : public EngineWriter {
   std::string type_name(Type type) const override { return duckdb_type(type); }
   std::string failure(const std::string& message) const override { return "error(" + message + ")"; }
 
+  std::string factor(std::int64_t power) const override {
+    return wide_ ? fmt::format("CAST({} AS DECIMAL(38,0))", power) : std::to_string(power);
+  }
+
   void literal(const Expr& expr) override {
     put(std::visit(Overloaded{
                        [](double real) { return "CAST(" + standard_string(to_text(real)) + " AS DOUBLE)"; },

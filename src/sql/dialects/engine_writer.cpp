@@ -1,7 +1,5 @@
 #include "sql/dialects/engine_writer.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -132,7 +130,7 @@ void EngineWriter::mark(std::string_view mark, const Expr& expr) {
     case 'T': return put(type_name(expr.type));
     case 'C': return put(expr.or_null ? "TRY_CAST" : "CAST");
     case 'X': return fill(expr.or_null ? "NULL" : unread(), expr);
-    case 'S': return put(whole_factor(expr) > 1 ? fmt::format(" * {}", whole_factor(expr)) : "");
+    case 'S': return put(whole_factor(expr) > 1 ? " * " + factor(whole_factor(expr)) : "");
     case 'D': return put(expr.distinct ? "DISTINCT " : "");
     case 'I': return put(expr.ignore_nulls ? " IGNORE NULLS" : "");
     case 'K': return operand(expr.within_group[0].expr);

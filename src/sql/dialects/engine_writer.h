@@ -25,6 +25,9 @@ class EngineWriter : public Writer {
   // A template that fails with the message of a text expression.
   virtual std::string failure(const std::string& message) const = 0;
 
+  // The literal that {S} multiplies by.
+  virtual std::string factor(std::int64_t power) const { return std::to_string(power); }
+
   void identifier(std::string_view name) override;
   void order_key(const OrderKey& key) override;
   void values(const Query& query) override;

@@ -128,7 +128,10 @@ std::string date_format(const Expr& format, DateUse use) {
   return result;
 }
 
-ExprPtr printed_date(const Expr& call) {
+ExprPtr printed_date(Expr call) {
+  if (call.args[0]->type.kind == Type::Kind::Time) {
+    call.args[0] = seal({.kind = Expr::Kind::Cast, .args = {call.args[0]}}, {Type::Kind::Timestamp});
+  }
   std::vector<ExprPtr> parts = {defined("IFF($1 IS NULL, NULL, '')", call)};
   for (const auto& [element, text] : pieces_of(*call.args[1], &Element::definition)) {
     parts.push_back(element != nullptr ? defined(element->definition, call) : typed_literal(text));

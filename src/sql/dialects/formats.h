@@ -11,7 +11,7 @@ enum class DateUse { Print, Read, ReadWallClock };
 // For DuckDB: a format of strftime, or of strptime. One for a wall clock has no offset from UTC.
 std::string date_format(const Expr& format, DateUse use);
 // TO_CHAR(date, format) as simpler functions, for the engines whose own formats are more lenient or follow a locale.
-ExprPtr printed_date(const Expr& call);
+ExprPtr printed_date(Expr call);
 // The same for TO_DATE(text, format) and its kin.
 ExprPtr read_date(const Expr& call);
 // A definition that prints $1.

@@ -21,6 +21,12 @@ void add_group_keys(const ExprPtr& key, std::vector<ExprPtr>& keys) {
   for (const ExprPtr& part : key->args) add_group_keys(part, keys);
 }
 
+std::vector<ExprPtr> group_keys(const Query& select) {
+  std::vector<ExprPtr> keys;
+  for (const ExprPtr& key : select.group_by) add_group_keys(key, keys);
+  return keys;
+}
+
 // Moves parts of a SELECT's expressions into a query below it.
 class Stage {
  public:
@@ -126,19 +132,24 @@ void add_asof_keys(const ExprPtr& test, const TableRef& join, std::vector<ExprPt
 
 }  // namespace
 
+std::optional<Query> grouped_by_columns(const Query& select) {
+  const std::vector<ExprPtr> keys = group_keys(select);
+  const auto is_set = [](const ExprPtr& key) { return is_grouping_set(*key); };
+  const bool has_sets = std::ranges::any_of(select.group_by, is_set);
+  const auto is_refused = [&](const ExprPtr& key) {
+    return has_sets ? key->kind != Kind::Column || key->bound.stored
+                    : contains(*key, [](const Expr& part) { return part.query != nullptr; });
+  };
+  if (std::ranges::none_of(keys, is_refused)) return std::nullopt;
+  Query above = select;
+  Stage rows({.from = select.from, .where = std::exchange(above.where, {})}, keys, false);
+  return std::move(rows).under(std::move(above));
+}
+
 std::optional<Query> staged(const Query& select) {
   if (select.distinct && !select.order_by.empty()) return sorted_after_distinct(select);
-  std::vector<ExprPtr> keys;
-  for (const ExprPtr& key : select.group_by) add_group_keys(key, keys);
-
-  const auto is_set = [](const ExprPtr& key) { return is_grouping_set(*key); };
-  const auto is_computed = [](const ExprPtr& key) { return key->kind != Kind::Column || key->bound.stored; };
-  if (std::ranges::any_of(select.group_by, is_set) && std::ranges::any_of(keys, is_computed)) {
-    Query above = select;
-    Stage rows({.from = select.from, .where = std::exchange(above.where, {})}, keys, false);
-    return std::move(rows).under(std::move(above));
-  }
-
+  if (std::optional<Query> grouped = grouped_by_columns(select)) return grouped;
+  const std::vector<ExprPtr> keys = group_keys(select);
   Stage totals({.from = select.from, .where = select.where, .group_by = select.group_by, .having = select.having}, keys,
                true);
   const auto needs_stage = [&](const auto& item) {

@@ -6,8 +6,10 @@
 
 namespace glossa::sql {
 
-// A SELECT without QUALIFY, which sorts nothing that is DISTINCT, groups by no set of expressions, and computes no text
-// or variant from an aggregate; or one step towards it. Nothing if `select` is such already.
+// A SELECT that groups by no subquery, and whose grouping sets hold only columns. Nothing if `select` is such already.
+std::optional<Query> grouped_by_columns(const Query& select);
+// One step towards a SELECT that also has no QUALIFY, sorts nothing that is DISTINCT, and computes no text or variant
+// from an aggregate. Nothing if it is there.
 std::optional<Query> staged(const Query& select);
 // A set operation in which each NULL has its column's type; with `all`, each value is cast to that.
 Query with_typed_operands(Query operation, bool all);

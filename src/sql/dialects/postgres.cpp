@@ -6,7 +6,7 @@
 #include <array>
 
 #include "sql/binder/typing.h"
-#include "sql/dialects/remote_writer.h"
+#include "sql/dialects/standard_writer.h"
 
 namespace glossa::sql {
 namespace {
@@ -23,6 +23,13 @@ using enum Type::Kind;
 #define GATHERED(value) "coalesce(to_jsonb(array_agg({D}" value "{O}) FILTER (WHERE {1} IS NOT NULL){A}), '[]')"
 #define MINIFIED "regexp_replace(CAST({1} AS TEXT), E'(\"(?:[^\"\\\\\\\\]|\\\\\\\\.)*\")| ', E'\\\\1', 'g')"
 #define ELEMENTS(n) "jsonb_array_elements({" #n "}) WITH ORDINALITY AS e (v, i)"
+#define ELEMENTS_THAT(clauses) \
+  "CASE WHEN {1} IS NOT NULL THEN to_jsonb(ARRAY(SELECT v FROM " ELEMENTS(1) " " clauses ")) END"
+// An index, which counts from the end if it is negative.
+#define PLACE(n) "{" #n "} + CASE WHEN {" #n "} < 0 THEN jsonb_array_length({1}) ELSE 0 END"
+#define MEMBERS_THAT(test)                                                                                           \
+  "CASE WHEN {1} IS NOT NULL THEN (SELECT coalesce(jsonb_object_agg(k, v), '{{}') FROM jsonb_each({1}) AS e (k, v) " \
+  "WHERE " test ") END"
 #define OBJECT_OF_PAIRS \
   "SELECT coalesce(jsonb_object_agg(k, v), '{{}') FROM (VALUES {P}) AS e (k, v) WHERE k IS NOT NULL"
 #define TOKENS                                                                                                      \
@@ -128,7 +135,17 @@ constexpr auto kPostgresFunctions = std::to_array<Translation>({
     {"OBJECT_KEYS",
      "CASE WHEN {1} IS NOT NULL THEN to_jsonb(ARRAY(SELECT k FROM jsonb_object_keys({1}) AS e (k) ORDER BY k" UNICODE
      ")) END"},
-    {"OBJECT_DELETE", "{* - }"},
+    {"OBJECT_DELETE", MEMBERS_THAT("k NOT IN ({2*})")},
+    {"OBJECT_PICK", MEMBERS_THAT("k IN ({2*})")},
+    {"ARRAY_CONSTRUCT_COMPACT", "to_jsonb(array_remove(CAST(ARRAY[{*}] AS JSONB[]), NULL))"},
+    {"ARRAY_COMPACT", ELEMENTS_THAT("WHERE v <> 'null' ORDER BY i")},
+    {"ARRAY_REMOVE", ELEMENTS_THAT("WHERE v IS DISTINCT FROM {2} ORDER BY i")},
+    {"ARRAY_DISTINCT", ELEMENTS_THAT("GROUP BY v ORDER BY min(i)")},
+    {"ARRAYS_OVERLAP", "CASE WHEN {* IS NOT NULL AND } IS NOT NULL THEN EXISTS (SELECT FROM " ELEMENTS(
+                           1) " WHERE v <> 'null' AND v IN "
+                              "(SELECT jsonb_array_elements({2}))) END"},
+    {"ARRAY_SLICE", "CASE WHEN {2} + {3} IS NOT NULL THEN " ELEMENTS_THAT(
+                        "WHERE i > " PLACE(2) " AND i <= " PLACE(3) " ORDER BY i") " END"},
     {"ARRAY_CONSTRUCT", "jsonb_build_array({*})"},
     {"ARRAY_SIZE", "CASE WHEN jsonb_typeof({1}) = 'array' THEN jsonb_array_length({1}) END"},
     {"ARRAY_POSITION", "SELECT min(i) - 1 FROM " ELEMENTS(2) " WHERE v = {1}"},

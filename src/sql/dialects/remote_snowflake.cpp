@@ -5,6 +5,7 @@
 #include <array>
 
 #include "sql/binder/typing.h"
+#include "sql/dialects/lowering.h"
 #include "sql/dialects/remote_writer.h"
 
 namespace glossa::sql {
@@ -27,6 +28,7 @@ constexpr auto kSnowflakeFunctions = std::to_array<Translation>({
     {"WEEK", "WEEKISO({1})"},
     {"YEAROFWEEK", "YEAROFWEEKISO({1})"},
     {"DAYOFWEEK", "=DAYOFWEEKISO($1) % 7"},
+    {"DATE_TRUNC", "DATE_TRUNC({*})", "UH"},
     {"DATE_TRUNC", "=DATEADD(day, 1 - DAYOFWEEKISO($2), DATE_TRUNC(day, $2))", "WEEK"},
     {"TRUNC", "=DATE_TRUNC($U, $1)", "DK MU"},
     {"DATEDIFF", "=DATEDIFF(day, DATE_TRUNC(week, $2), DATE_TRUNC(week, $3)) / 7", "WEEK"},
@@ -80,17 +82,26 @@ class RemoteSnowflakeWriter : public RemoteWriter {
     put(", '')");
   }
 
-  // What gives a float computes in floats.
+  void query(const Query& query) override {
+    const std::optional<Query> grouped = grouped_by_columns(query);
+    Writer::query(grouped ? *grouped : query);
+  }
+
+  // An aggregate that gives a float computes in floats.
   void other_call(const Expr& call) override {
-    const auto widened = [&](const ExprPtr& arg) {
-      const bool narrow = call.type == kFloat && arg->type.is_number() && arg->type != kFloat;
-      return narrow && (arg->kind != Expr::Kind::Literal || call.args.size() == 1) ? typed_cast(arg, kFloat) : arg;
+    const bool gives_float = call.type == kFloat;
+    const auto widen = [&](ExprPtr& value) {
+      if (gives_float && value->type.is_number() && value->type != kFloat) value = typed_cast(value, kFloat);
     };
-    const bool keyed = call.bound.function->allows("{K}");
     Expr plain = call;
-    for (ExprPtr& arg : plain.args) arg = keyed ? arg : widened(arg);
-    for (OrderKey& key : plain.within_group) key.expr = widened(key.expr);
-    fill(call.function + "({D}{*})" + (call.within_group.empty() ? "" : " WITHIN GROUP ({O})") + "{I}{A}", plain);
+    if (call.bound.function->allows("{K}")) {
+      widen(plain.within_group[0].expr);
+    } else if (call.window || is_aggregate(call)) {
+      std::ranges::for_each(plain.args, widen);
+    }
+    const std::string text =
+        call.function + "({D}{*})" + (call.within_group.empty() ? "" : " WITHIN GROUP ({O})") + "{I}{A}";
+    fill(gives_float ? "CAST(" + text + " AS FLOAT)" : text, plain);
   }
 
   // Snowflake's TRY_CAST takes only text.

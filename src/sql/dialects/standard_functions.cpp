@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "sql/dialects/remote_writer.h"
+#include "sql/dialects/standard_writer.h"
 
 namespace glossa::sql {
 namespace {

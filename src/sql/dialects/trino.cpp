@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "sql/dialects/remote_writer.h"
+#include "sql/dialects/standard_writer.h"
 
 namespace glossa::sql {
 namespace {
@@ -32,6 +32,9 @@ using enum Type::Kind;
 // A zoned timestamp keeps its own zone, and functions read it in that.
 #define IN_SESSION_ZONE(moment) "at_timezone(" moment ", current_timezone())"
 #define ELEMENTS(n) "CAST({" #n "} AS ARRAY(JSON))"
+#define NOT_NULL_ELEMENTS(n) "filter(" ELEMENTS(n) ", e -> e <> JSON 'null')"
+// An index into x, which counts from the end if it is negative.
+#define PLACE(n) "greatest({" #n "} + IF({" #n "} < 0, cardinality(x), 0), 0)"
 #define MEMBERS "CAST({1} AS MAP(VARCHAR, JSON))"
 #define TEXT_OF(v)                                                                                                \
   "CASE WHEN substr(json_format(" v "), 1, 1) IN ('[', '{{') THEN json_format(" v ") ELSE json_extract_scalar(" v \
@@ -144,6 +147,14 @@ constexpr auto kTrinoFunctions = std::to_array<Translation>({
     {"OBJECT_CONSTRUCT_KEEP_NULL", OBJECT_OF("")},
     {"OBJECT_KEYS", "CAST(array_sort(map_keys(" MEMBERS ")) AS JSON)"},
     {"OBJECT_DELETE", "CAST(map_filter(" MEMBERS ", (k, v) -> k NOT IN ({2*})) AS JSON)"},
+    {"OBJECT_PICK", "CAST(map_filter(" MEMBERS ", (k, v) -> k IN ({2*})) AS JSON)"},
+    {"ARRAY_CONSTRUCT_COMPACT", "CAST(" KNOWN("ARRAY[{*}]") " AS JSON)"},
+    {"ARRAY_COMPACT", "CAST(" NOT_NULL_ELEMENTS(1) " AS JSON)"},
+    {"ARRAY_REMOVE", "CAST(filter(" ELEMENTS(1) ", e -> e IS DISTINCT FROM {2}) AS JSON)"},
+    {"ARRAY_DISTINCT", "CAST(array_distinct(" ELEMENTS(1) ") AS JSON)"},
+    {"ARRAYS_OVERLAP", "arrays_overlap(" NOT_NULL_ELEMENTS(1) ", " NOT_NULL_ELEMENTS(2) ")"},
+    {"ARRAY_SLICE",
+     "CAST(" WITH_X(ELEMENTS(1), "slice(x, " PLACE(2) " + 1, greatest(" PLACE(3) " - " PLACE(2) ", 0))") " AS JSON)"},
     {"ARRAY_CONSTRUCT", "CAST(ARRAY[{*}] AS JSON)"},
     {"ARRAY_SIZE", "cardinality(TRY_" ELEMENTS(1) ")"},
     {"ARRAY_POSITION", "nullif(array_position(" ELEMENTS(2) ", {1}), 0) - 1"},
@@ -236,6 +247,10 @@ class TrinoWriter : public StandardWriter {
   std::string replacement_of(char c, bool group) const override {
     if (group) return {'$', c};
     return std::string_view("\\$0123456789").contains(c) ? std::string{'\\', c} : std::string{c};
+  }
+
+  void call(const Expr& expr) override {
+    expr.function == "/" && cannot_be_zero(*expr.args[1]) ? enclosed("{1=} / {2=}", expr) : StandardWriter::call(expr);
   }
 
   void limit(const Query& query) override {
