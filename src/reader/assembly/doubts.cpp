@@ -126,7 +126,7 @@ bool counts_an_amount(const Sketch& sketch, int at) {
   // "Rides" are no ride types.
   if (item.is("Dim"))
     return figure != nullptr && item.shortened && item.plural && !English::get().listed("classifier", word.stem) &&
-           sketch.profile.named(item.member, "kind");
+           (sketch.profile.named(item.member, "kind") || English::get().can_be(word.text, "Unit"));
   const bool money = (item.is("Entity") && English::get().listed("money", word.stem)) || word.text.ends_with("ings");
   const bool own_noun =
       item.is("Entity") && sketch.profile.tables[item.table].nouns.contains(word.stem) && !word.reworded;
@@ -201,10 +201,30 @@ bool is_odd_figure(const Sketch& sketch, int at) {
   if (item.is("Cond") && item.condition.kind == Condition::Kind::OneOf && sketch.item(at - 1).is("Share") && at > 2 &&
       sketch.word(at).past && English::get().listed("origin", sketch.word(at).stem))
     return true;
+  // "Agents with a score above 4" are those whose average is.
+  const auto is_tested = [&](const Grouping& each) {
+    return each.at == at - 1 && each.subject && each.group.member != kNone &&
+           !sketch.profile.identifies(each.group.member);
+  };
+  if (item.is("Cond") && item.condition.kind == Condition::Kind::Compare && item.after({"with", "have"}) &&
+      !item.after({"link"}) && !sketch.figures.empty() && sketch.profile.named(item.condition.member, "mean") &&
+      std::ranges::any_of(sketch.groups, is_tested))
+    return true;
+  // "Started minus cancelled" subtracts.
+  if (item.is("Not") && sketch.item(at - 1).verb && next.is("Cond") &&
+      English::get().can_be(sketch.word(at).text, "Operator"))
+    return true;
   // In "excluding Kim's gold accounts" the exclusion goes on.
   if (item.is("Cond") && item.condition.negated && sketch.item(at - 1).is("Not") && next.is("Cond") && next.adjoins() &&
       !next.links.empty() && !next.condition.negated)
     return true;
+  // An amount is no share of a number.
+  if (figure != nullptr && figure->measure.kind == Measure::Kind::Ratio && sketch.has({"Share"})) {
+    const auto is_count = [&](const Measure& each) { return sketch.profile.counted_by(each) != kNone; };
+    const Measure& part = figure->measure.operands[0];
+    if (part.member != kNone && sketch.profile.members[part.member].money && is_count(figure->measure.operands[1]))
+      return true;
+  }
   // "Faults fixed" is no time to fix.
   if (figure != nullptr && item.is("Measure") && item.verb && sketch.item(at - 1).is_things() && item.links.empty() &&
       !semantic::is_additive(sketch.profile.view, item.measure) &&
@@ -280,6 +300,30 @@ bool passes_over_a_date(const Sketch& sketch, const Figure& figure) {
   });
 }
 
+// A status tells how things stand now, not in March, and a snapshot how they stood on its own days.
+bool mistakes_the_moment(const Sketch& sketch) {
+  const auto is_day = [](const semantic::Period& each) {
+    return each.first && each.first == each.last && each.last->plus(1, Grain::Day).parts().day != 1;
+  };
+  const auto compares_days = [&](const Grouping& each) { return std::ranges::any_of(each.group.periods, is_day); };
+  const auto arises = [&](const Item& item) {
+    return item.is("Verb") && English::get().listed("arising", sketch.context.tokens[item.begin].stem) && item.verb &&
+           sketch.figure_at(int(&item - sketch.items.data()) - 1) != nullptr;
+  };
+  if (is_snapshot(sketch))
+    return std::ranges::any_of(sketch.groups, compares_days) || std::ranges::any_of(sketch.items, arises);
+  const auto is_state = [&](const Item& item) {
+    return item.is("Cond") && English::get().listed("state", sketch.context.tokens[item.begin].stem);
+  };
+  const auto starts = [&](const Figure& figure) {
+    const Measure& leaf = *semantic::leaves(figure.measure)[0];
+    return std::ranges::any_of(leaf.dates,
+                               [&](const auto& each) { return sketch.profile.named(each.second, "outset"); });
+  };
+  return std::ranges::any_of(sketch.items, is_state) && !sketch.has({"Verb", "DateField"}) &&
+         std::ranges::any_of(sketch.figures, starts);
+}
+
 // In "no meter readings" the second word belongs with the third.
 bool parts_a_phrase(const Sketch& sketch) {
   return std::ranges::any_of(sketch.clauses, [&](const Clause& outer) {
@@ -308,7 +352,7 @@ void doubt_the_unlikely(Sketch& sketch) {
   if (contradicts_itself(sketch)) refuse("I can't tell how far the negation reaches.");
   const bool sorts_one = sketch.groups.empty() && sketch.has({"Sort", "Direction", "Ranked"});
   if (sorts_one) refuse("That gives one row, so I can't tell what to sort. Say what to list.");
-  sketch.doubtful = sketch.doubtful || drops_each(sketch) || parts_a_phrase(sketch);
+  sketch.doubtful = sketch.doubtful || drops_each(sketch) || parts_a_phrase(sketch) || mistakes_the_moment(sketch);
   for (int at = 0; at < sketch.size(); ++at) {
     for (const auto test :
          {is_unlikely, has_wrong_owner, counts_an_amount, is_odd_figure, is_odd_condition, slights_a_noun})

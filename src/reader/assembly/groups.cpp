@@ -132,6 +132,8 @@ Role role_of(Sketch& sketch, int from, int at) {
   if (item.is("Dim") && names_a_value(sketch, item) && !(vacant && precedes_figures(sketch, at))) return Role::Idle;
   if (vacant && (opens_question(sketch, from, at) || (things && sketch.item(at + 1).is("Rank")))) return Role::Subject;
   if (things || item.is("Grain")) return Role::None;
+  // "In their home city" compares, and asks for no column.
+  if (start.after({"their"}) && start.after({"place", "source"}) && !start.after({"link"})) return Role::None;
   if (start.after({"link", "their", "with", "show", "list", "which"}) || (start.after({"stop"}) && !vacant) ||
       sketch.item(from - 1).is("Sort"))
     return Role::Column;

@@ -193,7 +193,46 @@ void keep_periods_apart(const Sketch& sketch) {
   }
 }
 
+// Each "how many" with a verb of its own has a figure of its own, and so has each side of "versus".
+void answer_each_part(const Sketch& sketch) {
+  const bool one = sketch.figures.size() == 1 && sketch.figures[0].measure.operands.empty();
+  for (int at = 1; at < sketch.size() && sketch.previous == nullptr; ++at) {
+    const Item& item = sketch.items[at];
+    const Item& next = sketch.item(at + 1);
+    const auto asks = [](const Item& each) { return each.is("HowMany"); };
+    if (item.is("HowMany") && item.after({"link"}) &&
+        std::any_of(sketch.items.begin(), sketch.items.begin() + at, asks) && next.after({"verb", "done", "have"}) &&
+        (one || next.after({"a"})))
+      refuse("Ask for one count at a time, or name what each one counts.");
+    const bool figure = sketch.figure_at(at) != nullptr;
+    if (one && figure && item.after({"versus"}) && sketch.groups.size() < 2 && !sketch.has({"Cond", "Period"}))
+      sketch.stray(at - 1);
+    // "Revenue last year and orders this year".
+    const bool bare =
+        item.links == std::vector<std::string_view>{"link"} && sketch.context.tokens[item.begin - 1].text == "and";
+    if (bare && item.is_noun() && item.plural && !figure && !item.grouped && sketch.item(at - 1).is("Period") &&
+        next.is("Period"))
+      sketch.stray(at);
+  }
+}
+
+// "How often" counts what happened: not those to whom it did, nor the units that it moved.
+void count_the_times(const Sketch& sketch) {
+  for (const Figure& figure : sketch.figures) {
+    if (sketch.item(figure.from).sense != "times" || !sketch.items[figure.from].is("HowMany")) continue;
+    const Measure& leaf = *semantic::leaves(figure.measure)[0];
+    const TableId counted = sketch.profile.counted_by(leaf);
+    const bool moved = counted == kNone && sketch.item(figure.at).is_any({"Cond", "Entity"});
+    if (moved || (counted != kNone && sketch.profile.tables[counted].lasting)) sketch.stray(figure.from);
+  }
+}
+
 void keep_promises(const Sketch& sketch) {
+  answer_each_part(sketch);
+  count_the_times(sketch);
+  // "Bought together" adds nothing up.
+  if (sketch.totalled && sketch.figures.empty() && sketch.clauses.size() == 1 && sketch.clauses[0].is_existence())
+    refuse("I can't tell what goes together with what.");
   refuse_idle_exclusions(sketch);
   keep_periods_apart(sketch);
   count_what_is_many(sketch);

@@ -200,42 +200,6 @@ void require_related_groups(Sketch& sketch) {
   }
 }
 
-// "Treated for both A and B" asks for rows of each.
-void split_clauses(Sketch& sketch) {
-  for (Item& item : sketch.items) {
-    if (!item.is("Cond") || sketch.context.tokens[item.begin].text != "both" || item.condition.values.size() != 2)
-      continue;
-    const auto clause = std::ranges::find_if(sketch.clauses, [&](Clause& each) {
-      return each.is_existence() && !each.condition.negated &&
-             std::ranges::contains(each.measure().conditions, item.condition);
-    });
-    if (clause == sketch.clauses.end() || sketch.has({"Period"})) continue;
-    Clause second = *clause;
-    std::ranges::find(second.measure().conditions, item.condition)->values = {item.condition.values[1]};
-    std::ranges::find(clause->measure().conditions, item.condition)->values.pop_back();
-    sketch.clauses.push_back(std::move(second));
-    item.sense = "split";
-  }
-}
-
-// Those who "only order online" have no other orders.
-void keep_exclusive(Sketch& sketch) {
-  for (const Clause& clause : std::vector(sketch.clauses)) {
-    int only = 1;
-    while (only < sketch.size() && !sketch.items[only].after({"only"})) ++only;
-    if (only == sketch.size() || clause.at == kNone || !clause.is_existence() || clause.condition.negated ||
-        only > clause.at + 1 || sketch.items[only].after({"link", "stop"}) || sketch.previous != nullptr)
-      continue;
-    Clause other = clause;
-    std::vector<Condition>& tests = other.measure().conditions;
-    if (tests.size() != 1 || sketch.clauses.size() > 1 || sketch.has({"Period"}))
-      refuse("I can't tell what \"only\" rules out.");
-    tests[0].negated = !tests[0].negated;
-    other.condition.negated = true;
-    sketch.clauses.push_back(std::move(other));
-  }
-}
-
 // Whether a table does no more than say which things go together, as authors and their papers do.
 bool only_links(const Profile& profile, TableId table) {
   const auto is_amount = [&](MemberId id) { return profile.members[id].money || profile.members[id].summable; };
@@ -305,8 +269,7 @@ void relate(Sketch& sketch) {
     if (clause.is_existence() && measure.through != kNone) measure.table = std::exchange(measure.through, kNone);
   }
   for (const int at : reached) place_reached_noun(sketch, at);
-  split_clauses(sketch);
-  keep_exclusive(sketch);
+  quantify_clauses(sketch);
   count_through_clause(sketch);
   reach_groups(sketch);
 }

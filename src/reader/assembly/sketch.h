@@ -178,6 +178,9 @@ MemberId usual_date(Sketch& sketch, TableId table, MemberId metric = kNone);
 // The date that the word at `at` speaks of, or kNone: the cancel date for "cancelled".
 MemberId date_cued_by(Sketch& sketch, int at);
 
+// Adds the clauses that "both", "only" and the like call for.
+void quantify_clauses(Sketch& sketch);
+
 // The passes, in order.
 void pair_extremes(Sketch& sketch);
 void compare_rows_with_average(Sketch& sketch);
