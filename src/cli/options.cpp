@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "cli/commands.h"
+#include "cli/interruption.h"
 
 namespace glossa::cli {
 
@@ -66,7 +67,7 @@ std::string Options::home_folder() const {
 }
 
 session::Caller Options::caller() const {
-  session::Caller caller;
+  session::Caller caller{.cancelled = on_interruption()};
   if (!role.empty()) caller.role = caller.ceiling = identifier_from_label(role);
   if (!now.empty()) caller.now = Timestamp::parse(now);
   if (!schema.empty()) {

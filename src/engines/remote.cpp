@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <condition_variable>
 #include <future>
 
@@ -16,6 +17,8 @@ namespace glossa::engines {
 namespace {
 
 constexpr std::size_t kMaxPageBytes = std::size_t{256} << 20;
+
+std::atomic<int> statements_under_way;
 
 std::size_t bytes_in(const Row& row) {
   std::size_t bytes = row.size() * sizeof(Value);
@@ -64,7 +67,13 @@ std::shared_ptr<Remote> RemotePool::open(RemoteServer server) {
 }
 
 Allowance::Allowance(const Settings& settings)
-    : settings_(settings), deadline_(http::after(std::chrono::seconds(settings.seconds))) {}
+    : settings_(settings), deadline_(http::after(std::chrono::seconds(settings.seconds))) {
+  ++statements_under_way;
+}
+
+Allowance::~Allowance() { --statements_under_way; }
+
+bool has_remote_statements() { return statements_under_way > 0; }
 
 void Allowance::check() const {
   if (settings_.cancelled.stop_requested()) throw cancellation();
@@ -164,7 +173,9 @@ http::Response HttpRemote::send(http::Request request, const Allowance& time) co
           .hint(error.message().contains("certificate") ? "name the server's authority in CA_CERTIFICATE" : "");
     }
     if (response.status == 401) {
-      throw remote_failure(server(), "the server refused the login").code(kUnreachable).hint("check the connection's secret");
+      throw remote_failure(server(), "the server refused the login")
+          .code(kUnreachable)
+          .hint("check the connection's secret");
     }
     if (!std::ranges::contains(kBusy, response.status) || pause > kLongestPause) return response;
     time.pause(pause);

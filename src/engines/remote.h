@@ -85,6 +85,9 @@ class Remote {
   RemoteServer server_;
 };
 
+// Whether a remote engine is running a statement for this process. A signal handler may ask.
+bool has_remote_statements();
+
 // A signed-in request for a path of a Snowflake account's REST API, such as /api/v2/cortex/analyst/message. It takes
 // and accepts JSON.
 http::Request snowflake_request(const RemoteServer& server, const std::string& path, const Settings& settings);

@@ -16,6 +16,9 @@ std::shared_ptr<Remote> make_snowflake(RemoteServer server);
 class Allowance {
  public:
   explicit Allowance(const Settings& settings);
+  Allowance(const Allowance&) = delete;
+  Allowance& operator=(const Allowance&) = delete;
+  ~Allowance();
 
   const Settings& settings() const { return settings_; }
   http::Deadline deadline() const { return deadline_; }

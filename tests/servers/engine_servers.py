@@ -61,9 +61,10 @@ class Trino:
         self.login = f"TYPE = PASSWORD USERNAME = 'glossa' PASSWORD = '{environment['GLOSSA_TEST_TRINO_PASSWORD']}'"
         self.workers = [int(pid) for pid in environment["GLOSSA_TEST_TRINO_WORKERS"].split()]
 
-    def sql(self, statement):
+    def sql(self, statement, catalog="memory", schema="default"):
         """The rows of one statement."""
-        options = {"headers": {"X-Trino-User": "test"}, "timeout": 300}
+        headers = {"X-Trino-User": "test", "X-Trino-Catalog": catalog, "X-Trino-Schema": schema}
+        options = {"headers": headers, "timeout": 300}
         page, rows = requests.post(f"{self.uri}/v1/statement", statement.encode(), **options).json(), []
         while "nextUri" in page:
             page = requests.get(page["nextUri"], **options).json()
