@@ -16,9 +16,13 @@ using enum Function::Gives;
 #define MEMBERS "map_entries(CAST({1} AS MAP(VARCHAR, JSON)))"
 #define JSON_PATH(n) "'$' || regexp_replace({" #n "}, '^([^\\[])', '.\\1')"
 #define JSON_NUMBERS "('BIGINT', 'UBIGINT', 'DOUBLE')"
-#define TOKENS                                                                                                       \
-  "list_filter(string_split(translate({1}, {2|' '}, repeat(left({2|' '}, 1), length({2|' '}))), left({2|' '}, 1)), " \
-  "lambda w: w <> '')"
+#define PARTS(text, by)                                                                                               \
+  "CASE WHEN " by " <> '' THEN string_split(" text ", " by ") WHEN " by " = '' AND " text " NOTNULL THEN [" text "] " \
+                                                                                                                 "END"
+#define TOKENS                                                                               \
+  "list_filter(" PARTS("translate({1}, {2|' '}, repeat(left({2|' '}, 1), length({2|' '})))", \
+                       "left({2|' '}, 1)") ", lambda w: w <> '')"
+#define PLACE_IN_ARRAY "list_position(" ELEMENTS(2) ", CASE WHEN json_type({1}) <> 'NULL' THEN {1} END)"
 #define SORTED "list_sort(list_transform(" ELEMENTS(1) ", lambda e: row(TRY_CAST(e AS DOUBLE), e ->> '$', e)))"
 #define SLICE                                                                                                      \
   "time_bucket(INTERVAL ({2}) {3!}, CAST({1} AS TIMESTAMP), TIMESTAMP '1970-01-01' - INTERVAL (3 * CAST('{3!}' = " \
@@ -38,12 +42,14 @@ constexpr auto kFunctions = std::to_array<Function>({
     {"APPROX_COUNT_DISTINCT HLL", "a", Integer, "count(DISTINCT {1}){A}"},
     {"SUM", "n", Total, "sum({D}{1}){A}"},
     {"AVG", "n", Float, "avg({D}{1}){A}"},
-    {"MIN", "V", First, "arg_min({1}, row(TRY_CAST({1} AS DOUBLE), {1} ->> '$')){A}"},
-    {"MAX", "V", First, "arg_max({1}, row(TRY_CAST({1} AS DOUBLE), {1} ->> '$')){A}"},
+    {"MIN", "V", First, "arg_min({1}, row(TRY_CAST({1} ->> '$' AS DOUBLE), {1} ->> '$')){A}"},
+    {"MAX", "V", First, "arg_max({1}, row(TRY_CAST({1} ->> '$' AS DOUBLE), {1} ->> '$')){A}"},
     {"MIN", "a", First, "min({D}{1}){A}"},
     {"MAX", "a", First, "max({D}{1}){A}"},
-    {"MIN_BY", "aV", First, "arg_min_null({1}, row(TRY_CAST({2} AS DOUBLE), {2} ->> '$')) FILTER ({2} NOTNULL){A}"},
-    {"MAX_BY", "aV", First, "arg_max_null({1}, row(TRY_CAST({2} AS DOUBLE), {2} ->> '$')) FILTER ({2} NOTNULL){A}"},
+    {"MIN_BY", "aV", First,
+     "arg_min_null({1}, row(TRY_CAST({2} ->> '$' AS DOUBLE), {2} ->> '$')) FILTER ({2} NOTNULL){A}"},
+    {"MAX_BY", "aV", First,
+     "arg_max_null({1}, row(TRY_CAST({2} ->> '$' AS DOUBLE), {2} ->> '$')) FILTER ({2} NOTNULL){A}"},
     {"MIN_BY", "aa", First, "arg_min_null({1}, {2}){A}"},
     {"MAX_BY", "aa", First, "arg_max_null({1}, {2}){A}"},
     {"ANY_VALUE", "a", First, "any_value({D}{1}){A}"},
@@ -199,7 +205,7 @@ constexpr auto kFunctions = std::to_array<Function>({
     {"ENDSWITH", "tt", Boolean, "ends_with({*})"},
     {"LIKE", "tt", Boolean, "{1} LIKE {2}"},
     {"ILIKE", "tt", Boolean, "{1} ILIKE {2}"},
-    {"SPLIT", "tt", Array, "to_json(CASE WHEN {2} = '' THEN [{1}] WHEN {2} <> '' THEN string_split({*}) END)"},
+    {"SPLIT", "tt", Array, "to_json(" PARTS("{1}", "{2}") ")"},
     {"SPLIT_PART", "tti", Text,
      "CASE WHEN {* IS NULL OR } IS NULL THEN NULL WHEN {2} <> '' THEN split_part({1}, {2}, {3} + CAST({3} = 0 AS INT)) "
      "WHEN abs({3}) <= 1 THEN {1} ELSE '' END"},
@@ -350,8 +356,8 @@ constexpr auto kFunctions = std::to_array<Function>({
     {"ARRAY_CONSTRUCT_COMPACT", "(v)", Array, "to_json(list_filter([{*}], lambda e: e IS NOT NULL))"},
     {"ARRAY_GENERATE_RANGE", "ii?i", Array, "to_json(range({1}, {2}, {3|1}))"},
     {"ARRAY_SIZE", "v", Integer, "CASE WHEN json_type({1}) = 'ARRAY' THEN CAST(json_array_length({1}) AS BIGINT) END"},
-    {"ARRAY_CONTAINS", "vv", Boolean, "list_contains(" ELEMENTS(2) ", {1})"},
-    {"ARRAY_POSITION", "vv", Integer, "list_position(" ELEMENTS(2) ", {1}) - 1"},
+    {"ARRAY_CONTAINS", "vv", Boolean, "CASE WHEN {* NOTNULL AND } NOTNULL THEN " PLACE_IN_ARRAY " NOTNULL END"},
+    {"ARRAY_POSITION", "vv", Integer, PLACE_IN_ARRAY " - 1"},
     {"ARRAYS_OVERLAP", "vv", Boolean, "list_has_any(" ELEMENTS(1) ", " ELEMENTS(2) ")"},
     {"ARRAY_APPEND", "vv", Array, "to_json(" ELEMENTS(1) " || [{2}])"},
     {"ARRAY_PREPEND", "vv", Array, "to_json([{2}] || " ELEMENTS(1) ")"},
@@ -407,7 +413,7 @@ std::span<const TableFunction> table_functions() {
         {"VALUE", kVariant},
         {"THIS", kVariant}}},
       {{"SPLIT_TO_TABLE", "tt", Text,
-        "SELECT NULL, generate_subscripts(parts, 1), unnest(parts) FROM (SELECT string_split({1}, {2}) AS parts)"},
+        "SELECT NULL, generate_subscripts(parts, 1), unnest(parts) FROM (SELECT " PARTS("{1}", "{2}") " AS parts)"},
        {"STRING", "DELIMITER"},
        {{"SEQ", kInteger}, {"INDEX", kInteger}, {"VALUE", kText}}},
       {{"GENERATOR", "i", Integer, "FROM range({1})"}, {"ROWCOUNT"}, {{"SEQ", kInteger}}},

@@ -48,6 +48,7 @@ struct Function {
   //   {1} an argument   {2|x} x if it is left out   {*} all   {2*} from the second on   {* || } all, joined so
   //   {P} all, as rows of two   {T} the result's type   {2/} a divisor   {1!} a date unit, bare
   //   {R} ` * -1` if the key of WITHIN GROUP descends   {{ a brace
+  //   {1w} {1h} {1z} the date and time, the time and the offset that a text spells
   //   {S} the factor, as ` * 100`, that makes exact arguments whole, so that their quotient is rounded only once
   //   {2%} a date format to print   {2^} one to read   {2@} argument 1 and that, without the offset from UTC
   //   {2#} argument 1 in that number format

@@ -214,6 +214,10 @@ Error unknown_function(const Expr& call) {
 ExprPtr typed_call(Expr call) {
   if (call.function == "DATE_PART") return date_part(call);
   if (call.function == "DECODE") return decode(call);
+  // So that whatever has no type is NULL.
+  if (call.function == "ZEROIFNULL" && call.args.size() == 1 && call.args[0]->type == Type{}) {
+    return typed_call("COALESCE", {call.args[0], typed_literal(std::int64_t{0})}, call.span);
+  }
   const auto forms = find_function(call.function);
   if (forms.empty()) throw unknown_function(call);
   const std::vector<ExprPtr> written = call.args;

@@ -33,15 +33,12 @@ struct Conversion {
 // DuckDB alone would take 1_000 and 0x10.
 constexpr std::string_view kFromDigits =
     "coalesce(TRY_CAST(CASE WHEN NOT regexp_matches({1}, '[_xXbB]') THEN {1} END AS {T}), {X})";
-// A year has four digits, a wall clock ignores an offset, and a long number counts from 1970 in units that its length
-// tells.
+// A long number counts from 1970 in units that its length tells.
 constexpr std::string_view kFromCalendar =
-    "coalesce(CAST(CASE WHEN length({1}) BETWEEN 9 AND 19 AND regexp_full_match({1}, '\\d+') THEN "
+    "coalesce(CAST(coalesce(TRY_CAST({1w} AS TIMESTAMP), CASE WHEN regexp_full_match({1}, '\\d{{9,19}') THEN "
     "make_timestamp(CAST(CAST({1} AS HUGEINT) * 1000000 // "
     "CASE WHEN length({1}) < 12 THEN 1 WHEN length({1}) < 15 THEN 1000 WHEN length({1}) < 18 THEN 1000000 "
-    "ELSE 1000000000 END AS BIGINT)) WHEN regexp_matches({1}, '\\d\\d\\d\\d') THEN "
-    "coalesce(TRY_CAST(regexp_replace({1}, '(:[\\d.]+) ?[+-][\\d:]+$', '\\1') AS TIMESTAMP), "
-    "try_strptime({1}, ['%m/%d/%Y', '%d-%b-%Y', '%m/%d/%Y %H:%M:%S'])) END AS {T}), {X})";
+    "ELSE 1000000000 END AS BIGINT)) END) AS {T}), {X})";
 constexpr std::string_view kFromEpoch = "make_timestamp(CAST(CAST({1} AS DECIMAL(38,6)) * 1000000 AS BIGINT))";
 
 constexpr auto kConversions = std::to_array<Conversion>({
@@ -62,9 +59,8 @@ constexpr auto kConversions = std::to_array<Conversion>({
      "coalesce(TRY_CAST(CASE lower({1}) WHEN 'on' THEN 't' WHEN 'off' THEN 'f' ELSE {1} END AS {T}), {X})"},
     {Kind::Text, Kind::Date, kFromCalendar},
     {Kind::Text, Kind::Timestamp, kFromCalendar},
-    {Kind::Text, Kind::TimestampTz,
-     "coalesce(TRY_CAST(regexp_replace(regexp_replace({1}, ' ([+-][\\d:]+)$', '\\1'), '^([^:]*:\\d\\d)([+Z-])', "
-     "'\\1:00\\2') AS {T}), {X})"},
+    {Kind::Text, Kind::TimestampTz, "coalesce(TRY_CAST(TRY_CAST({1w} AS TIMESTAMP) || {1z} AS {T}), {X})"},
+    {Kind::Text, Kind::Time, "coalesce(TRY_CAST({1h} AS {T}), {X})"},
     {Kind::Integer, Kind::Timestamp, kFromEpoch},
     {Kind::Decimal, Kind::Timestamp, kFromEpoch},
     {Kind::Float, Kind::Timestamp, kFromEpoch},
@@ -135,7 +131,7 @@ class DuckDbWriter : public EngineWriter {
   // A variant that holds a number sorts as one.
   void order_key(const OrderKey& key) override {
     if (key.expr->type.kind != Kind::Variant) return EngineWriter::order_key(key);
-    fill("CASE WHEN {1} NOTNULL THEN row(TRY_CAST({1} AS DOUBLE), {1} ->> '$') END", {.args = {key.expr}});
+    fill("CASE WHEN {1} NOTNULL THEN row(TRY_CAST({1} ->> '$' AS DOUBLE), {1} ->> '$') END", {.args = {key.expr}});
     direction(key);
   }
 

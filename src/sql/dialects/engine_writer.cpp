@@ -153,6 +153,7 @@ void EngineWriter::argument(std::size_t position, std::string_view how, const Ex
     case '*': return expressions(std::span(expr.args).subspan(position));
     case '!': return put(std::get<std::string>(arg->value));
     case '#': return expression(*defined(number_format(*arg), expr));
+    case 'w': case 'h': case 'z': return operand(in_iso_spelling(how[0], arg));
     case '&': return put(arg && std::get<std::string>(arg->value).contains('e') ? "1" : "0");
     case '/': return fill(cannot_be_zero(*arg) ? "{2}" : checked(), expr);
     default: return special_argument(how[0], arg, expr);

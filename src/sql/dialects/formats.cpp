@@ -164,6 +164,43 @@ ExprPtr read_date(const Expr& call) {
   return typed_cast(respelt, call.type, call.function.starts_with("TRY_"));
 }
 
+ExprPtr in_iso_spelling(char part, const ExprPtr& text) {
+  constexpr std::string_view kDay =
+      "([0-9]{4}[-/][0-9]{1,2}[-/][0-9]{1,2}|[0-9]{1,2}/[0-9]{1,2}/[0-9]{4}|[0-9]{1,2}-[A-Za-z]{3}-[0-9]{4})";
+  constexpr std::string_view kClock =
+      "([01]?[0-9]|2[0-3]):[0-5]?[0-9](:[0-5]?[0-9]([.][0-9]+)?)?( ?(Z|UTC|[+-][0-9]{2}(:?[0-9]{2})?))?";
+  constexpr std::string_view kToMicroseconds = "[0-9]+:[0-9:]+(?:[.][0-9]{1,6})?";
+  const Expr call{.type = kText, .span = text->span, .args = {text}};
+  if (part == 'z') {
+    return defined(
+        "COALESCE(REGEXP_SUBSTR(REPLACE(REPLACE($1, 'UTC', 'Z'), 'Z', '+00:00'), "
+        "':[0-9.]+ ?([+-][0-9:]+)', 1, 1, 'e'), '')",
+        call);
+  }
+  if (part == 'h') {
+    return defined(fmt::format("IFF(REGEXP_LIKE($1, ' *({}[ T])?{} *'), REGEXP_SUBSTR($1, '{}'), NULL)", kDay, kClock,
+                               kToMicroseconds),
+                   call);
+  }
+  std::string iso = "LOWER(TRIM($1))";
+  const auto respell = [&](std::string_view pattern, std::string_view replacement) {
+    iso = fmt::format("REGEXP_REPLACE({}, '^{}', '{}')", iso, pattern, replacement);
+  };
+  respell("([0-9]{1,2})/([0-9]+)/([0-9]{4})", R"(\\3-\\1-\\2)");
+  respell("([0-9]+)-([a-z]+)-([0-9]+)", R"(\\3-\\2-\\1)");
+  respell(fmt::format("([0-9]+).([0-9a-z]+).([0-9]+).?({})?.*", kToMicroseconds), R"(\\1-\\2-\\3 \\4)");
+  int number = 0;
+  for (const char* month : {"jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"}) {
+    iso = fmt::format("REPLACE({}, '{}', '{}')", iso, month, ++number);
+  }
+  // The first test is a short cut for the usual spellings.
+  return defined(
+      fmt::format("CASE WHEN REGEXP_LIKE($1, '[0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}}( [01][0-9]:[0-5][0-9]:[0-5][0-9])?') "
+                  "THEN $1 WHEN REGEXP_LIKE($1, ' *{}([ T]{})? *') THEN RTRIM({}) END",
+                  kDay, kClock, iso),
+      call);
+}
+
 std::string number_format(const Expr& format) {
   const std::string folded = upper(std::get<std::string>(format.value));
   std::string_view rest = folded;

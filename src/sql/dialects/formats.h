@@ -14,6 +14,10 @@ std::string date_format(const Expr& format, DateUse use);
 ExprPtr printed_date(Expr call);
 // The same for TO_DATE(text, format) and its kin.
 ExprPtr read_date(const Expr& call);
+// What a cast reads in a text: 'w' a date with any time of day, 'h' a time of day, 'z' an offset from UTC or "". Each
+// is a text in ISO's spelling, and the first two are NULL for a text that is not one. Engines each take other
+// spellings.
+ExprPtr in_iso_spelling(char part, const ExprPtr& text);
 // A definition that prints $1.
 std::string number_format(const Expr& format);
 // Parameters of a regular expression as the flags that start its pattern: "(?i)".
@@ -21,7 +25,8 @@ std::string regex_flags(const Expr& parameters);
 
 struct RegexRules {
   std::string_view end_of_text;
-  bool longest = false;  // of two ways to match, the engine takes the longer, and DuckDB the first
+  bool longest = false;       // of two ways to match, the engine takes the longer, and DuckDB the first
+  bool replaces_all = false;  // only DuckDB leaves an empty match alone that follows another
 };
 
 // A regular expression in the few constructs that mean the same to all engines. `flags` are from regex_flags().

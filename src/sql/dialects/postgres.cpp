@@ -21,7 +21,9 @@ using enum Type::Kind;
 #define INT(n) "CAST({" #n "} AS INTEGER)"
 #define FIRST_BY(order) "(array_agg({1} {2" order "}) FILTER (WHERE {2} IS NOT NULL))[1]"
 #define GATHERED(value) "coalesce(to_jsonb(array_agg({D}" value "{O}) FILTER (WHERE {1} IS NOT NULL){A}), '[]')"
-#define MINIFIED "regexp_replace(CAST({1} AS TEXT), E'(\"(?:[^\"\\\\\\\\]|\\\\\\\\.)*\")| ', E'\\\\1', 'g')"
+#define MINIFIED(v) "regexp_replace(CAST(" v " AS TEXT), E'(\"(?:[^\"\\\\\\\\]|\\\\\\\\.)*\")| ', E'\\\\1', 'g')"
+#define TEXT_OF(v) "CASE WHEN jsonb_typeof(" v ") IN ('array', 'object') THEN " MINIFIED(v) " ELSE " v " #>> '{{}' END"
+#define PARTS "CASE WHEN {* IS NULL OR } IS NULL THEN NULL WHEN {1} = '' THEN ARRAY[''] ELSE string_to_array({*}) END"
 #define ELEMENTS(n) "jsonb_array_elements({" #n "}) WITH ORDINALITY AS e (v, i)"
 #define ELEMENTS_THAT(clauses) \
   "CASE WHEN {1} IS NOT NULL THEN to_jsonb(ARRAY(SELECT v FROM " ELEMENTS(1) " " clauses ")) END"
@@ -76,7 +78,7 @@ constexpr auto kPostgresFunctions = std::to_array<Translation>({
 
     {"LENGTH", "length({1})"},
     {"OCTET_LENGTH", "octet_length({1})"},
-    {"UPPER", "upper({1c})"},
+    {"UPPER", "replace(upper({1c}), 'ß', 'ẞ')"},
     {"LOWER", "lower({1c})"},
     {"INITCAP",
      "array_to_string(ARRAY(SELECT upper(left(w[1], 1)) || lower(substr(w[1], 2)) "
@@ -88,9 +90,7 @@ constexpr auto kPostgresFunctions = std::to_array<Translation>({
     {"SUBSTR", "CASE WHEN {2} < 0 THEN right({1}, -" INT(2) ") ELSE substr({1}, " INT(2) ") END", "ti"},
     {"REPLACE", "replace({1}, {2}, {3|''})"},
     {"REPEAT", "repeat({1}, " INT(2) ")"},
-    {"SPLIT",
-     "to_jsonb(CASE WHEN {* IS NULL OR } IS NULL THEN NULL WHEN {1} = '' THEN ARRAY[''] ELSE string_to_array({*}) "
-     "END)"},
+    {"SPLIT", "to_jsonb(" PARTS ")"},
     {"SPLIT_PART", "split_part({1}, {2}, " INT(3) " + CAST({3} = 0 AS INTEGER))"},
     {"STRTOK", "(" TOKENS ")[CAST({3|1} AS INTEGER)]"},
     {"STRTOK_TO_ARRAY", "to_jsonb(" TOKENS ")"},
@@ -120,7 +120,7 @@ constexpr auto kPostgresFunctions = std::to_array<Translation>({
 
     {"PARSE_JSON", "CAST(nullif(btrim({1}), '') AS JSONB)"},
     {"TRY_PARSE_JSON", "CAST(CASE WHEN pg_input_is_valid({1}, 'jsonb') THEN {1} END AS JSONB)"},
-    {"TO_JSON", MINIFIED},
+    {"TO_JSON", MINIFIED("{1}")},
     {"GET", "jsonb_path_query_first({1}, 'strict $[$i]', jsonb_build_object('i', CAST({2} AS BIGINT)), TRUE)", "vN"},
     {"GET", "{1} -> {2}"},
     {"GET_IGNORE_CASE",
@@ -139,7 +139,7 @@ constexpr auto kPostgresFunctions = std::to_array<Translation>({
     {"OBJECT_PICK", MEMBERS_THAT("k IN ({2*})")},
     {"ARRAY_CONSTRUCT_COMPACT", "to_jsonb(array_remove(CAST(ARRAY[{*}] AS JSONB[]), NULL))"},
     {"ARRAY_COMPACT", ELEMENTS_THAT("WHERE v <> 'null' ORDER BY i")},
-    {"ARRAY_REMOVE", ELEMENTS_THAT("WHERE v IS DISTINCT FROM {2} ORDER BY i")},
+    {"ARRAY_REMOVE", ELEMENTS_THAT("WHERE v <> coalesce({2}, 'null') ORDER BY i")},
     {"ARRAY_DISTINCT", ELEMENTS_THAT("GROUP BY v ORDER BY min(i)")},
     {"ARRAYS_OVERLAP", "CASE WHEN {* IS NOT NULL AND } IS NOT NULL THEN EXISTS (SELECT FROM " ELEMENTS(
                            1) " WHERE v <> 'null' AND v IN "
@@ -148,11 +148,10 @@ constexpr auto kPostgresFunctions = std::to_array<Translation>({
                         "WHERE i > " PLACE(2) " AND i <= " PLACE(3) " ORDER BY i") " END"},
     {"ARRAY_CONSTRUCT", "jsonb_build_array({*})"},
     {"ARRAY_SIZE", "CASE WHEN jsonb_typeof({1}) = 'array' THEN jsonb_array_length({1}) END"},
-    {"ARRAY_POSITION", "SELECT min(i) - 1 FROM " ELEMENTS(2) " WHERE v = {1}"},
+    {"ARRAY_POSITION", "SELECT min(i) - 1 FROM " ELEMENTS(2) " WHERE v = coalesce({1}, 'null')"},
     {"ARRAY_CAT", "{1} || {2}"},
-    {"ARRAY_TO_STRING",
-     "CASE WHEN {1} IS NOT NULL THEN array_to_string(ARRAY(SELECT coalesce(v #>> '{{}', '') FROM " ELEMENTS(
-         1) " ORDER BY i), {2}) END"},
+    {"ARRAY_TO_STRING", "CASE WHEN {1} IS NOT NULL THEN array_to_string(ARRAY(SELECT coalesce(" TEXT_OF(
+                            "v") ", '') FROM " ELEMENTS(1) " ORDER BY i), {2}) END"},
 
     {"FLATTEN",
      "LATERAL (SELECT NULL, k, CASE WHEN {2} = '' THEN k ELSE {2} || '.' || k END, NULL, v, {1} "
@@ -163,24 +162,21 @@ constexpr auto kPostgresFunctions = std::to_array<Translation>({
      "UNION ALL SELECT NULL, NULL, NULL, NULL, NULL, {1} WHERE {3} AND NOT coalesce("
      "jsonb_typeof({1}) IN ('object', 'array') AND {5} IN ('BOTH', upper(jsonb_typeof({1}))) AND "
      "{1} NOT IN ('{{}', '[]'), FALSE))"},
-    {"SPLIT_TO_TABLE",
-     "LATERAL (SELECT NULL, i, v FROM unnest(CASE WHEN {1} = '' THEN ARRAY[''] WHEN {2} IS NULL THEN ARRAY[{1}] "
-     "ELSE string_to_array({*}) END) WITH ORDINALITY AS e (v, i))"},
+    {"SPLIT_TO_TABLE", "LATERAL (SELECT NULL, i, v FROM unnest(" PARTS ") WITH ORDINALITY AS e (v, i))"},
     {"GENERATOR", "LATERAL generate_series(0, CAST({1} AS BIGINT) - 1)"},
 });
 
 // The CASE is inside the cast because PostgreSQL casts a constant while it plans, even in a branch not taken.
 #define IF_VALID(text, test, type) \
   "CAST(CASE WHEN " test " AND pg_input_is_valid(" text ", '" type "') THEN " text " ELSE {X} END AS " type ")"
-// PostgreSQL alone would take 1_000, 0x10, 'today' and '31-Jan-24', and read 03/05/2024 by its DateStyle.
+// PostgreSQL alone would take 1_000 and 0x10.
 #define IS_NUMBER "{1} ~ '^[[:space:]]*[-+0-9.eE]+[[:space:]]*$'"
-#define IN_ISO_ORDER "regexp_replace(btrim({1}), '^([0-9]+)/([0-9]+)/([0-9]{{4})', E'\\\\3-\\\\1-\\\\2')"
-#define IS_DATE IN_ISO_ORDER " ~ '^([0-9]{{4}[-/][0-9]+[-/][0-9]+|[0-9]+-[A-Za-z]{{3}-[0-9]{{4})($|[ T][0-9]+:)'"
-#define FROM_CALENDAR                                                                                    \
-  "CAST(coalesce(TIMESTAMP '1970-01-01' + CAST(substring({1} FROM '^[0-9]{{9,19}$') AS NUMERIC) / "      \
-  "power(1000.0, least(length({1}) / 3 - 3, 3)) * INTERVAL '1 second', "                                 \
-  "CAST(CASE WHEN {1} ~ '^[0-9]{{9,19}$' THEN NULL WHEN " IS_DATE " AND pg_input_is_valid(" IN_ISO_ORDER \
-  ", 'timestamp') THEN " IN_ISO_ORDER " ELSE {X} END AS TIMESTAMP)) AS {T})"
+#define FROM_CALENDAR                                                                                                 \
+  "CAST(CASE WHEN {1} ~ '^[0-9]{{9,19}$' THEN TIMESTAMP '1970-01-01' + trunc(CAST(substring({1} FROM '^[0-9]+$') AS " \
+  "NUMERIC(40,20)) / "                                                                                                \
+  "power(1000.0, least(length({1}) / 3 - 3, 3)), 6) * INTERVAL '1 second' ELSE "                                      \
+  "CAST(CASE WHEN pg_input_is_valid({1w}, 'timestamp') THEN {1w} WHEN {1} !~ '^[0-9]{{9,19}$' THEN {X} END AS "       \
+  "TIMESTAMP) END AS {T})"
 
 constexpr auto kPostgresCasts = std::to_array<RemoteCast>({
     {Float, Integer, "CAST(" HALVES_AWAY("{1}") " AS {T})"},
@@ -200,9 +196,9 @@ constexpr auto kPostgresCasts = std::to_array<RemoteCast>({
     {Text, Float, IF_VALID("{1}", "{1} !~ '[xX]'", "{T}")},
     {Text, Date, FROM_CALENDAR},
     {Text, Timestamp, FROM_CALENDAR},
-    {Text, TimestampTz, IF_VALID("{1}", "{1} ~ '^ *[0-9]{{4}[-/]'", "{T}")},
-    {Text, Time, IF_VALID("{1}", "{1} ~ '^[-0-9 :.+Z]*:[-0-9 :.+Z]*$'", "{T}")},
-    {Variant, Text, "CASE WHEN jsonb_typeof({1}) IN ('array', 'object') THEN " MINIFIED " ELSE {1} #>> '{{}' END"},
+    {Text, TimestampTz, IF_VALID("{1w} || {1z}", "TRUE", "{T}")},
+    {Text, Time, "CAST(coalesce({1h}, {X}) AS {T})"},
+    {Variant, Text, TEXT_OF("{1}")},
     {Variant, Object,
      "CAST(CASE WHEN jsonb_typeof({1}) = 'object' THEN CAST({1} AS TEXT) WHEN jsonb_typeof({1}) <> 'null' THEN "
      "'not an OBJECT' END AS JSONB)"},

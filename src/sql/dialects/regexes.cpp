@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <utility>
 
 #include "sql/dialects/formats.h"
 
@@ -35,14 +36,31 @@ class RegexSpeller {
       : rest_(pattern), flags_(flags), rules_(rules) {}
 
   std::optional<std::string> spelt() && {
-    if (flags_.contains('i')) out_ = "(?i)";
+    const bool anchored = rest_.starts_with('^') && !rest_.contains('|') && !flags_.contains('m');
+    out_ = flags_.contains('i') ? "(?i)(?:" : "(?:";
     open_group();
-    out_ += "(?:";
     while (!rest_.empty() && portable_) atom();
-    return portable_ && groups_.size() == 1 ? std::optional(out_ + ")") : std::nullopt;
+    if (!portable_ || groups_.size() != 1) return std::nullopt;
+    if (rules_.replaces_all && !anchored && groups_[0].may_be_empty()) return std::nullopt;
+    return out_ + ")";
   }
 
  private:
+  struct Group {
+    std::string first_letters;  // of its branches
+    bool has_empty_branch = false;
+    int required = 0;  // parts of this branch that match at least one character
+    bool last_is_required = false;
+
+    bool may_be_empty() const { return has_empty_branch || required == 0; }
+  };
+
+  void add(std::string_view part, bool required = true) {
+    out_ += part;
+    groups_.back().required += required ? 1 : 0;
+    groups_.back().last_is_required = required;
+  }
+
   bool take(std::string_view prefix) {
     if (!rest_.starts_with(prefix)) return false;
     rest_.remove_prefix(prefix.size());
@@ -62,14 +80,22 @@ class RegexSpeller {
     return sure ? static_cast<char>(std::tolower(rest_[0])) : '.';
   }
 
-  void open_group() { groups_.emplace_back(1, first_letter()); }
+  void open_group() { groups_.push_back({.first_letters = {first_letter()}}); }
+
+  void close_group() {
+    portable_ = groups_.size() > 1;
+    if (!portable_) return;
+    const bool required = !groups_.back().may_be_empty();
+    groups_.pop_back();
+    add(")", required);
+  }
 
   // Branches that start with different letters cannot both match.
   void branch() {
     const char letter = first_letter();
-    std::string& earlier = groups_.back();
+    const std::string earlier = groups_.back().first_letters;
     if (rules_.longest && (letter == '.' || earlier.contains('.') || earlier.contains(letter))) portable_ = false;
-    earlier += letter;
+    groups_.back() = {.first_letters = earlier + letter, .has_empty_branch = groups_.back().may_be_empty()};
     out_ += '|';
   }
 
@@ -79,10 +105,10 @@ class RegexSpeller {
     return found == kClasses.end() ? "" : found->second;
   }
 
-  void escape() {
+  std::string escaped() {
     const char c = next();
     if (is_alphanumeric(c) && !std::string_view("nrtf").contains(c)) portable_ = false;
-    out_ += {'\\', c};
+    return {'\\', c};
   }
 
   void bracket() {
@@ -94,61 +120,57 @@ class RegexSpeller {
       } else if (take("[:")) {
         portable_ = false;
       } else if (const char c = next(); c == '\\') {
-        escape();
+        out_ += escaped();
       } else {
         out_ += c == '[' || c == '&' ? std::string{'\\', c} : std::string{c};
       }
     }
-    out_ += ']';
+    add("]");
   }
 
   void quantifier(char c) {
+    Group& group = groups_.back();
+    const bool optional = c == '*' || c == '?' || (c == '{' && rest_.starts_with('0'));
+    if (optional && std::exchange(group.last_is_required, false)) --group.required;
+    if (c == '{' && rest_.starts_with(',')) portable_ = false;
     out_ += c;
+    while (c == '{' && portable_ && !out_.ends_with('}')) out_ += next();
     if (rest_.starts_with('+') || (rules_.longest && rest_.starts_with('?'))) portable_ = false;
+    if (take("?")) out_ += '?';
   }
 
   void atom() {
     const bool lines = flags_.contains('m');
-    if (const std::string_view members = take_class(false); !members.empty()) return put("[{}]", members);
-    if (take("\\D")) return put("[^0-9]");
-    if (take("\\W")) return put("[^{}]", kWordCharacters);
-    if (take("\\S")) return put(R"([^ \t\n\f\r])");
-    if (take("\\b")) return put("(?:(?<=[{0}])(?![{0}])|(?<![{0}])(?=[{0}]))", kWordCharacters);
+    if (const std::string_view members = take_class(false); !members.empty()) return add(fmt::format("[{}]", members));
+    if (take("\\D")) return add("[^0-9]");
+    if (take("\\W")) return add(fmt::format("[^{}]", kWordCharacters));
+    if (take("\\S")) return add(R"([^ \t\n\f\r])");
+    if (take("\\b")) return add(fmt::format("(?:(?<=[{0}])(?![{0}])|(?<![{0}])(?=[{0}]))", kWordCharacters), false);
     // clang-format off
     switch (const char c = next()) {
-      case '\\': return escape();
+      case '\\': return add(escaped());
       case '[': return bracket();
       case '|': return branch();
-      case '.': return put("{}", flags_.contains('s') ? "(?:[^\\n]|\\n)" : "[^\\n]");
-      case '^': return put("{}", lines ? "(?<![^\\n])" : "\\A");
-      case '$': return put("{}", lines ? "(?![^\\n])" : rules_.end_of_text);
-      case '*': case '+': case '?': case '}': return quantifier(c);
-      case '{':
-        portable_ = !rest_.starts_with(',');
-        return put("{{");
+      case '.': return add(flags_.contains('s') ? "(?:[^\\n]|\\n)" : "[^\\n]");
+      case '^': return add(lines ? "(?<![^\\n])" : "\\A", false);
+      case '$': return add(lines ? "(?![^\\n])" : rules_.end_of_text, false);
+      case '*': case '+': case '?': case '{': return quantifier(c);
       case '(':
         out_ += take("?:") ? "(?:" : "(";
         portable_ = !rest_.starts_with('?');
         return open_group();
-      case ')':
-        groups_.pop_back();
-        portable_ = !groups_.empty();
-        [[fallthrough]];
-      default: out_ += c;
+      case ')': return close_group();
+      // The later bytes of a character belong to its first.
+      default: return (c & 0xC0) == 0x80 ? out_.push_back(c) : add({&c, 1});
     }
     // clang-format on
-  }
-
-  template <class... Parts>
-  void put(fmt::format_string<Parts...> format, Parts&&... parts) {
-    out_ += fmt::format(format, std::forward<Parts>(parts)...);
   }
 
   std::string_view rest_;
   std::string_view flags_;
   RegexRules rules_;
   std::string out_;
-  std::vector<std::string> groups_;  // of each open one, the first letters of its branches
+  std::vector<Group> groups_;  // those that are open
   bool portable_ = true;
 };
 

@@ -41,6 +41,9 @@ void StandardWriter::other_cast(const Expr& cast) {
     const bool is_constant = cast.args[0]->kind == Expr::Kind::Literal;
     return fill(is_constant ? "CAST(NULL AS {T})" : "CAST(CAST({1} AS VARCHAR) AS {T})", cast);
   }
+  if (cast.or_null && cast.args[0]->type.is_number() && cast.type.is_number() && cast.type != kFloat) {
+    return operand(typed_cast(as_text(cast.args[0]), cast.type, true));
+  }
   if (!convert(standard_casts(), cast)) fill("CAST({1} AS {T})", cast);
 }
 
@@ -52,6 +55,7 @@ std::string StandardWriter::regex(const ExprPtr& pattern, const Expr& call, bool
   const std::size_t flags = letters.find('F');
   RegexRules rules = regex_rules();
   rules.longest = rules.longest && !whole;
+  rules.replaces_all = letters.contains('0') && call.args.size() > 2 && call.args[2]->value != Value(std::string());
   std::optional<std::string> spelt =
       portable_regex(*text, flags < call.args.size() ? regex_flags(*call.args[flags]) : "", rules);
   if (!spelt) throw lacks("this regular expression", pattern->span);

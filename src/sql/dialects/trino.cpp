@@ -24,10 +24,12 @@ using enum Type::Kind;
 // Trino alone would give NaN.
 #define WHERE_DEFINED(test, function) \
   "CASE WHEN NOT (" test ") THEN fail('" function " is not defined for this value') ELSE " function "({1f}) END"
-#define TOKENS                                                                                                       \
-  "filter(split(translate({1}, {2|' '}, rpad('', length({2|' '}), substr({2|' '}, 1, 1))), substr({2|' '}, 1, 1)), " \
-  "w -> w <> '')"
-#define PARTS "IF({2} = '', ARRAY[{1}], split({1}, {2}))"
+#define SPLIT(text, by) "IF(" by " = '' AND " text " IS NOT NULL, ARRAY[" text "], split(" text ", " by "))"
+#define PARTS SPLIT("{1}", "{2}")
+#define TOKENS                                                                                                    \
+  "filter(" SPLIT(                                                                                                \
+      "translate({1}, {2|' '}, array_join(repeat(substr({2|' '}, 1, 1), CAST(length({2|' '}) AS INTEGER)), ''))", \
+      "substr({2|' '}, 1, 1)") ", w -> w <> '')"
 #define MATCHES(group) "regexp_extract_all(substr({1}, {3|1}), {2r}, " group ")"
 // A zoned timestamp keeps its own zone, and functions read it in that.
 #define IN_SESSION_ZONE(moment) "at_timezone(" moment ", current_timezone())"
@@ -87,7 +89,7 @@ constexpr auto kTrinoFunctions = std::to_array<Translation>({
 
     {"LENGTH", "length({1})"},
     {"OCTET_LENGTH", "length(to_utf8({1}))"},
-    {"UPPER", "upper({1})"},
+    {"UPPER", "replace(upper({1}), 'ß', 'ẞ')"},
     {"LOWER", "lower({1})"},
     {"INITCAP",
      "regexp_replace({1}, '([\\p{{L}\\p{{N}''`=])([\\p{{L}\\p{{N}''`=]*)', w -> upper(w[1]) || lower(w[2]))"},
@@ -150,14 +152,14 @@ constexpr auto kTrinoFunctions = std::to_array<Translation>({
     {"OBJECT_PICK", "CAST(map_filter(" MEMBERS ", (k, v) -> k IN ({2*})) AS JSON)"},
     {"ARRAY_CONSTRUCT_COMPACT", "CAST(" KNOWN("ARRAY[{*}]") " AS JSON)"},
     {"ARRAY_COMPACT", "CAST(" NOT_NULL_ELEMENTS(1) " AS JSON)"},
-    {"ARRAY_REMOVE", "CAST(filter(" ELEMENTS(1) ", e -> e IS DISTINCT FROM {2}) AS JSON)"},
+    {"ARRAY_REMOVE", "CAST(filter(" ELEMENTS(1) ", e -> e <> coalesce({2}, JSON 'null')) AS JSON)"},
     {"ARRAY_DISTINCT", "CAST(array_distinct(" ELEMENTS(1) ") AS JSON)"},
     {"ARRAYS_OVERLAP", "arrays_overlap(" NOT_NULL_ELEMENTS(1) ", " NOT_NULL_ELEMENTS(2) ")"},
     {"ARRAY_SLICE",
      "CAST(" WITH_X(ELEMENTS(1), "slice(x, " PLACE(2) " + 1, greatest(" PLACE(3) " - " PLACE(2) ", 0))") " AS JSON)"},
     {"ARRAY_CONSTRUCT", "CAST(ARRAY[{*}] AS JSON)"},
     {"ARRAY_SIZE", "cardinality(TRY_" ELEMENTS(1) ")"},
-    {"ARRAY_POSITION", "nullif(array_position(" ELEMENTS(2) ", {1}), 0) - 1"},
+    {"ARRAY_POSITION", "nullif(array_position(" ELEMENTS(2) ", coalesce({1}, JSON 'null')), 0) - 1"},
     {"ARRAY_CAT", "CAST(" ELEMENTS(1) " || " ELEMENTS(2) " AS JSON)"},
     {"ARRAY_TO_STRING", "array_join(transform(" ELEMENTS(1) ", e -> " TEXT_OF("e") "), {2}, '')"},
 
@@ -177,17 +179,10 @@ constexpr auto kTrinoFunctions = std::to_array<Translation>({
 
 #define IF_READ(test, value) "coalesce(IF(" test ", " value "), {X})"
 #define IS_NUMBER "regexp_like({1}, '\\A\\s*[-+0-9.eE]+\\s*\\z')"
-// Trino alone takes no T between date and time, and no date but ISO's.
-#define ISO_TEXT                                                                                      \
-  "regexp_replace(regexp_replace(regexp_replace(trim({1}), '^(\\d+)/(\\d+)/(\\d{{4})', '$3-$1-$2'), " \
-  "'^(\\d{{4})[-/](\\d+)[-/](\\d+)', '$1-$2-$3'), '(?<=\\d)T(?=\\d)', ' ')"
-#define FROM_CALENDAR                                                                                                  \
-  "coalesce(CAST(CASE WHEN regexp_like({1}, '\\A\\d{{9,19}\\z') THEN CAST(at_timezone(from_unixtime_nanos("            \
-  "TRY_CAST({1} AS BIGINT) * CAST(power(1000, greatest(6 - length({1}) / 3, 0)) AS BIGINT)), 'UTC') AS TIMESTAMP(6)) " \
-  "WHEN regexp_like({1}, '^ *\\d+-[A-Za-z]{{3}-\\d{{4}') THEN try(CAST(CAST(CAST(date_parse("                          \
-  "split_part(trim({1}), ' ', 1), '%d-%b-%Y') AS DATE) AS VARCHAR) || regexp_replace({1}, '^ *[^ ]*', '') AS "         \
-  "TIMESTAMP(6))) "                                                                                                    \
-  "WHEN regexp_like(" ISO_TEXT ", '^\\d{{4}-') THEN TRY_CAST(" ISO_TEXT " AS TIMESTAMP(6)) END AS {T}), {X})"
+#define FROM_CALENDAR                                                                                               \
+  "coalesce(CAST(IF(regexp_like({1}, '\\A\\d{{9,19}\\z'), CAST(at_timezone(from_unixtime_nanos("                    \
+  "TRY_CAST({1} AS BIGINT) * CAST(power(1000, greatest(6 - length({1}) / 3, 0)) AS BIGINT) / 1000 * 1000), 'UTC') " \
+  "AS TIMESTAMP(6)), TRY_CAST({1w} AS TIMESTAMP(6))) AS {T}), {X})"
 #define WITHOUT_ZEROS(text) "regexp_replace(" text ", '\\.0*$|(\\.\\d*[1-9])0+$', '$1')"
 
 constexpr auto kTrinoCasts = std::to_array<RemoteCast>({
@@ -213,8 +208,10 @@ constexpr auto kTrinoCasts = std::to_array<RemoteCast>({
      "WHEN regexp_like({1}, '(?i)^[-+]?inf(inity)?$') THEN IF({1} LIKE '-%', -1, 1) * infinity() END, {X})"},
     {Text, Date, FROM_CALENDAR},
     {Text, Timestamp, FROM_CALENDAR},
-    {Text, TimestampTz, "coalesce(" IN_SESSION_ZONE("TRY_CAST(" ISO_TEXT " AS {T})") ", {X})"},
-    {Text, Time, "coalesce(TRY_CAST(regexp_extract({1}, '^ *(?:[-\\d]+ )?([\\d:.]+)[-+\\d:Z ]*$', 1) AS {T}), {X})"},
+    {Text, TimestampTz, "coalesce(" IN_SESSION_ZONE("TRY_CAST({1w} || {1z} AS {T})") ", {X})"},
+    {Text, Time, "coalesce(TRY_CAST({1h} AS {T}), {X})"},
+    // Trino's own cast is a second out before 1970.
+    {Timestamp, Time, "CAST(split_part(CAST({1} AS VARCHAR), ' ', 2) AS {T})"},
     {Variant, Text, TEXT_OF("{1}")},
     {Variant, Object, "CAST(" MEMBERS " AS JSON)"},
 });
