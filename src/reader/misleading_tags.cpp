@@ -60,7 +60,14 @@ bool Tagger::is_no_verb(std::size_t at) const {
   };
   if (is_hyphen(at - 1) || is_hyphen(at + 1)) return true;
   if (at > 0) return english_.listed("nominal", tokens_[at - 1].stem);
-  return tokens_.size() > 1 && names_table(tokens_[1]);
+  const std::string_view next = tokens_.size() > 1 ? std::string_view(tokens_[1].text) : "";
+  return stands_before_name(at) || next == "per" || next == "by" || next == "of";
+}
+
+// "Flagged orders", "the accrued revenue".
+bool Tagger::stands_before_name(std::size_t at) const {
+  return at + 1 < tokens_.size() && (at == 0 || english_.listed("nominal", tokens_[at - 1].stem)) &&
+         lexicon_.names.contains(tokens_[at + 1].stem) && !english_.can_be(tokens_[at + 1].text, "Skip");
 }
 
 bool Tagger::misleads(const Phrase& tag) const {
@@ -80,10 +87,14 @@ bool Tagger::misleads(const Phrase& tag) const {
     return tag.begin == 0 && tag.end < tokens_.size() && english_.can_be(tokens_[1].text, "Skip") &&
            tokens_[1].text != "the" && tokens_[1].text != "we";
   if (word.text == "running" && tag.is("Soft")) return !english_.can_be(before, "Skip");
+  // A participle before a noun picks some of its rows, unless it only says that there are such.
+  if ((tag.is("Soft") || tag.is("Skip")) && word.past && english_.listed("qualifying", word.stem) &&
+      stands_before_name(tag.begin))
+    return true;
   // "SAT" is no verb.
   if (tag.is("Soft") && (tag.sense == "relates" || tag.sense == "done")) return proper || is_no_verb(tag.begin);
   if (tag.is("Verb"))
-    return !word.plural && word.text != "new" && english_.listed("arising", word.stem) && is_no_verb(tag.begin) &&
+    return !word.plural && word.text != "new" && english_.listed("origin", word.stem) && is_no_verb(tag.begin) &&
            (tag.end == tokens_.size() || !english_.can_be(tokens_[tag.end].text, "Unit"));
   // A polite word that the view has in a name is polite only at the start of a sentence.
   if (tag.is("Skip"))
@@ -99,7 +110,7 @@ bool Tagger::misleads(const Phrase& tag) const {
   // "Annual subscriptions" are those with that value.
   if (tag.is("Every")) return is_value && tag.end < tokens_.size() && names_table(tokens_[tag.end]);
   // "Were declined" is the status, and "moved" is about the date of a move.
-  const bool is_verb = word.past && (is_value || lexicon_.date_cues.contains(word.stem));
+  const bool is_verb = (word.past && is_value) || lexicon_.date_cues.contains(word.stem);
   const bool is_noun = is_value && (proper || english_.listed("nominal", english_.stem(before)));
   return (tag.is("Change") || tag.is("Trend")) && (is_verb || is_noun);
 }

@@ -207,7 +207,16 @@ void read_table(Profile& profile, TableId id) {
   table.label = named_only(profile, table, Member::Kind::Dimension, "label");
   table.principal = named_only(profile, table, Member::Kind::Fact, "principal");
   if (table.principal == kNone) table.principal = sized_by(profile, table);
-  if (table.principal == kNone) table.principal = named_only(profile, table, Member::Kind::Fact, "price");
+  // A sale is not as large as its cost, if it has an amount too.
+  const auto is_amount = [&](MemberId at) {
+    return view.members[at].kind == Member::Kind::Fact && profile.members[at].money && profile.named(at, "principal");
+  };
+  if (table.principal == kNone) {
+    const MemberId price = named_only(profile, table, Member::Kind::Fact, "price");
+    if (price == kNone || !profile.members[price].name.contains("cost") ||
+        std::ranges::none_of(table.members, is_amount))
+      table.principal = price;
+  }
   for (const MemberId at : table.members) {
     const Member& member = view.members[at];
     MemberProfile& known = profile.members[at];

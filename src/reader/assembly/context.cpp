@@ -31,9 +31,29 @@ bool points_back(const Sketch& sketch) {
   return pronoun || demonstrative;
 }
 
+// The first word that is not just polite.
+const std::string& opener_of(const Sketch& sketch) {
+  const Tokens& tokens = sketch.context.tokens;
+  const auto is_idle = [](const Token& word) {
+    return word.kind == Token::Kind::Mark || English::get().sense_as(word.text, "Skip") == "plain";
+  };
+  const auto first = std::ranges::find_if_not(tokens, is_idle);
+  return (first == tokens.end() ? tokens[0] : *first).text;
+}
+
+// "By units", "units" and "how many are late" lean on the question before them, if there is one.
+bool leans_back(const Sketch& sketch) {
+  const Reading* previous = sketch.context.situation.previous;
+  if (previous == nullptr || previous->outcome != Reading::Outcome::Answer) return false;
+  const bool lone = sketch.size() == 1 && sketch.item(0).is_any({"Measure", "Fact"}) &&
+                    (sketch.item(0).links.empty() || sketch.item(0).after({"by"}));
+  return lone || (sketch.item(0).is("HowMany") && sketch.item(1).is("Cond") && sketch.item(1).after({"verb"}) &&
+                  !sketch.has({"Entity"}));
+}
+
 // "Drop the web orders" and "only 2025 orders" could stand alone, but hardly after another question.
 bool amends(Sketch& sketch) {
-  const std::string& opener = sketch.context.tokens[0].text;
+  const std::string& opener = opener_of(sketch);
   const bool figure =
       sketch.has({"Measure", "HowMany", "HowMuch"}) || (sketch.has({"Fact"}) && sketch.subject() == nullptr);
   return sketch.context.situation.previous != nullptr && !figure &&
@@ -178,6 +198,10 @@ void inherit_conditions(Sketch& sketch, Edit edit) {
       if (values && compared) sketch.groups.push_back({sketch.group_of_member(old.member)});
       continue;
     }
+    // After "excluding Germany", "and France" may leave that out too.
+    if (old.negated && old.kind == Condition::Kind::OneOf && same != sketch.restrictions.end() && same->at != kNone &&
+        !same->condition.negated && !sketch.says({"only"}))
+      sketch.doubtful = true;
     if (old.kind == Condition::Kind::Within && sketch.previous->measures.empty() && sketch.has({"Period"})) {
       sketch.axis = old.member;
       continue;
@@ -191,7 +215,7 @@ void inherit_conditions(Sketch& sketch, Edit edit) {
     const bool akin = std::ranges::any_of(added, [&](const Restriction& each) {
       return !each.condition.negated && sketch.table_of(each.condition) == sketch.table_of(old);
     });
-    if (values && akin && edit != Edit::Add && !sketch.says({"only"}) &&
+    if (values && akin && edit != Edit::Add && !sketch.says({"only"}) && !sketch.has({"HowMany"}) &&
         sketch.item(sketch.find({"Again"})).sense != "it" && sketch.forks.choose(2) == 1)
       continue;
     const bool regrouped = std::ranges::any_of(
@@ -239,11 +263,11 @@ void doubt_light_verbs(Sketch& sketch, const Stems& used) {
 }  // namespace
 
 void inherit(Sketch& sketch) {
-  const std::string& opener = sketch.context.tokens[0].text;
+  const std::string& opener = opener_of(sketch);
   const bool continues = opener == "and" || opener == "but" ||
                          (sketch.item(0).after({"only"}) && sketch.figures.empty()) ||
                          (sketch.context.tokens.back().text == "only" && sketch.figures.empty()) ||
-                         points_back(sketch) || sketch.has({"Again"}) || amends(sketch);
+                         points_back(sketch) || sketch.has({"Again"}) || amends(sketch) || leans_back(sketch);
   const bool unfinished = sketch.figures.empty() && sketch.subject() == nullptr && !sketch.has({"When", "Rank"});
   if (sketch.previous == nullptr) {
     // With nothing before it, "and what was revenue in May" is a whole question all the same.

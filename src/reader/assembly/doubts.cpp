@@ -119,7 +119,7 @@ bool counts_an_amount(const Sketch& sketch, int at) {
   const Item& item = sketch.items[at];
   const Token& word = sketch.word(at);
   const Figure* figure = sketch.figure_at(at);
-  const bool counted = figure != nullptr && sketch.profile.counted_by(figure->measure) != kNone;
+  const bool counted = figure != nullptr && sketch.profile.counted_by(*semantic::leaves(figure->measure)[0]) != kNone;
   if (!item.is_any({"Entity", "Cond", "Dim"}) ||
       (figure != nullptr && sketch.item(figure->from).is("HowMany") && !item.is("Dim")))
     return false;
@@ -127,7 +127,9 @@ bool counts_an_amount(const Sketch& sketch, int at) {
   if (item.is("Dim"))
     return figure != nullptr && item.shortened && item.plural && !English::get().listed("classifier", word.stem) &&
            (sketch.profile.named(item.member, "kind") || English::get().can_be(word.text, "Unit"));
-  const bool money = (item.is("Entity") && English::get().listed("money", word.stem)) || word.text.ends_with("ings");
+  const bool priced = item.is("Entity") || (item.condition.kind == Condition::Kind::OneOf && !sketch.has({"HowMany"}) &&
+                                            sketch.profile.tables[sketch.table_at(at)].principal != kNone);
+  const bool money = (priced && English::get().listed("money", word.stem)) || word.text.ends_with("ings");
   const bool own_noun =
       item.is("Entity") && sketch.profile.tables[item.table].nouns.contains(word.stem) && !word.reworded;
   if (counted && item.is("Entity") && sketch.profile.tables[item.table].snapshots) return true;
@@ -239,7 +241,8 @@ bool is_odd_figure(const Sketch& sketch, int at) {
     const auto is_quantity = [&](MemberId id) {
       return sketch.profile.members[id].summable && !sketch.profile.members[id].money;
     };
-    if (member != kNone && sketch.profile.members[member].money && !sketch.has({"Measure", "Fact"}) &&
+    if (member != kNone && sketch.profile.members[member].money &&
+        (!sketch.has({"Measure", "Fact"}) || sketch.item(sketch.figures[0].at).verb) &&
         std::ranges::any_of(sketch.profile.tables[sketch.bases()[0]].members, is_quantity))
       return true;
   }

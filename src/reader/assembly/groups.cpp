@@ -85,8 +85,10 @@ bool opens_question(const Sketch& sketch, int from, int at) {
   if (item.is_things() && !item.plural && start.after({"a"}) && sketch.item(0).is("Rank")) return false;
   // In "hours worked by partners" and "sales of Irish shops" they say whose, and the answer is one figure.
   const auto adds_up = [&](const Figure& each) {
-    return each.at < at && each.bare_fact != kNone && sketch.profile.members[each.bare_fact].summable &&
-           sketch.profile.table_of(each.bare_fact) != item.table;
+    if (each.at >= at || each.bare_fact == kNone || !sketch.profile.members[each.bare_fact].summable) return false;
+    const bool of_all = item.plural && !sketch.profile.tables[item.table].lasting && !sketch.word(each.at).plural &&
+                        from == each.at + 1 && sketch.figures.size() == 1;
+    return sketch.profile.table_of(each.bare_fact) != item.table || of_all;
   };
   if (item.is_things() && start.after({"by", "of"}) && !is_ranked(sketch, from) && !sketch.says({"list"}) &&
       std::ranges::any_of(sketch.figures, adds_up))

@@ -172,6 +172,11 @@ void place_periods(Sketch& sketch) {
   } else if (own.size() == 1 && own[0].relative && sketch.periods.size() == 1) {
     sketch.periods = {before(sketch.periods[0], own[0])};
   } else if (!own.empty()) {
+    // After March 2025, "2024" may be that year's March.
+    const bool part = sketch.periods.size() == 1 && sketch.periods[0].grain && sketch.periods[0].grain < Grain::Year;
+    if (part && sketch.size() == 1 && sketch.word(0).year && sketch.items[0].end == sketch.items[0].begin + 1 &&
+        sketch.items[0].links.empty())
+      sketch.doubtful = true;
     // "And in March?" stays in the year that was asked about.
     if (sketch.periods.size() == 1 && own[0].yearless && sketch.periods[0].period.first) {
       Stretch kept = own[0];
