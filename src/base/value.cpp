@@ -48,6 +48,10 @@ std::string to_figure(const Value& value) {
     text = std::abs(*real) >= 1000 ? fmt::format("{:.2f}", *real) : fmt::format("{:.6g}", *real);
     if (text.ends_with(".00")) text.resize(text.size() - 3);
   }
+  // So many places come from a type that was to hold any number, not from the data.
+  if (const std::size_t point = text.find('.'); std::holds_alternative<Decimal>(value) && point != text.npos) {
+    if (text.size() - point > 9) text.resize(std::max(text.find_last_not_of('0') + 1, point + 3));
+  }
   const std::size_t first = text.starts_with('-') ? 1 : 0;
   for (std::size_t at = std::min(text.find_first_not_of("0123456789", first), text.size()); at > first + 3;) {
     text.insert(at -= 3, ",");

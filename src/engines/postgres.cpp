@@ -19,7 +19,8 @@ SELECT set_config('TimeZone', $1, true), set_config('statement_timeout', $2, tru
   set_config('extra_float_digits', '1', true), set_config('bytea_output', 'hex', true), set_config('jit', 'off', true))";
 
 // What tables_from_columns() takes; then the unique indexes that the column is in, with their numbers of columns; then
-// the table's comment. An index does not reach into the tables that inherit from its own.
+// the table's comment. An index does not reach into the tables that inherit from its own. OFFSET 0 keeps the
+// planner to the catalogs' indexes, since this runs beside every query.
 constexpr std::string_view kColumnsOfTables = R"(
 SELECT n.nspname, c.relname, a.attname,
   CASE t.typtype WHEN 'd' THEN format_type(t.typbasetype, t.typtypmod) ELSE format_type(t.oid, a.atttypmod) END,
@@ -28,9 +29,10 @@ SELECT n.nspname, c.relname, a.attname,
    WHERE i.indrelid = c.oid AND i.indisunique AND i.indisvalid AND i.indpred IS NULL AND i.indexprs IS NULL
      AND (c.relkind = 'p' OR NOT c.relhassubclass) AND a.attnum = ANY ((i.indkey::int2[])[0:i.indnkeyatts - 1])),
   {}
-FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace JOIN pg_attribute a ON a.attrelid = c.oid
-  JOIN pg_type t ON t.oid = a.atttypid
-WHERE a.attnum > 0 AND NOT a.attisdropped AND has_column_privilege(c.oid, a.attnum, 'SELECT') AND {}
+FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+  CROSS JOIN LATERAL (SELECT * FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped OFFSET 0) a
+  CROSS JOIN LATERAL (SELECT * FROM pg_type WHERE oid = a.atttypid OFFSET 0) t
+WHERE has_column_privilege(c.oid, a.attnum, 'SELECT') AND {}
 ORDER BY c.oid, a.attnum)";
 
 constexpr std::string_view kNamedTables = "c.oid = ANY (ARRAY(SELECT to_regclass(json_array_elements_text($1))::oid))";

@@ -220,6 +220,7 @@ class JsonCompactor {
 
 Type type_from_native(sql::Dialect dialect, std::string_view native) {
   if (native.ends_with("[]")) return {Kind::Array};
+  if (native == "money") return {Kind::Decimal, 20, 3};  // the server's locale gives it 0, 2 or 3 places
   std::string name = lower(native);
   std::string arguments;
   if (const std::size_t open = name.find('('), close = name.rfind(')'); open < close && close != name.npos) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "session/remote_databases.h"
 
 namespace glossa::session {
 namespace {
@@ -74,6 +75,9 @@ Error not_found(const catalog::Access& access, Kind kind, const Name& qualified)
 
   std::vector<std::string> visible;
   std::string hint;
+  const Object* database =
+      kind == Kind::Table || kind == Kind::Schema ? lookup(snapshot, Kind::Database, name) : nullptr;
+  const bool is_mirrored = database != nullptr && !database_source(*database).connection.empty();
   for (const Object* sibling : snapshot.children(parent)) {
     if (snapshot.find(parent, kind, sibling->name) != sibling || !access.sees(*sibling)) continue;
     if (sibling->name != name.last()) {
@@ -87,6 +91,8 @@ Error not_found(const catalog::Access& access, Kind kind, const Name& qualified)
       .at(qualified.span)
       .code("002003")
       .hint(fmt::format("check the name, and the grants of role {}", show_identifier(snapshot.at(access.role()).name)))
+      .hint(is_mirrored ? "if it is new in its engine, run glossa refresh; else check the name and the role's grants"
+                        : "")
       .hint(did_you_mean(show_identifier(name.last()), visible))
       .hint(hint);
 }

@@ -16,6 +16,8 @@ namespace {
 using catalog::Kind;
 using catalog::Object;
 
+constexpr int kMaxListingSeconds = 600;  // other writers wait meanwhile
+
 std::string source_body(const DatabaseSource& source) {
   return dump({{"connection", source.connection},
                {"catalog", source.catalog},
@@ -69,8 +71,10 @@ class Refresh {
     }
     std::string place = source.catalog;
     if (place.empty()) place = engine_->server().option(dialect() == sql::Dialect::Trino ? "CATALOG" : "DATABASE");
+    engines::Settings limits = context_.limits();
+    limits.seconds = std::min(limits.seconds, kMaxListingSeconds);
     std::vector<engines::RemoteTable> tables =
-        engine_->list(place.empty() ? database_.name : place, source.schemas, context_.limits());
+        engine_->list(place.empty() ? database_.name : place, source.schemas, limits);
     if (tables.size() > kMaxRemoteTables) {
       throw Error(ErrorKind::Limit, fmt::format("the database has more than {} tables", kMaxRemoteTables))
           .hint("choose some with SCHEMAS = ('name', ...)");
@@ -119,9 +123,9 @@ class Refresh {
   void place_table(const Object& schema, const std::string& name, const engines::RemoteTable& table) {
     const Object* known = snapshot().find(schema.id, Kind::Table, name);
     if (known != nullptr && !is_remote(*known)) {
-      return context_.warn("remote_table_hidden", fmt::format("The engine's table {} was left out: a {} has its name.",
-                                                              snapshot().name_of(*known).show(),
-                                                              lower(info(known->kind).noun)));
+      return context_.warn("remote_table_hidden",
+                           fmt::format("The engine's table {} was left out: a {} has its name.",
+                                       snapshot().name_of(*known).show(), lower(info(known->kind).noun)));
     }
     Object object = known != nullptr ? *known : Object{.kind = Kind::Table, .parent = schema.id, .name = name};
     object.body = dump(table_body(table, known != nullptr ? Json::parse(known->body) : Json::object()));

@@ -90,6 +90,7 @@ class Destination {
       const auto found = std::ranges::find(current.columns, old.name, &engines::RemoteTable::Field::name);
       changed |= found == current.columns.end() || *found != old;
       if (found == current.columns.end()) continue;
+      context_.remote().retyped |= found->type.kind != old.type.kind;
       kept.stored.columns.push_back(*found);
       kept.names.push_back(known.names[i]);
     }
@@ -98,8 +99,9 @@ class Destination {
     }
     changed |= kept.stored.keys != known.stored.keys;
     if (changed || current.columns.size() != known.names.size()) {
-      context_.warn("remote_table_changed", "A table has changed in its engine since the last refresh. The query read "
-                                            "it as it is now, but for any new column. Run glossa refresh.");
+      context_.warn("remote_table_changed",
+                    "A table has changed in its engine since the last refresh. The query read "
+                    "it as it is now, but for any new column. Run glossa refresh.");
     }
     known = std::move(kept);
     return changed;
@@ -140,7 +142,8 @@ std::optional<ResultSet> attempt_remote(Context& context, const Bound& bound, co
   const sql::QueryPtr faults = bound.key_checks.empty() ? nullptr : count_faults(context, bound.key_checks);
   engines::Remote::Answer answer;
   try {
-    answer = destination.engine().run(faults ? with_faults(context, bound.query, *faults) : *bound.query, names, settings);
+    answer =
+        destination.engine().run(faults ? with_faults(context, bound.query, *faults) : *bound.query, names, settings);
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::Failed || error.code() == engines::kUnreachable) throw;
     if (destination.learn(destination.engine().describe(names, settings))) return std::nullopt;
@@ -151,8 +154,8 @@ std::optional<ResultSet> attempt_remote(Context& context, const Bound& bound, co
   if (!faults) return std::move(result);
 
   // With no row to carry the count, it takes a statement of its own: inflated rows may have failed a condition.
-  const Value count =
-      result.rows.empty() ? destination.engine().run(*faults, {}, settings).result.rows.at(0).at(0) : result.rows[0].back();
+  const Value count = result.rows.empty() ? destination.engine().run(*faults, {}, settings).result.rows.at(0).at(0)
+                                          : result.rows[0].back();
   if (count != Value(std::int64_t{0})) {
     context.remote().keys_doubted = true;
     return std::nullopt;

@@ -10,9 +10,10 @@
 namespace glossa::session {
 
 struct RemoteFindings {
-  std::map<catalog::Id, Mirror> tables;  // from the catalog, less what was found changed; gone if without columns
-  std::set<catalog::Id> confirmed;       // those whose enforced keys were asked of the engine
-  bool keys_doubted = false;             // so each is counted before a plan relies on it
+  std::map<catalog::Id, Mirror> tables;      // from the catalog, less what was found changed; gone if without columns
+  std::set<catalog::Id> confirmed;           // those whose enforced keys were asked of the engine
+  bool retyped = false;                      // some column has changed its kind of type
+  bool keys_doubted = false;                 // so each is counted before a plan relies on it
   std::map<std::string, ResultSet> results;  // of read_now()
   std::optional<Timestamp> expiry;           // when the first of the remembered results that were used goes stale
 };

@@ -37,6 +37,15 @@ std::string spell_out(std::string subject, std::initializer_list<std::span<const
   return subject;
 }
 
+// The view with its tables' columns as they are now, if this request has found a remote column of another type.
+std::optional<semantic::View> with_current_types(Scope& scope, const semantic::View& view,
+                                                 const RemoteFindings& findings) {
+  if (!findings.retyped) return std::nullopt;
+  semantic::View current = view;
+  for (semantic::Table& table : current.tables) table.columns = scope.columns_of(table);
+  return current;
+}
+
 }  // namespace
 
 std::int64_t Scope::count(const sql::QueryPtr& query) {
@@ -99,15 +108,19 @@ bool Scope::repeats(const semantic::View& view, const semantic::KeyRef& key) {
 
 sql::QueryPtr Scope::checked_plan(const semantic::View& view, const Planner& planner, semantic::PlanOptions options) {
   if (context_.mode() != Context::Mode::Read) context_.remote().keys_doubted = true;  // there is no second attempt
+  const std::optional<semantic::View> retyped = with_current_types(*this, view, context_.remote());
+  std::vector<sql::QueryPtr> checks;  // held apart, so that no bind() on the way takes them
   std::set<semantic::KeyRef> asked;
   std::set<semantic::KeyRef> repeated;
   options.repeats = [&](const semantic::KeyRef& key) {
     if (asked.insert(key).second && count_repeated(view, key) > 0) repeated.insert(key);
+    checks.append_range(std::exchange(key_checks_, {}));
     return repeated.contains(key);
   };
   const semantic::Plan plan = planner(options);
   for (const semantic::Plan::KeyUse& use : plan.keys) {
-    if (const sql::QueryPtr confused = semantic::count_confused(view, use.key); confused && count(confused) > 0) {
+    const sql::QueryPtr confused = semantic::count_confused(retyped ? *retyped : view, use.key);
+    if (confused && count(confused) > 0) {
       throw broken_key(view, use.key, "is text, and some of its values are the same number or date, like '1' and '01'")
           .hint("give the columns of the relationship one type");
     }
@@ -120,6 +133,7 @@ sql::QueryPtr Scope::checked_plan(const semantic::View& view, const Planner& pla
         .hint("remove the repeated rows, or declare the key that the table really has");
   }
   for (const semantic::KeyRef& key : repeated) repeats(view, key);
+  key_checks_.append_range(checks);
   return plan.query;
 }
 

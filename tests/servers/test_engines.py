@@ -3,9 +3,11 @@
 import json
 import signal
 import subprocess
+import threading
 import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
@@ -172,9 +174,22 @@ def test_a_rebuilt_table_is_read_as_it_is_now(remote):
     remote.run(f"DROP TABLE {remote.prefix}customers")
     assert "is no longer in its engine" in home.refusal("SELECT * FROM customers")
     remote.rebuild("staff", "id bigint", "(1)")
+    assert "glossa refresh" in home.refusal("SELECT * FROM staff")
     assert home.refresh() == {"ORDERS": "changed", "STAFF": "added", "CUSTOMERS": "removed"}
     assert (home.sql("SELECT note FROM orders"), home.warnings) == ([["new"]], "")
     assert home.refresh() == {}
+
+
+def test_a_key_that_has_become_text_is_checked_as_it_is_compared(on_postgres):
+    on_postgres.rebuild("customers", "id text, name text, region text", "('1', 'Ada', 'North'), ('01', 'Al', 'North')")
+    assert "like '1' and '01'" in on_postgres.home.refusal(BY_REGION)
+
+
+def test_amounts_of_any_scale_are_exact_and_read_well(on_postgres):
+    on_postgres.run("ALTER TABLE orders ALTER amount TYPE numeric, ADD tip money DEFAULT 1234.56")
+    on_postgres.home.refresh()
+    assert on_postgres.home.ask("revenue")["text"].endswith(": 35.50")
+    assert on_postgres.home.sql("SELECT SUM(tip) FROM orders") == [[3703.68]]
 
 
 def test_values_that_the_index_lacks_are_found_in_the_engine(on_postgres):
@@ -477,3 +492,39 @@ def test_a_result_is_whole_or_an_error(on_postgres):
     assert "division by zero" in home.refusal("SELECT * FROM failing")
     assert "connection C: " in home.refusal("SELECT * FROM cut")
     assert "larger than 1024 MiB" in home.refusal("SELECT * FROM endless")
+
+
+@pytest.mark.parametrize(
+    ("last_page", "complaint"),
+    [
+        ({"stats": {"state": "FINISHED"}}, None),
+        ({"stats": {"state": "RUNNING"}}, "ended before the query had finished"),
+        ({"stats": {"state": "FAILED"}, "error": {"message": "a worker is lost"}}, "connection C: a worker is lost"),
+        ({"stats": {"state": "FINISHED"}, "data": [[]]}, "not in Trino's form"),
+        ("<html>", "is not a page of a result"),
+    ],
+)
+def test_a_trino_that_is_busy_or_breaks_off(tmp_path, last_page, complaint):
+    columns = [{"name": f"c{i}", "type": "varchar"} for i in range(5)]
+    first_page = {"stats": {}, "columns": columns, "data": [["public", "t", "n", "bigint", None]], "nextUri": "/v1/2"}
+    answers = [(503, ""), (200, first_page), (502, ""), (200, last_page), (204, "")]
+
+    class Pages(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            status, page = answers.pop(0)
+            self.send_response(status)
+            self.end_headers()
+            self.wfile.write(json.dumps(page).encode())
+
+        do_POST = do_DELETE = do_GET
+
+    with HTTPServer(("127.0.0.1", 0), Pages) as peer:
+        threading.Thread(target=peer.serve_forever, args=[0.01]).start()
+        home = Home(tmp_path / "home")
+        script = f"""CREATE CONNECTION c TYPE = TRINO URI = 'http://127.0.0.1:{peer.server_port}';
+            CREATE DATABASE shop FROM CONNECTION c; SELECT table_name FROM information_schema.tables"""
+        try:
+            assert complaint in home.refusal(script) if complaint else home.sql(script) == [["T"]]
+        finally:
+            peer.shutdown()

@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "server/sign_ins.h"
 #include "server/web/routes.h"
+#include "session/session.h"
 #include "session/sign_in.h"
 #include "sql/render.h"
 
@@ -196,12 +197,13 @@ std::function<std::string()> add_sign_in_routes(Routes& routes, session::Service
                     .handle = [sessions](const Request& request) { return sessions->link.follow(request); },
                     .signed_in = false,
                     .query = {"code"}});
-  routes.push_back({.method = "POST",
-                    .path = kApi + "/session",
-                    .summary = "Sign a browser in: by user and password, by token, or by the link's code and a password",
-                    .handle = std::bind_front(&BrowserSessions::open, sessions),
-                    .signed_in = false,
-                    .example = R"({"user": "ada", "password": ""})"});
+  routes.push_back(
+      {.method = "POST",
+       .path = kApi + "/session",
+       .summary = "Sign a browser in: by user and password, by token, or by the link's code and a password",
+       .handle = std::bind_front(&BrowserSessions::open, sessions),
+       .signed_in = false,
+       .example = R"({"user": "ada", "password": ""})"});
   routes.push_back({.method = "GET",
                     .path = kApi + "/session",
                     .summary = "The user of the cookie, their roles and the CSRF token",
