@@ -38,7 +38,8 @@ bool sees_status(const Access& access, Level may, Status status, catalog::Id aut
 // An end of an approved link may have gone back to being a draft.
 bool sees_end(const Access& access, catalog::Id id) {
   const Object* object = access.snapshot().find(id);
-  return object != nullptr && sees(access, read_node(access.snapshot(), *object));
+  return object != nullptr && sees_status(access, level(access, access.snapshot().at(object->parent)),
+                                          stored_status(*object), object->owner);
 }
 
 }  // namespace
@@ -77,6 +78,14 @@ std::vector<Link> readable_links(const Access& access) {
     if (Link link = read_link(access.snapshot(), *object); sees(access, link)) links.push_back(std::move(link));
   }
   return links;
+}
+
+std::vector<const Object*> stored_link_drafts(const Access& access) {
+  std::vector<const Object*> drafts = access.snapshot().all(Kind::Link);
+  std::erase_if(drafts, [&](const Object* object) {
+    return stored_status(*object) != Status::Draft || !sees(access, read_link(access.snapshot(), *object));
+  });
+  return drafts;
 }
 
 std::vector<Link> readable_twins(const Access& access, const Link& link) {
@@ -135,6 +144,15 @@ const Object& find_domain(const Access& access, std::string_view reference) {
 
 std::vector<Node> readable_nodes(const Access& access, const Object& domain) {
   return readable(access, access.snapshot().children(domain.id));
+}
+
+std::vector<const Object*> stored_nodes(const Access& access, const Object& domain, Status status) {
+  const Level may = level(access, domain);
+  std::vector<const Object*> objects = access.snapshot().children(domain.id);
+  std::erase_if(objects, [&](const Object* object) {
+    return stored_status(*object) != status || !sees_status(access, may, status, object->owner);
+  });
+  return objects;
 }
 
 std::vector<Node> readable_namesakes(const Access& access, catalog::Id domain, std::string_view name) {

@@ -137,6 +137,13 @@ catalog::Object to_object(const Node& node) {
           .subject = node.edits};
 }
 
+// In both bodies the status comes before any text of a user's.
+Status stored_status(const catalog::Object& object) {
+  constexpr std::string_view kKey = R"("status":")";
+  const std::string_view rest = std::string_view(object.body).substr(object.body.find(kKey) + kKey.size());
+  return std::ranges::find_if(kStatuses, [&](const auto& one) { return rest.starts_with(one.first); })->second;
+}
+
 Domain read_domain(const catalog::Object& object) {
   const Json body = Json::parse(object.body);
   return {object.id,

@@ -104,6 +104,8 @@ struct Node {
 
 Node read_node(const catalog::Snapshot& snapshot, const catalog::Object& object);
 catalog::Object to_object(const Node& node);
+// Of a stored node or link, at a small part of the cost of reading it.
+Status stored_status(const catalog::Object& object);
 
 struct Domain {
   catalog::Id id = 0;

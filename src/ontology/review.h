@@ -28,7 +28,11 @@ bool sees(const catalog::Access& access, const Link& link);
 // By name: approved and deprecated nodes, and the drafts that the role may see.
 std::vector<Node> readable_nodes(const catalog::Access& access, const catalog::Object& domain);
 
-// The same, of one name.
+// Those of one status, left unread, so that many can be counted and paged.
+std::vector<const catalog::Object*> stored_nodes(const catalog::Access& access, const catalog::Object& domain,
+                                                 Status status);
+
+// The readable nodes of one name.
 std::vector<Node> readable_namesakes(const catalog::Access& access, catalog::Id domain, std::string_view name);
 
 // Which to take when a name stands for both a node and a draft.
@@ -39,9 +43,15 @@ Node find_node(const catalog::Access& access, std::string_view reference, Prefer
 // Of every status, oldest first: from and to one node, or in the whole account.
 std::vector<Link> readable_links(const catalog::Access& access, catalog::Id node);
 std::vector<Link> readable_links(const catalog::Access& access);
+// The drafts among the latter, left unread.
+std::vector<const catalog::Object*> stored_link_drafts(const catalog::Access& access);
 // The stored links that have the ends and the type of `link`.
 std::vector<Link> readable_twins(const catalog::Access& access, const Link& link);
 Link find_link(const catalog::Access& access, std::string_view id);
+
+// Whether the role may approve a draft, acting for `user`, who is null for whoever opened the home's folder.
+bool may_approve(const catalog::Access& access, const catalog::Object* user, const Node& draft);
+bool may_approve(const catalog::Access& access, const catalog::Object* user, const Link& draft);
 
 // Links are reviewed in the domain of the node that they start at. Their other end need only be readable.
 class Steward {

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "base/error.h"
@@ -34,12 +33,28 @@ bool says_the_same(const Link& a, const Link& b) {
   return a.representation()->role == b.representation()->role;
 }
 
+bool is_among(const std::vector<catalog::Id>& writers, const catalog::Access& access, const Object* user) {
+  return std::ranges::contains(writers, access.role()) || (user != nullptr && std::ranges::contains(writers, user->id));
+}
+
+bool may_approve_in(const catalog::Access& access, const Object& domain, bool wrote_it) {
+  return level(access, domain) >= Level::Modify && (!wrote_it || !read_domain(domain).separate_approver);
+}
+
 }  // namespace
 
-bool Steward::may_publish(catalog::Id domain) const {
-  return level(access_, snapshot().at(domain)) >= Level::Modify &&
-         !read_domain(snapshot().at(domain)).separate_approver;
+bool may_approve(const catalog::Access& access, const Object* user, const Node& draft) {
+  return may_approve_in(access, access.snapshot().at(draft.domain_id), is_among(draft.writers, access, user));
 }
+
+bool may_approve(const catalog::Access& access, const Object* user, const Link& draft) {
+  const catalog::Snapshot& snapshot = access.snapshot();
+  const bool wrote_it = is_among({draft.writer}, access, user);
+  return may_approve_in(access, snapshot.at(snapshot.at(draft.node).parent), wrote_it) &&
+         (!wrote_it || strict_target(snapshot, draft) == nullptr);
+}
+
+bool Steward::may_publish(catalog::Id domain) const { return may_approve_in(access_, snapshot().at(domain), true); }
 
 const Object& Steward::create_domain(Domain domain) {
   domain.name = std::string(trim(domain.name));
@@ -229,7 +244,7 @@ Link Steward::ensure(const Link& wanted) {
 Link Steward::approve(const Link& draft) {
   require_approver(snapshot().at(draft.node).parent, {draft.writer});
   const Object* strict = strict_target(snapshot(), draft);
-  if (strict != nullptr && (draft.writer == writer() || draft.writer == access_.role())) {
+  if (strict != nullptr && is_among({draft.writer}, access_, user_)) {
     throw needs_another(*strict, "ask someone else who has MODIFY");
   }
   return go_live(draft);
@@ -280,8 +295,7 @@ void Steward::require_publisher(catalog::Id domain, std::string_view action) con
 
 void Steward::require_approver(catalog::Id domain, const std::vector<catalog::Id>& writers) const {
   require(domain, Level::Modify, "approve in");
-  if (!may_publish(domain) &&
-      std::ranges::find_first_of(writers, std::array{writer(), access_.role()}) != writers.end()) {
+  if (!may_approve_in(access_, snapshot().at(domain), is_among(writers, access_, user_))) {
     throw needs_another(snapshot().at(domain), "ask someone else who has MODIFY");
   }
 }

@@ -56,7 +56,9 @@ sql::ExprPtr over_base_tables(const View& view, MemberId member) {
 
 class Survey {
  public:
-  explicit Survey(session::Context& context) : context_(context), glossary_(session::open_glossary(context)) {}
+  // With `only`, it may leave out what is not about that node.
+  explicit Survey(session::Context& context, const Node* only = nullptr)
+      : context_(context), glossary_(session::open_glossary(context)), only_(only) {}
 
   std::vector<Finding> run() && {
     survey_links();
@@ -94,10 +96,12 @@ class Survey {
   }
 
   void survey_links() {
-    for (const Link& link : ontology::readable_links(context_.access())) {
+    for (const catalog::Object* object : context_.snapshot().all(catalog::Kind::Link)) {
+      const Node* node = glossary_.find(object->parent);
+      if (object->subject != 0 || node == nullptr) continue;
+      const Link link = ontology::read_link(context_.snapshot(), *object);
+      if (link.status != ontology::Status::Active || !ontology::sees(context_.access(), link)) continue;
       const Representation* one = link.representation();
-      const Node* node = glossary_.find(link.node);
-      if (one == nullptr || node == nullptr || link.status != ontology::Status::Active) continue;
       const std::string_view validity = session::validity(context_, *one);
       if (validity == "VALID") {
         if (one->kind != Representation::Kind::SemanticView || one->field.empty())
@@ -113,7 +117,8 @@ class Survey {
 
   void survey_names() {
     std::map<std::string, std::map<std::string, const Node*>> by_name;
-    for (const Node* node : glossary_.all()) by_name[fold(node->name)].emplace(node->domain, node);
+    for (const Node* node : only_ != nullptr ? glossary_.named(only_->name) : glossary_.all())
+      by_name[fold(node->name)].emplace(node->domain, node);
     for (const auto& [name, by_domain] : by_name) {
       if (by_domain.size() < 2) continue;
       std::vector<std::string> domains;
@@ -200,7 +205,8 @@ class Survey {
           add(field, "GLOSSARY_UNBOUND", Info,
               fmt::format("{} matches {} by name, but is not bound to it.", field.member, field.node))
               .proposed_calls = {bind_call(field.node, field)};
-        if (!node->formula.empty()) compare(source, id, *node, field, is_bound);
+        if (!node->formula.empty() && (only_ == nullptr || node->id == only_->id))
+          compare(source, id, *node, field, is_bound);
         if (is_concept) compare_views(view, id, node->name, field);
       }
     }
@@ -263,10 +269,19 @@ class Survey {
 
   session::Context& context_;
   ontology::Glossary glossary_;
+  const Node* only_;
   std::map<std::pair<std::vector<std::string>, std::string>, const Node*> governed_;  // by object and column, or ""
   std::map<std::pair<std::string, std::string>, Namesake> namesakes_;                 // by domain and name
   std::vector<Finding> findings_;
 };
+
+Json drift_of_term(const session::OntologyCall& call) {
+  const Node node = call.node(ontology::Prefer::Published);
+  std::vector<Finding> findings = Survey(call.context, &node).run();
+  std::erase_if(findings,
+                [&](const Finding& one) { return one.node != node.qualified() && one.type != "VIEW_NOT_CHECKED"; });
+  return to_json(findings);
+}
 
 }  // namespace
 
@@ -304,6 +319,7 @@ void add_drift_function(session::Registry& registry) {
   session::add_ontology_function(registry, {"GET_{}_DRIFT", 0, 1, [](const session::OntologyCall& call) {
                                               return to_json(find_drift(call.context, call.text(0)));
                                             }});
+  session::add_ontology_function(registry, {"GET_{}_TERM_DRIFT", 1, 1, drift_of_term});
 }
 
 }  // namespace glossa::project

@@ -30,7 +30,7 @@ std::vector<Finding> find_drift(session::Context& context, const std::string& do
 
 // The findings, and how many are blockers.
 Json to_json(const std::vector<Finding>& findings);
-// SYSTEM$GET_ONTOLOGY_DRIFT.
+// SYSTEM$GET_ONTOLOGY_DRIFT and _TERM_DRIFT.
 void add_drift_function(session::Registry& registry);
 
 }  // namespace glossa::project

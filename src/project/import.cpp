@@ -190,7 +190,7 @@ class Importer {
     if (options_.domain.empty() && candidate.node.domain.empty() && !namesakes.empty() &&
         !std::ranges::contains(namesakes, fold(kFallbackDomain), [](const Node& node) { return fold(node.domain); })) {
       tell("merge", "node", candidate.node.name, candidate,
-           namesakes[0].qualified() + " has this name: choose a domain with --domain");
+           namesakes[0].qualified() + " has this name: name a domain for the import");
       return 0;
     }
     const catalog::Id domain = domain_of(candidate);
@@ -351,6 +351,15 @@ Candidates read_file(Context& context, const std::string& path, const ImportOpti
   return from_table(context.services().engine.read_as_text(file, context.warnings()), context.warnings());
 }
 
+Json import_report_json(const ResultSet& report) {
+  Json results = Json::array();
+  for (const Row& row : report.rows) {
+    results.emplace_back();
+    for (std::size_t i = 0; i < row.size(); ++i) results.back()[report.columns[i].name] = to_text(row[i]);
+  }
+  return {{"results", results}};
+}
+
 }  // namespace
 
 ResultSet import_ontology(Context& context, const std::vector<std::string>& sources, const ImportOptions& options) {
@@ -371,19 +380,31 @@ ResultSet import_ontology(Context& context, const std::vector<std::string>& sour
   return Importer(context, options).run(std::move(candidates));
 }
 
+Json import_upload(Context& context, const Upload& upload, const ImportOptions& options) {
+  UploadFolder folder(context);
+  const auto [path, name] = folder.store(upload);
+  Candidates candidates;
+  try {
+    candidates = read_file(context, path, options);
+  } catch (const Error& error) {
+    std::string message = error.message();
+    if (const std::size_t at = message.find(path); at != message.npos) message.replace(at, path.size(), name);
+    throw Error(error.kind(), fmt::format("cannot import {}: {}", name, message)).hint(error.hint());
+  }
+  return import_report_json(Importer(context, options).run(std::move(candidates)));
+}
+
+Json import_object(Context& context, const std::string& name, const ImportOptions& options) {
+  return import_report_json(Importer(context, options).run(read_object(context, name)));
+}
+
 void add_import_function(session::Registry& registry) {
   const auto run = [](const session::OntologyCall& call) {
     const Yaml settings = call.json(1);
     settings.allow_only({"domain", "approve"});
     const ImportOptions options{settings.text("domain"),
                                 settings.find("approve") != nullptr && settings.require("approve").flag()};
-    const ResultSet report = Importer(call.context, options).run(read_object(call.context, call.text(0)));
-    Json results = Json::array();
-    for (const Row& row : report.rows) {
-      results.emplace_back();
-      for (std::size_t i = 0; i < row.size(); ++i) results.back()[report.columns[i].name] = to_text(row[i]);
-    }
-    return Json{{"results", results}};
+    return import_object(call.context, call.text(0), options);
   };
   session::add_ontology_function(registry, {"IMPORT_{}", 1, 2, run});
 }

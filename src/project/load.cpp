@@ -192,22 +192,6 @@ ResultSet load_files(Context& context, const std::vector<Input>& files, const Lo
   return report;
 }
 
-// A folder in the home that goes with all that it holds.
-struct UploadFolder {
-  fs::path path;
-
-  explicit UploadFolder(const std::string& home) : path(fs::path(home) / "upload") {
-    fs::remove_all(path);  // what a crash left: only the holder of the write lock comes here
-    fs::create_directory(path);
-  }
-  UploadFolder(const UploadFolder&) = delete;
-  UploadFolder& operator=(const UploadFolder&) = delete;
-  ~UploadFolder() {
-    std::error_code ignored;
-    fs::remove_all(path, ignored);
-  }
-};
-
 }  // namespace
 
 void ensure_schema(Context& context, const Name& schema) {
@@ -222,17 +206,33 @@ ResultSet load(Context& context, const std::vector<std::string>& paths, const Lo
   return load_files(context, files, options);
 }
 
-ResultSet load_uploads(Context& context, const std::vector<Upload>& uploads, const LoadOptions& options) {
-  constexpr std::size_t kLongestName = 200;
+UploadFolder::UploadFolder(Context& context) : path_(context.services().folder + "/upload") {
   context.edit();
-  const UploadFolder folder(context.services().folder);
+  fs::remove_all(path_);  // what a crash left: only the holder of the write lock comes here
+  fs::create_directory(path_);
+}
+
+UploadFolder::~UploadFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+UploadFolder::Stored UploadFolder::store(const Upload& upload) {
+  constexpr std::size_t kLongestName = 200;
+  const std::string name = printable(upload.name.substr(upload.name.find_last_of("/\\") + 1));
+  if (name.empty() || name.size() > kLongestName) throw invalid("a file needs a name of 1 to 200 bytes");
+  const std::string path = fs::absolute(fmt::format("{}/{}-{}", path_, count_++, name));
+  if (!(std::ofstream(path, std::ios::binary) << upload.bytes << std::flush))
+    throw Error(ErrorKind::Failed, "cannot store the upload " + name);
+  return {path, name};
+}
+
+ResultSet load_uploads(Context& context, const std::vector<Upload>& uploads, const LoadOptions& options) {
+  UploadFolder folder(context);
   std::vector<Input> files;
   for (const Upload& upload : uploads) {
-    const std::string name = printable(upload.name.substr(upload.name.find_last_of("/\\") + 1));
-    if (name.empty() || name.size() > kLongestName) throw invalid("a file needs a name of 1 to 200 bytes");
-    files.push_back({folder.path / fmt::format("{}-{}", files.size(), name), name});
-    if (!(std::ofstream(files.back().path, std::ios::binary) << upload.bytes << std::flush))
-      throw Error(ErrorKind::Failed, "cannot store the upload " + name);
+    auto [path, name] = folder.store(upload);
+    files.push_back({std::move(path), std::move(name)});
   }
   return load_files(context, files, options);
 }

@@ -28,6 +28,26 @@ struct Upload {
   std::string_view bytes;
 };
 
+// Holds uploads as files in the home, for as long as it lives. It takes a request that writes.
+class UploadFolder {
+ public:
+  struct Stored {
+    std::string path;  // absolute
+    std::string name;  // to call it by
+  };
+
+  explicit UploadFolder(session::Context& context);
+  UploadFolder(const UploadFolder&) = delete;
+  UploadFolder& operator=(const UploadFolder&) = delete;
+  ~UploadFolder();
+
+  Stored store(const Upload& upload);
+
+ private:
+  std::string path_;
+  int count_ = 0;
+};
+
 // The same as load(). The report, warnings and errors call each file by its name.
 ResultSet load_uploads(session::Context& context, const std::vector<Upload>& uploads, const LoadOptions& options);
 

@@ -34,38 +34,6 @@ std::vector<Node> nodes_of(const Call& call, const std::string& domain, Status s
   return found;
 }
 
-Json domain_json(const Call& call, const Object& object) {
-  const ontology::Domain domain = ontology::read_domain(object);
-  std::string path = "Business Ontology";
-  for (const Object* step : ontology::lineage(call.access(), object)) path += " > " + step->name;
-  return {{"domainId", std::to_string(domain.id)},
-          {"name", domain.name},
-          {"description", domain.description},
-          {"path", path},
-          {"separateApprover", domain.separate_approver},
-          {"locations", domain.locations}};
-}
-
-Json node_json(const Node& node) {
-  Json json = {{"termId", std::to_string(node.id)},
-               {"domain", node.domain},
-               {"domainId", std::to_string(node.domain_id)},
-               {"name", node.name},
-               {"description", node.definition},
-               {"itemKind", show(node.kind)},
-               {"status", show(node.status)},
-               {"scope", node.scope},
-               {"synonyms", node.synonyms},
-               {"formula", node.formula},
-               {"exclusions", node.exclusions},
-               {"formulaSource", node.formula_source},
-               {"createdOn", node.created.micros / 1000},
-               {"lastModifiedOn", node.modified.micros / 1000}};
-  if (node.edits != 0)
-    json.update({{"editsTermId", std::to_string(node.edits)}, {"changedFields", node.edited_fields}});
-  return json;
-}
-
 Json receipt(const Node& node, const char* key, Json value) {
   return {{"termId", std::to_string(node.id)}, {"termName", node.name}, {key, std::move(value)}};
 }
@@ -321,34 +289,6 @@ Json graph(const Call& call, const std::string& domain, Status status) {
   return json;
 }
 
-Json summary(const Call& call) {
-  const catalog::Snapshot& snapshot = call.context.snapshot();
-  std::map<catalog::Id, std::map<std::string, int>> counts;  // by domain; 0 for all
-  const auto count = [&](catalog::Id domain, Status status, const char* key) {
-    if (status == Status::Deprecated) return;
-    for (const catalog::Id id : {domain, catalog::Id{0}}) ++counts[id][status == Status::Draft ? "draftCount" : key];
-  };
-  for (const Object* domain : call.domains("")) {
-    for (const Node& node : ontology::readable_nodes(call.access(), *domain))
-      count(domain->id, node.status, "termCount");
-  }
-  for (const Link& link : ontology::readable_links(call.access())) {
-    count(snapshot.at(link.node).parent, link.status,
-          link.relationship() != nullptr ? "relationshipCount" : "associationCount");
-  }
-  const auto with_counts = [&](Json json, catalog::Id id) {
-    for (const char* key : {"termCount", "relationshipCount", "associationCount", "draftCount"})
-      json[key] = counts[id][key];
-    return json;
-  };
-  Json domains = Json::array();
-  for (const Object* one : call.domains(""))
-    domains.push_back(with_counts({{"domainId", std::to_string(one->id)}, {"name", one->name}}, one->id));
-  Json json = with_counts({}, 0);
-  json.update({{"domainCount", domains.size()}, {"truncation", {{"relationships", false}}}, {"domains", domains}});
-  return json;
-}
-
 const std::vector<OntologyFunction> kFunctions = {
     {"CREATE_{}_DOMAIN", 1, 3, create_domain},
     {"GET_{}_DOMAIN", 1, 1, [](const Call& call) { return domain_json(call, domain_of(call)); }},
@@ -376,7 +316,6 @@ const std::vector<OntologyFunction> kFunctions = {
      }},
     {"GET_{}_DRAFT_GRAPH", 0, 0, [](const Call& call) { return graph(call, "", Status::Draft); }},
     {"EMBED_{}", 0, 0, [](const Call& call) { return Json{{"embedded", embed_nodes(call.context, {})}}; }},
-    {"GET_{}_SUMMARY", 0, 0, summary},
     {"GET_{}_YAML", 0, 1,
      [](const Call& call) { return Json{{"yaml", ontology::print_file(call.access(), call.domains(call.text(0)))}}; }},
 };
@@ -399,6 +338,38 @@ void require_selection(const Call& call) {
 std::string refusal(const Error& error) { return error.message() + (error.hint().empty() ? "" : "; " + error.hint()); }
 
 }  // namespace
+
+Json domain_json(const Call& call, const Object& object) {
+  const ontology::Domain domain = ontology::read_domain(object);
+  std::string path = "Business Ontology";
+  for (const Object* step : ontology::lineage(call.access(), object)) path += " > " + step->name;
+  return {{"domainId", std::to_string(domain.id)},
+          {"name", domain.name},
+          {"description", domain.description},
+          {"path", path},
+          {"separateApprover", domain.separate_approver},
+          {"locations", domain.locations}};
+}
+
+Json node_json(const Node& node) {
+  Json json = {{"termId", std::to_string(node.id)},
+               {"domain", node.domain},
+               {"domainId", std::to_string(node.domain_id)},
+               {"name", node.name},
+               {"description", node.definition},
+               {"itemKind", show(node.kind)},
+               {"status", show(node.status)},
+               {"scope", node.scope},
+               {"synonyms", node.synonyms},
+               {"formula", node.formula},
+               {"exclusions", node.exclusions},
+               {"formulaSource", node.formula_source},
+               {"createdOn", node.created.micros / 1000},
+               {"lastModifiedOn", node.modified.micros / 1000}};
+  if (node.edits != 0)
+    json.update({{"editsTermId", std::to_string(node.edits)}, {"changedFields", node.edited_fields}});
+  return json;
+}
 
 std::string OntologyCall::text(std::size_t at) const {
   return at < arguments.size() && !is_null(arguments[at]) ? to_text(arguments[at]) : "";
@@ -462,6 +433,7 @@ void add_ontology_function(Registry& registry, const OntologyFunction& function)
 void add_ontology_functions(Registry& registry) {
   for (const OntologyFunction& function : kFunctions) add_ontology_function(registry, function);
   for (const OntologyFunction& function : link_functions()) add_ontology_function(registry, function);
+  for (const OntologyFunction& function : browsing_functions()) add_ontology_function(registry, function);
 }
 
 }  // namespace glossa::session

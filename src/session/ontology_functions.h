@@ -41,6 +41,9 @@ struct OntologyFunction {
 void add_ontology_function(Registry& registry, const OntologyFunction& function);
 
 std::vector<OntologyFunction> link_functions();
+std::vector<OntologyFunction> browsing_functions();
+Json domain_json(const OntologyCall& call, const catalog::Object& object);
+Json node_json(const ontology::Node& node);
 Json to_json(Context& context, const ontology::Link& link);
 
 }  // namespace glossa::session

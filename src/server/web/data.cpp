@@ -9,6 +9,7 @@
 #include "app/cortex/fields.h"
 #include "base/text.h"
 #include "base/wire_type.h"
+#include "project/import.h"
 #include "project/load.h"
 #include "semantic/definition.h"
 #include "server/web/routes.h"
@@ -58,7 +59,8 @@ session::Caller with_state(session::Caller caller, const Json& state) {
   if (state.contains("database")) caller.current = {text_field(state, "database"), text_field(state, "schema")};
   caller.warehouse = state.value("warehouse", caller.warehouse);
   caller.variables = state.value("variables", Texts());
-  for (const auto& [name, value] : state.value("parameters", Texts())) session::set_parameter(caller, upper(name), value);
+  for (const auto& [name, value] : state.value("parameters", Texts()))
+    session::set_parameter(caller, upper(name), value);
   return caller;
 }
 
@@ -152,6 +154,20 @@ Response upload(session::Services& services, const Request& request) {
   return json_response(reply);
 }
 
+Response import_glossary(session::Services& services, const Request& request) {
+  const std::string file = request.query_value("name");
+  const std::string object = request.query_value("object");
+  if (file.empty() == object.empty()) throw invalid("give the 'name' of the file in the body, or else an 'object'");
+  const project::ImportOptions options{request.query_value("domain"), request.flag("approve")};
+  const bool is_preview = request.flag("plan");
+  Context context(services, request.caller, Context::Mode::Write);
+  Json reply = file.empty() ? project::import_object(context, object, options)
+                            : project::import_upload(context, {file, request.body}, options);
+  reply["warnings"] = turns::to_json(context.warnings());
+  if (!is_preview) context.commit();
+  return json_response(reply);
+}
+
 Response list_choices(session::Services& services, const Request& request) {
   const Context context(services, request.caller, Context::Mode::Read);
   const catalog::Object* model = session::default_model(context.access());
@@ -210,6 +226,11 @@ void add_data_routes(Routes& routes, session::Services& services) {
                     .summary = "Load the body, a data file, into a table",
                     .handle = std::bind_front(upload, std::ref(services)),
                     .query = {"name", "into", "replace", "encoding", "decimal", "date_format", "sheet", "header_row"}});
+  routes.push_back({.method = "POST",
+                    .path = kApi + "/ontology-imports",
+                    .summary = "Import the body, a glossary, or a table or semantic view; with plan, only preview it",
+                    .handle = std::bind_front(import_glossary, std::ref(services)),
+                    .query = {"name", "object", "domain", "approve", "plan"}});
   routes.push_back({.method = "GET",
                     .path = kApi + "/choices",
                     .summary = "The kinds of object and their privileges, the types of connection, the default model",
