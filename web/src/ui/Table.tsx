@@ -9,6 +9,8 @@ export interface TableColumn<T> {
   cell: (row: T) => ReactNode;
   /** In pixels. Columns without one share what is left. */
   width?: number;
+  /** For longer text than the other such columns have: about how many of their shares it takes. */
+  share?: 2 | 3;
   numeric?: boolean;
   /** Left out on a phone. */
   minor?: boolean;
@@ -34,6 +36,7 @@ const LEAST_WIDTH = 140;
 /** Draws only the rows in view, each one line high. */
 export function Table<T>({ label, columns: all, rows, href, onOpen, onEnd, fill }: TableProps<T>) {
   const columns = matchMedia("(max-width: 720px)").matches ? all.filter((column) => !column.minor) : all;
+  const shared = columns.some((column) => !column.width && !column.share);
   const scroller = useRef<HTMLDivElement>(null);
   const items = useVirtualizer({
     count: rows.length,
@@ -70,8 +73,14 @@ export function Table<T>({ label, columns: all, rows, href, onOpen, onEnd, fill 
       >
         <thead>
           <tr>
-            {columns.map(({ title, width, numeric }, at) => (
-              <th key={at} scope="col" title={title} className={numeric ? "numeric" : ""} style={{ width }}>
+            {columns.map(({ title, width, share, numeric }, at) => (
+              <th
+                key={at}
+                scope="col"
+                title={title}
+                className={numeric ? "numeric" : ""}
+                style={{ width: share && shared ? `${share * 13}%` : width }}
+              >
                 {title}
               </th>
             ))}

@@ -42,17 +42,29 @@ interface ConnectionFormProps {
   /** With what DESCRIBE gives. */
   existing?: { name: string; stored: Values };
   close: () => void;
+  /** With its stored name. */
+  onCreated?: (name: string) => void;
 }
 
-export function ConnectionForm({ title, types, existing, close }: ConnectionFormProps) {
+// An account identifier, such as myorg-myaccount, stands for its address.
+const snowflakeUri = (account: string) =>
+  account.includes("://")
+    ? account
+    : `https://${account.replace(/\.snowflakecomputing\.com\/?$/i, "").replaceAll("_", "-")}.snowflakecomputing.com`;
+
+export function ConnectionForm({ title, types, existing, close, onCreated }: ConnectionFormProps) {
   const stored = existing?.stored ?? {};
   const [typeName, setTypeName] = useState(stored.TYPE);
   const type = types.find((one) => one.name === typeName) ?? (types[0] as ConnectionType);
-  const [login, setLogin] = useState(stored.SECRET ? "secret" : existing ? "" : isModel(type) ? "key" : "password");
+  const isSnowflake = type.name === "SNOWFLAKE";
+  const [chosenLogin, setLogin] = useState(existing && (stored.SECRET ? "secret" : ""));
+  const login = chosenLogin ?? (isModel(type) || isSnowflake ? "key" : "password");
+  const isMain = (option: Option) => option.required || (isSnowflake && ["WAREHOUSE", "ROLE"].includes(option.name));
   const roles = useRoleNames();
   const firstModel = useChoices().data?.default_model === null && isModel(type);
 
   async function save(values: Values) {
+    if (isSnowflake) values.URI = snowflakeUri(values.URI?.trim() ?? "");
     const connection = existing?.name ?? storedName(values.name ?? "");
     const alter = (how: Statement) => change(sql`ALTER CONNECTION ${name(connection)} ${how}`);
     const changed = [{ name: "URI", text: true }, ...type.options].filter(
@@ -82,6 +94,7 @@ export function ConnectionForm({ title, types, existing, close }: ConnectionForm
       await change(sql`DROP CONNECTION ${name(connection)}`);
       throw error;
     }
+    onCreated?.(connection);
   }
 
   function field({ name: key, preset, required }: Option) {
@@ -112,13 +125,15 @@ export function ConnectionForm({ title, types, existing, close }: ConnectionForm
         </div>
       )}
       <Field
-        label="Address"
+        label={isSnowflake ? "Account identifier" : "Address"}
         name="URI"
         defaultValue={stored.URI}
-        placeholder={type.preset_uri || `${type.schemes[0]}://host:port`}
+        placeholder={
+          isSnowflake ? "myorg-myaccount, or an address" : type.preset_uri || `${type.schemes[0]}://host:port`
+        }
         required={!type.preset_uri}
       />
-      {type.options.filter((option) => option.required).map(field)}
+      {type.options.filter(isMain).map(field)}
       <SelectField
         label="Signs in with"
         name="login"
@@ -127,7 +142,13 @@ export function ConnectionForm({ title, types, existing, close }: ConnectionForm
         onChange={(event) => setLogin(event.target.value)}
       />
       {login === "key" && (
-        <Field label="Key" name="key" type="password" hint="It is stored encrypted, and never shown again." required />
+        <Field
+          label={isSnowflake ? "Token" : "Key"}
+          name="key"
+          type="password"
+          hint="It is stored encrypted, and never shown again."
+          required
+        />
       )}
       {login === "secret" && (
         <Field label="Secret" name="secret" defaultValue={stored.SECRET} placeholder="database.schema.name" required />
@@ -144,7 +165,7 @@ export function ConnectionForm({ title, types, existing, close }: ConnectionForm
       )}
       <details>
         <summary className="muted">More settings</summary>
-        <div className="fields">{type.options.filter((option) => !option.required).map(field)}</div>
+        <div className="fields">{type.options.filter((option) => !isMain(option)).map(field)}</div>
       </details>
     </FormDialog>
   );
