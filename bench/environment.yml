@@ -10,4 +10,6 @@ dependencies:
       - duckdb==1.5.1 # the version that Glossa embeds
       - metricflow==0.214.0
       - neo4j==6.4.1
+      - pyyaml==6.0.5
       - tpchgen-cli==4.0.0
+      - xlsxwriter==3.3.8
