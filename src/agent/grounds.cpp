@@ -5,6 +5,7 @@
 #include "agent/sense.h"
 #include "base/json.h"
 #include "ontology/review.h"
+#include "session/clearance.h"
 #include "session/stages.h"
 #include "sql/render.h"
 
@@ -66,6 +67,8 @@ class Gathering {
     for (const semantic::Table& table : model.view->tables) {
       if (!table.definition) {
         add(Kind::Table, session::qualify(model.home, Kind::Table, table.base), "SELECT");
+        // Its cached values may have been used without its being read.
+        if_usable([&] { session::Scope(context_, context_.access().role(), model.home).columns_of(table); });
         continue;
       }
       const std::string query = sql::render(*table.definition, sql::Dialect::Snowflake);
@@ -100,7 +103,10 @@ class Gathering {
     }
   }
 
-  std::string text() const { return dump(grounds_); }
+  std::string text() {
+    grounds_["clearance"] = session::clearance_of(context_);
+    return dump(grounds_);
+  }
 
  private:
   Context& context_;
@@ -162,7 +168,8 @@ bool still_hold(Context& context, const std::string& grounds) {
   return context.access().inherits(all.at("role").get<catalog::Id>()) &&
          std::ranges::all_of(all.at("objects"), holds_object) && std::ranges::all_of(all.at("queries"), binds_query) &&
          std::ranges::all_of(all.at("domains"),
-                             [&](const Json& id) { return reads_domain(context, id.get<catalog::Id>()); });
+                             [&](const Json& id) { return reads_domain(context, id.get<catalog::Id>()); }) &&
+         session::still_cleared(context, all.value("clearance", ""));
 }
 
 }  // namespace glossa::agent

@@ -7,6 +7,7 @@
 #include "agent/mcp_client.h"
 #include "base/text.h"
 #include "session/definitions.h"
+#include "session/printing.h"
 
 namespace glossa::agent {
 namespace {
@@ -121,6 +122,17 @@ ResultSet refuse_integration(Context&, sql::Parser&) {
       .hint("use CREATE SECRET and CREATE CONNECTION ... TYPE = MCP, as docs/mcp.md shows");
 }
 
+std::string print_server(const catalog::Snapshot& snapshot, const Object& server) {
+  const Json body = Json::parse(server.body);
+  std::string text =
+      session::create_clause(snapshot, server) + "\n  CONNECTION = " + session::spell(Name{{body.at("connection")}});
+  for (const char* key : {"url", "display_name"}) {
+    const std::string value = body.at(key);
+    if (!value.empty()) text += fmt::format("\n  {} = {}", upper(key), session::spell_text(value));
+  }
+  return text + session::comment_clause(server);
+}
+
 }  // namespace
 
 std::vector<CallableTool> mcp_tools(Context& context, const Specification& specification) {
@@ -140,6 +152,7 @@ std::vector<CallableTool> mcp_tools(Context& context, const Specification& speci
 }
 
 void add_external_mcp_statements(session::Registry& registry) {
+  registry.printers[Kind::McpServer] = print_server;
   using Effect = session::Statement::Effect;
   registry.creators[Kind::McpServer] = create;
   registry.add_describe("EXTERNAL MCP SERVER", [](Context& context, sql::Parser& parser) {

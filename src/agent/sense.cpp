@@ -13,6 +13,7 @@
 #include "search/index.h"
 #include "session/definitions.h"
 #include "session/ontology.h"
+#include "session/printing.h"
 #include "session/scope.h"
 #include "session/tables.h"
 
@@ -265,6 +266,7 @@ Gathered gather(const Context& context, const Object& sense) {
 
 void add_sense_statements(session::Registry& registry, turns::Log& log) {
   registry.creators[Kind::Context] = create;
+  registry.printers[Kind::Context] = session::print_specified;
   registry.add_describe("CORTEX CONTEXT", describe);
   registry.statements.push_back(
       {"SHOW CORTEX CONTEXTS", session::Statement::Effect::Reads, [](Context& context, sql::Parser& parser) {

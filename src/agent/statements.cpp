@@ -7,6 +7,7 @@
 #include "agent/model_orchestrator.h"
 #include "base/json.h"
 #include "session/definitions.h"
+#include "session/printing.h"
 
 namespace glossa::agent {
 namespace {
@@ -189,10 +190,19 @@ ResultSet describe(const Context& context, const std::vector<const Object*>& age
   return result;
 }
 
+std::string print_agent(const catalog::Snapshot& snapshot, const Object& agent) {
+  const Written written = written_in(agent);
+  std::string text = session::create_clause(snapshot, agent) + session::comment_clause(agent);
+  if (written.secure) text += "\n  SECURE = TRUE";
+  if (!written.profile.is_null()) text += "\n  PROFILE = " + session::spell_text(dump(written.profile));
+  return text + session::specification_clause(dump(written.document));
+}
+
 }  // namespace
 
 void add_statements(session::Registry& registry) {
   using Effect = session::Statement::Effect;
+  registry.printers[Kind::Agent] = print_agent;
   registry.creators[Kind::Agent] = [](Context& context, sql::Parser& parser, const session::Creation& creation) {
     return store(context, creation, read_statement(parser, context.warnings()));
   };

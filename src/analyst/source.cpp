@@ -1,12 +1,15 @@
 #include "analyst/source.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "base/text.h"
 #include "semantic/definition.h"
 #include "semantic/verified.h"
+#include "session/clearance.h"
+#include "session/parameters.h"
+#include "session/policies.h"
 #include "session/remote_queries.h"
 #include "session/stages.h"
 #include "sql/render.h"
@@ -54,8 +57,31 @@ SemanticModel resolve_written(session::Context& context, const Source& source, c
     SemanticModel model{.home = home};
     model.view = std::make_shared<const semantic::View>(semantic::resolve(
         definition, [&](const semantic::Table& table) { return caller.columns_of(table); }, model.warnings));
+    model.view = without_hidden_samples(context, caller, model.view);
     return model;
   });
+}
+
+// What decides which of a model's values the caller sees, beside the role and the user: "" if nothing else does.
+std::string sight_of(session::Context& context, const Tool& tool) {
+  const session::Caller& caller = context.caller();
+  const bool has_values_set = !caller.attributes.empty() || !caller.variables.empty();
+  const std::string values_set = has_values_set ? fmt::format("{}{}", caller.attributes, caller.variables) : "";
+  if (!has_policies(context)) return values_set;
+  const SemanticModel model = load_model(context, tool);
+  session::Scope scope(context, context.access().role(), model.home);
+  for (const semantic::Table& table : model.view->tables) scope.columns_of(table);
+  const auto has_query = [](const sql::Expr& part) { return part.query != nullptr; };
+  for (MemberId id = 0; id < std::ssize(model.view->members); ++id) {
+    const semantic::Member& member = model.view->members[id];
+    if (!member.is_row_level() || !sql::contains(*member.expr, has_query)) continue;
+    try {
+      scope.bind(semantic::plan(*model.view, {.outputs = {{.name = "V", .expr = sql::slot(id)}}}).query);
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::Invalid) throw;
+    }
+  }
+  return values_set + cache_mark(context);
 }
 
 }  // namespace
@@ -70,7 +96,9 @@ SemanticModel load_model(session::Context& context, const Tool& tool) {
     return resolve_written(context, read_stage_file(context, file), session::namespace_of(context.snapshot(), stage));
   }
   const catalog::Object& object = context.find(catalog::Kind::SemanticView, tool.view, "SELECT");
-  return {session::Scope(context).load(object), session::namespace_of(context.snapshot(), object)};
+  const session::Namespace home = session::namespace_of(context.snapshot(), object);
+  session::Scope owner(context, object.owner, home);
+  return {without_hidden_samples(context, owner, session::Scope(context).load(object)), home};
 }
 
 ValueIndexes::Index ValueIndexes::get(const session::Context& context, const Tool& tool,
@@ -100,6 +128,7 @@ ValueIndexes::Index ValueIndexes::get(const session::Context& context, const Too
 ViewSource::ViewSource(session::Context& context, Tool tool, ValueIndexes& indexes)
     : context_(&context), tool_(std::move(tool)) {
   if (tool_.warehouse.empty()) tool_.warehouse = context.caller().warehouse;
+  context.become(for_run(context.caller(), {}));  // whoever opens a view here is an agent, or stands in for one
   const auto take = [&](const SemanticModel& model) {
     view_ = model.view;
     home_ = model.home;
@@ -128,9 +157,13 @@ ViewSource::ViewSource(session::Context& context, Tool tool, ValueIndexes& index
     index.model = std::move(model);
     return std::make_shared<const ValueIndex>(std::move(index));
   };
-  index_ = indexes.get(context, tool_, [&] { return build(!tool_.view.parts.empty()); });
-  // A stored view that shows each user other rows is kept as YAML is: for one user.
-  if (!index_) index_ = indexes.get(context, {.model_file = "view " + tool_.view.show()}, [&] { return build(false); });
+  const std::string sight = sight_of(context, tool_);
+  if (sight.empty()) index_ = indexes.get(context, tool_, [&] { return build(!tool_.view.parts.empty()); });
+  if (!index_) {
+    // A stored view that shows each user other rows is kept as YAML is: for one user.
+    const std::string model = fmt::format("{:?} {:?} {}", tool_.view.show(), tool_.model_file, sight);
+    index_ = indexes.get(context, {.model_file = model, .model_text = tool_.model_text}, [&] { return build(false); });
+  }
   take(index_->model);
   context.use_warehouse(tool_.warehouse, tool_.timeout);
   for (const Warning& warning : index_->model.warnings) context.warn(warning.code, warning.message);
@@ -237,6 +270,8 @@ turns::Table ViewSource::table_of(const std::function<sql::QueryPtr(session::Sco
     return caller.bind(query);
   };
   session::Bound bound = bind();
+  refuse_blank_figures(*context_, bound);
+  warn_of_policies(*context_, bound);
   bound.again = bind;
   ResultSet result = tool_.sql_only ? ResultSet{} : context_->run(bound);
   return {.sql = sql::render(*semantic::with_full_names(query, home_.name()), sql::Dialect::Snowflake),

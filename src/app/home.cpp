@@ -16,11 +16,13 @@
 #include "app/threads.h"
 #include "base/alarm.h"
 #include "base/text.h"
+#include "project/apply.h"
 #include "project/drift.h"
 #include "project/import.h"
 #include "project/init.h"
 #include "session/broken_key.h"
 #include "session/ontology.h"
+#include "session/parameters.h"
 
 namespace glossa::app {
 namespace {
@@ -208,12 +210,13 @@ Home::Home(const std::string& folder) : folder_(prepare(folder)), services_(fold
   project::add_drift_function(services_.registry);
   project::add_import_function(services_.registry);
   project::add_project_drafting(services_.registry);
+  project::add_project_statements(services_.registry);
 }
 
 turns::Turn Home::run(const session::Caller& caller, Run run, const turns::Observer& observe) {
   refuse_credentials(run.request.question);
   Stopper stopper(caller.cancelled);
-  Context context(services_, stopper.bind(caller), Context::Mode::Read);
+  Context context(services_, stopper.bind(session::for_run(caller, run.variables)), Context::Mode::Read);
   auto [object, specification] = find_respondent(context, run.target);
   agent::narrow(specification, run.request.tool_choice);
   stopper.allow(time_allowed(specification.budget, run.background));

@@ -8,6 +8,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "session/definitions.h"
+#include "session/printing.h"
 
 namespace glossa::app {
 namespace {
@@ -141,6 +142,7 @@ std::vector<HostedTool> hosted_tools(const Context& context, const Name& server)
 
 void add_hosted_mcp_statements(session::Registry& registry) {
   registry.creators[Kind::HostedMcpServer] = create;
+  registry.printers[Kind::HostedMcpServer] = session::print_specified;
   registry.add_describe("MCP SERVER", describe);
   registry.statements.push_back({"SHOW MCP SERVERS", session::Statement::Effect::Reads, show});
 }

@@ -14,6 +14,8 @@ class Access {
 
   const Snapshot& snapshot() const { return *snapshot_; }
   Id role() const { return role_; }
+  // With those that it inherits.
+  const std::set<Id>& roles() const { return roles_; }
   bool inherits(Id role) const { return roles_.contains(role); }
 
   bool owns(const Object& object) const { return inherits(object.owner); }

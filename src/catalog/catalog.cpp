@@ -47,7 +47,8 @@ CREATE INDEX history_by_name ON history (folded_name);
 INSERT INTO objects (kind, parent, name) VALUES
   ('APPLICATION ROLE', 1, 'CORTEX_ANALYST_REQUESTS_ADMIN'), ('APPLICATION ROLE', 1, 'CORTEX_ANALYST_REQUESTS_VIEWER');
 INSERT INTO grants (grantee, object, privilege) SELECT 2, id, 'USAGE' FROM objects WHERE kind = 'APPLICATION ROLE';
-)"},
+)",
+                                               "CREATE TABLE applied (key TEXT PRIMARY KEY, state TEXT NOT NULL)"},
                                 .durable = true};
 
 // A lease is a shared lock on the byte of the lock file whose offset is the snapshot's version. The kernel lifts it

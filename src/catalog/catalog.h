@@ -42,6 +42,11 @@ class Transaction {
   bool touched(const Object& object) const { return touched_objects_.contains(object.id); }
   bool touched(const Grant& grant) const;
 
+  // What applies have noted of their work, by keys of their choosing. It is in no snapshot.
+  std::map<std::string, std::string> applied();
+  // "" removes the note.
+  void note_applied(const std::string& key, const std::string& state);
+
   // Durable once it returns.
   void commit();
 

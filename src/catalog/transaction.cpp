@@ -73,6 +73,17 @@ bool Transaction::touched(const Grant& grant) const {
   return touched_grants_.contains({grant.grantee, grant.object, grant.privilege});
 }
 
+std::map<std::string, std::string> Transaction::applied() {
+  std::map<std::string, std::string> notes;
+  for (auto row = database_.select("SELECT key, state FROM applied"); row.next();) notes[row.text(0)] = row.text(1);
+  return notes;
+}
+
+void Transaction::note_applied(const std::string& key, const std::string& state) {
+  if (state.empty()) return database_.execute("DELETE FROM applied WHERE key = ?", {key});
+  database_.execute("REPLACE INTO applied VALUES (?, ?)", {key, state});
+}
+
 void Transaction::commit() {
   if (dirty_) database_.execute("UPDATE home SET version = ?", {++changed_->version_});
   database_.execute("COMMIT");

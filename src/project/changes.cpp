@@ -3,12 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 
+#include "base/json.h"
 #include "base/text.h"
 #include "ontology/review.h"
 #include "session/definitions.h"
 #include "session/ontology.h"
+#include "session/policies.h"
+#include "session/remote.h"
 #include "session/tables.h"
 
 namespace glossa::project {
@@ -23,8 +25,67 @@ std::string show_unless_active(ontology::Status status) {
   return status == ontology::Status::Active ? "" : " (" + lower(show(status)) + ")";
 }
 
-std::string show(const Snapshot& snapshot, const Object& object) {
+bool holds_something(const Snapshot& snapshot, const Object& object) {
+  if (object.kind == Kind::Node || object.kind == Kind::View) return false;
+  return object.kind == Kind::Table ? session::table_file(object).rows > 0 : !snapshot.children(object.id).empty();
+}
+
+void drop_object(session::Context& context, const Object& object) {
+  ontology::Steward steward = session::as_steward(context);
+  const bool is_policy = object.kind == Kind::RowAccessPolicy || object.kind == Kind::MaskingPolicy;
+  if (holds_something(context.snapshot(), object)) {
+    context.warn("not_pruned", show_changed(context.snapshot(), object) +
+                                   " was kept, since it is not empty. Drop it with glossa sql.");
+  } else if (is_policy && !session::references_to(context.snapshot(), object).empty()) {
+    context.warn("not_pruned",
+                 show_changed(context.snapshot(), object) + " was kept, since it protects a table or view.");
+  } else if (object.kind == Kind::Node) {
+    steward.remove(ontology::read_node(context.snapshot(), object));
+  } else if (object.kind == Kind::Link) {
+    steward.remove(ontology::read_link(context.snapshot(), object));
+  } else if (object.kind == Kind::PolicyReference) {
+    detach(context, session::read_reference(context.snapshot(), object));
+  } else if (object.kind == Kind::Domain) {
+    steward.delete_domain(object);
+  } else {
+    session::drop(context, object);
+  }
+}
+
+bool may_prune(const catalog::Transaction& transaction, const catalog::Access& access, const Object& object) {
+  const Snapshot& snapshot = access.snapshot();
+  if (object.kind == Kind::PolicyReference) {
+    // Rows that are kept although their table's file is gone keep their policies too.
+    const Object& relation = snapshot.at(object.parent);
+    return (relation.origin != object.origin || session::is_remote(relation) || transaction.touched(relation)) &&
+           session::may_apply(access, *session::read_reference(snapshot, object).policy, relation);
+  }
+  if (object.kind == Kind::Account || session::is_remote(object)) return false;
+  if (!catalog::is_reviewed(object.kind)) return access.sees(object);
+  const Object& node = object.kind == Kind::Node ? object : snapshot.at(object.parent);
+  return ontology::level(access, snapshot.at(node.parent)) >= ontology::Level::Modify &&
+         (object.kind == Kind::Node || ontology::sees(access, ontology::read_link(snapshot, object)));
+}
+
+bool same_content(Object before, const Object& after) {
+  before.origin = after.origin;
+  // The order of a body's keys means nothing.
+  if (before.body != after.body && Json::diff(Json::parse(before.body), Json::parse(after.body)).empty()) {
+    before.body = after.body;
+  }
+  return before == after;
+}
+
+}  // namespace
+
+std::string show_changed(const Snapshot& snapshot, const Object& object) {
   if (object.kind == Kind::Domain) return object.name;
+  if (object.kind == Kind::PolicyReference) {
+    const session::PolicyReference reference = session::read_reference(snapshot, object);
+    Name place = snapshot.name_of(snapshot.at(object.parent));
+    if (reference.masks()) place.parts.push_back(reference.columns.front());
+    return fmt::format("{} on {}", lower(info(reference.policy->kind).noun), place.show());
+  }
   if (object.kind == Kind::Link) {
     const ontology::Link link = ontology::read_link(snapshot, object);
     return show(link) + show_unless_active(link.status);
@@ -34,54 +95,16 @@ std::string show(const Snapshot& snapshot, const Object& object) {
   return node.qualified() + show_unless_active(node.status);
 }
 
-std::string show(const Snapshot& snapshot, const Grant& grant) {
+std::string show_changed(const Snapshot& snapshot, const Grant& grant) {
   const Object& object = snapshot.at(grant.object);
-  return fmt::format("{} on {} {} to {}", grant.privilege, lower(info(object.kind).noun), show(snapshot, object),
-                     show(snapshot, snapshot.at(grant.grantee)));
+  return fmt::format("{} on {} {} to {}", grant.privilege, lower(info(object.kind).noun),
+                     show_changed(snapshot, object), show_changed(snapshot, snapshot.at(grant.grantee)));
 }
 
-bool holds_something(const Snapshot& snapshot, const Object& object) {
-  if (object.kind == Kind::Node) return false;
-  return object.kind == Kind::Table ? session::table_file(object).rows > 0 : !snapshot.children(object.id).empty();
-}
-
-void drop_object(session::Context& context, const Object& object) {
-  ontology::Steward steward = session::as_steward(context);
-  if (holds_something(context.snapshot(), object)) {
-    context.warn("not_pruned",
-                 show(context.snapshot(), object) + " was kept, since it is not empty. Drop it with glossa sql.");
-  } else if (object.kind == Kind::Node) {
-    steward.remove(ontology::read_node(context.snapshot(), object));
-  } else if (object.kind == Kind::Link) {
-    steward.remove(ontology::read_link(context.snapshot(), object));
-  } else if (object.kind == Kind::Domain) {
-    steward.delete_domain(object);
-  } else {
-    session::drop(context, object);
-  }
-}
-
-bool may_prune(const catalog::Access& access, const Object& object) {
-  if (!catalog::is_reviewed(object.kind)) return access.sees(object);
-  const Snapshot& snapshot = access.snapshot();
-  const Object& node = object.kind == Kind::Node ? object : snapshot.at(object.parent);
-  return ontology::level(access, snapshot.at(node.parent)) >= ontology::Level::Modify &&
-         (object.kind == Kind::Node || ontology::sees(access, ontology::read_link(snapshot, object)));
-}
-
-bool same_content(Object before, const Object& after) {
-  before.origin = after.origin;
-  return before == after;
-}
-
-}  // namespace
-
-void drop_abandoned(session::Context& context, const std::vector<std::string>& paths) {
+void drop_abandoned(session::Context& context, const std::vector<std::string>& roots) {
   const auto from_here = [&](const std::string& origin) {
-    return std::ranges::any_of(paths, [&](const std::string& path) {
-      const std::string root = std::filesystem::canonical(path);
-      return origin == root || origin.starts_with(root + "/");
-    });
+    return std::ranges::any_of(
+        roots, [&](const std::string& root) { return origin == root || origin.starts_with(root + "/"); });
   };
   const Snapshot& snapshot = context.snapshot();
   const catalog::Access& access = context.access();
@@ -97,10 +120,15 @@ void drop_abandoned(session::Context& context, const std::vector<std::string>& p
     const Object& parent = snapshot.at(object.parent);
     const bool comes_with_database =
         object.kind == Kind::Schema && object.name == "PUBLIC" && transaction.touched(parent);
-    if (may_prune(access, object) && !comes_with_database) abandoned.push_back(id);
+    if (may_prune(transaction, access, object) && !comes_with_database) abandoned.push_back(id);
   }
   // What an object holds was made after it.
   std::ranges::reverse(abandoned);
+  // But a policy may be younger than a table that it is on.
+  std::ranges::stable_partition(abandoned, [&](catalog::Id id) {
+    const Kind kind = snapshot.at(id).kind;
+    return kind == Kind::PolicyReference || kind == Kind::Table || kind == Kind::View;
+  });
   for (const catalog::Id id : abandoned) {
     if (const Object* object = snapshot.find(id)) drop_object(context, *object);
   }
@@ -114,7 +142,7 @@ ResultSet list_changes(const catalog::Transaction& transaction, catalog::Id role
     // Deleting a node takes with it links that the role may not see.
     const bool hidden =
         object.kind == Kind::Link && !ontology::sees({snapshot, role}, ontology::read_link(snapshot, object));
-    if (!hidden) changes.rows.push_back({action, lower(info(object.kind).noun), show(snapshot, object)});
+    if (!hidden) changes.rows.push_back({action, lower(info(object.kind).noun), show_changed(snapshot, object)});
   };
   for (const auto& [id, object] : after.objects()) {
     const Object* old = before.find(id);
@@ -123,11 +151,11 @@ ResultSet list_changes(const catalog::Transaction& transaction, catalog::Id role
   for (const Grant* grant : after.grants()) {
     const Grant* old = before.find_grant(grant->grantee, grant->object, grant->privilege);
     if (old != nullptr && old->grant_option == grant->grant_option) continue;
-    changes.rows.push_back({old == nullptr ? "create" : "update", "grant", show(after, *grant)});
+    changes.rows.push_back({old == nullptr ? "create" : "update", "grant", show_changed(after, *grant)});
   }
   for (const Grant* grant : before.grants()) {
     if (after.find_grant(grant->grantee, grant->object, grant->privilege) != nullptr) continue;
-    changes.rows.push_back({"drop", "grant", show(before, *grant)});
+    changes.rows.push_back({"drop", "grant", show_changed(before, *grant)});
   }
   for (const auto& [id, object] : before.objects()) {
     if (after.find(id) == nullptr) add("drop", before, object);

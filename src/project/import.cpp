@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "project/candidates.h"
 #include "project/files.h"
+#include "session/clearance.h"
 #include "session/ontology_functions.h"
 #include "session/scope.h"
 #include "session/semantic_views.h"
@@ -307,7 +308,12 @@ Candidates read_object(Context& context, const std::string& written) {
       session::lookup(context.snapshot(), Kind::Table, session::qualify(context.caller().current, Kind::Table, name));
   if (object != nullptr && object->kind == Kind::SemanticView && context.access().sees(*object))
     return from_view(*session::inspect(context, *object));
-  ResultSet table = context.run(context.bind(session::select_all(name)));
+  const session::Bound rows = context.bind(session::select_all(name));
+  if (!cache_mark(context).empty()) {
+    throw invalid(name.show() + " has a policy that applies to this role, and a domain's readers would see its rows")
+        .hint("to share what you see of it, copy that with CREATE TABLE ... AS SELECT, and import the copy");
+  }
+  ResultSet table = context.run(rows);
   table.columns.insert(table.columns.begin(), {"row"});
   for (std::int64_t number = 0; Row& row : table.rows) row.insert(row.begin(), ++number);
   return from_table(table, context.warnings());

@@ -11,6 +11,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "session/clearance.h"
 #include "session/definitions.h"
 #include "session/tables.h"
 
@@ -94,7 +95,8 @@ class Loader {
       added = may_add(*table, content, by_position) ? fill(*table, replace, by_position) : 0;
     }
     session::note_loaded(context_, *table, content, replace);
-    return {label_, name.show(), added, session::table_file(*table).rows};
+    const std::optional<std::int64_t> rows = session::known_rows(context_, *table);
+    return {label_, name.show(), added, rows ? Value(*rows) : Value()};
   }
 
  private:

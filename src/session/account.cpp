@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "session/connections.h"
 #include "session/default_model.h"
+#include "session/printing.h"
 
 namespace glossa::session {
 namespace {
@@ -58,6 +59,21 @@ ResultSet show_parameters(Context& context, sql::Parser& parser) {
   return result;
 }
 
+std::string print_account(const catalog::Snapshot& snapshot, const catalog::Object& account) {
+  std::set<std::string> settings;
+  const Json body = Json::parse(account.body);
+  for (const auto& [name, value] : body.items()) {
+    if (name != kDefaultModel) {
+      settings.insert(name + " = " + (value.is_string() ? spell_text(value.get<std::string>()) : dump(value)));
+    } else if (const catalog::Object* model = snapshot.find(value.get<catalog::Id>())) {
+      settings.insert(name + " = " + spell(Name{{model->name}}));
+    }
+  }
+  std::string text;
+  for (const std::string& setting : settings) text += "\n  " + setting;
+  return text.empty() ? text : "ALTER ACCOUNT SET" + text;
+}
+
 }  // namespace
 
 AccountSettings account_settings(const catalog::Snapshot& snapshot) {
@@ -73,6 +89,7 @@ const catalog::Object* default_model(const catalog::Access& access) {
 }
 
 void add_account_settings(Registry& registry) {
+  registry.printers[catalog::Kind::Account] = print_account;
   registry.statements.push_back({"ALTER ACCOUNT", Statement::Effect::Defines, alter_account});
   registry.statements.push_back({"SHOW PARAMETERS", Statement::Effect::Reads, show_parameters});
 }

@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "session/definitions.h"
+#include "session/printing.h"
 #include "session/remote_databases.h"
 #include "session/sign_in.h"
 #include "session/users.h"
@@ -121,11 +122,24 @@ ResultSet use_object(Context& context, sql::Parser& parser) {
   return status();
 }
 
+std::string print_account_object(const catalog::Snapshot& snapshot, const Object& object) {
+  std::string text = create_clause(snapshot, object);
+  if (object.kind == Kind::Database) text += show_database_source(object);
+  const Json settings = Json::parse(object.body);
+  for (const std::string& name : kWarehouseSettings) {
+    if (object.kind != Kind::Warehouse || !settings.contains(name)) continue;
+    const Json& value = settings.at(name);
+    text += "\n  " + name + " = " + (value.is_string() ? spell_text(value.get<std::string>()) : dump(value));
+  }
+  return text + comment_clause(object);
+}
+
 }  // namespace
 
 void add_account_objects(Registry& registry) {
   for (const Kind kind : {Kind::Database, Kind::Schema, Kind::Warehouse, Kind::Role}) {
     registry.creators[kind] = create_object;
+    registry.printers[kind] = print_account_object;
   }
   registry.statements.push_back({"ALTER WAREHOUSE", Statement::Effect::Defines, alter_warehouse});
   registry.statements.push_back({"USE ROLE", Statement::Effect::Reads, use_role});

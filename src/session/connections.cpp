@@ -9,6 +9,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "session/definitions.h"
+#include "session/printing.h"
 #include "session/remote_databases.h"
 
 namespace glossa::session {
@@ -230,6 +231,19 @@ ResultSet describe_connection(Context& context, sql::Parser& parser) {
   return result;
 }
 
+std::string print_connection(const catalog::Snapshot& snapshot, const Object& object) {
+  const Stored stored = stored_connection(object);
+  std::string text =
+      fmt::format("{} TYPE = {}\n  URI = {}", create_clause(snapshot, object), stored.type, spell_text(stored.uri));
+  if (!stored.secret.parts.empty()) text += "\n  SECRET = " + spell(stored.secret);
+  for (const ConnectionOption& option : type_of(stored).options) {
+    if (!stored.options.contains(option.name)) continue;
+    const std::string& value = stored.options.at(option.name);
+    text += fmt::format("\n  {} = {}", option.name, option.form == Form::Text ? spell_text(value) : value);
+  }
+  return text + comment_clause(object);
+}
+
 }  // namespace
 
 double Connection::number(const std::string& option) const { return to_number<double>(text(option)).value_or(0); }
@@ -301,6 +315,7 @@ Address parse_address(const std::string& uri, const std::vector<std::string>& sc
 void add_connections(Registry& registry) {
   add_secrets(registry);
   registry.creators[Kind::Connection] = create_connection;
+  registry.printers[Kind::Connection] = print_connection;
   registry.statements.push_back({"ALTER CONNECTION", Statement::Effect::Defines, alter_connection});
   registry.statements.push_back({"SHOW CONNECTIONS", Statement::Effect::Reads, show_connections});
   registry.add_describe("CONNECTION", describe_connection);

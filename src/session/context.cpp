@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "session/computed_functions.h"
 #include "session/parameters.h"
+#include "session/protection.h"
 #include "session/remote_queries.h"
 #include "session/scope.h"
 #include "session/sign_in.h"
@@ -47,6 +48,18 @@ void Context::become(Caller caller) {
   circumstances_.database = caller_.current.database;
   circumstances_.schema = caller_.current.schema;
   circumstances_.warehouse = caller_.warehouse;
+  circumstances_.roles.clear();
+  for (const catalog::Id role : access_->roles()) {
+    if (snapshot().at(role).kind == Kind::Role) circumstances_.roles.push_back(snapshot().at(role).name);
+  }
+  circumstances_.attributes = caller_.attributes;
+  circumstances_.variables = caller_.variables;
+  circumstances_.through_agent = caller_.through_agent;
+}
+
+PolicyFindings& Context::policies() {
+  if (!policies_) policies_ = std::make_shared<PolicyFindings>();
+  return *policies_;
 }
 
 void Context::use_warehouse(const std::string& name, int seconds) {
@@ -60,7 +73,8 @@ const catalog::Snapshot& Context::snapshot() const { return lease_ ? *lease_->sn
 const catalog::Object& Context::find(Kind kind, const Name& name, std::string_view privilege) const {
   const catalog::Object& object = session::find(access(), caller_.current, kind, name);
   if (!privilege.empty()) require(access(), object, privilege, name.span);
-  const bool writes = privilege == "INSERT" || privilege == "UPDATE" || privilege == "DELETE" || privilege == "TRUNCATE";
+  const bool writes =
+      privilege == "INSERT" || privilege == "UPDATE" || privilege == "DELETE" || privilege == "TRUNCATE";
   if (writes && kind == Kind::Table) require_embedded(snapshot(), object, name.span);
   return object;
 }
@@ -91,8 +105,10 @@ RemoteFindings& Context::remote() {
 }
 
 ResultSet Context::run(const Bound& bound) {
-  if (reads_remote(bound)) return run_remote(*this, bound, settings(bound));
-  return services_.engine.run(*bound.query, bound.files, with_callback(settings(bound), *this));
+  return withholding_causes(*this, [&] {
+    if (reads_remote(bound)) return run_remote(*this, bound, settings(bound));
+    return services_.engine.run(*bound.query, bound.files, with_callback(settings(bound), *this));
+  });
 }
 
 std::vector<std::string> Context::remembered(const Bound& bound) {
@@ -101,6 +117,7 @@ std::vector<std::string> Context::remembered(const Bound& bound) {
     for (const Row& row : run(bound).rows) texts.push_back(to_text(row.front()));
     return texts;
   };
+  if (policies().unsettled) return compute();
   if (reads_remote(bound)) return remember_remote(*this, bound, settings(bound), compute);
   const std::string key = settings(bound).time_zone + " " + sql::render(*bound.query, sql::Dialect::DuckDb);
   return key.contains(sql::kCallback) ? compute() : services_.memo.get(key, compute);
@@ -112,7 +129,9 @@ engines::TableFile Context::write_table(const Columns& columns, const Bound& row
     throw unsupported("filling a table from a database that is in another engine")
         .hint("create a view instead, or save the rows with --format csv and load the file");
   }
-  return services_.engine.write(columns, rows.query.get(), rows.files, with_callback(settings(rows), *this));
+  return withholding_causes(*this, [&] {
+    return services_.engine.write(columns, rows.query.get(), rows.files, with_callback(settings(rows), *this));
+  });
 }
 
 catalog::Transaction& Context::edit() {

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "session/grants.h"
+#include "session/policies.h"
 #include "session/remote_databases.h"
 #include "session/stored_functions.h"
 
@@ -71,9 +72,16 @@ ResultSet comment_on(Context& context, sql::Parser& parser) {
 
 }  // namespace
 
+std::string plural_keyword(Kind kind) {
+  const std::string keyword(info(kind).keyword);
+  return keyword.ends_with('Y') ? keyword.substr(0, keyword.size() - 1) + "IES" : keyword + "S";
+}
+
 std::optional<Kind> accept_kind(sql::Parser& parser, bool plural) {
   const catalog::KindInfo* longest = nullptr;
-  const auto spelling = [&](const catalog::KindInfo& kind) { return std::string(kind.keyword) + (plural ? "S" : ""); };
+  const auto spelling = [&](const catalog::KindInfo& kind) {
+    return plural ? plural_keyword(kind.kind) : std::string(kind.keyword);
+  };
   for (const catalog::KindInfo& kind : catalog::kinds()) {
     if (catalog::is_reviewed(kind.kind) || kind.kind == Kind::PolicyReference) continue;
     if (parser.at(spelling(kind)) && (longest == nullptr || kind.keyword.size() > longest->keyword.size())) {
@@ -157,9 +165,13 @@ const Object& Placement::put(Object content) {
     content.origin = existing_->origin;
     return context_.edit().put(std::move(content));
   }
+  // Replacing a table or view must not bare its data.
+  const auto references =
+      existing_ != nullptr ? reference_objects(context_.snapshot(), *existing_) : std::vector<Object>();
   if (existing_ != nullptr) drop(context_, *std::exchange(existing_, nullptr), name_.span);
   const Object& object = context_.edit().put(std::move(content));
   apply_future_grants(context_.edit(), object);
+  copy_references(context_, references, object);
   if (object.kind == Kind::Database) {
     context_.edit().put(Object{.kind = Kind::Schema, .parent = object.id, .name = "PUBLIC", .owner = object.owner});
   }
@@ -176,8 +188,14 @@ const Object* find_owned(const Context& context, Kind kind, const Name& name, bo
   return &context.find(kind, name, "OWNERSHIP");
 }
 
+bool lies_within(const catalog::Snapshot& snapshot, const Object& object, const Object& container) {
+  return object.id == container.id ||
+         (object.parent != 0 && lies_within(snapshot, snapshot.at(object.parent), container));
+}
+
 void drop(Context& context, const Object& object, Span place) {
   require(context.access(), object, "OWNERSHIP", place);
+  require_no_policy_lost(context, object, place);
   if (object.kind == Kind::Role) {
     if (object.id == context.access().role()) {
       throw invalid("the current role cannot be dropped", place).hint("switch to another with USE ROLE");

@@ -8,6 +8,8 @@ namespace glossa::session {
 
 // Reads an object's kind, such as SEMANTIC VIEW, if one is next.
 std::optional<catalog::Kind> accept_kind(sql::Parser& parser, bool plural = false);
+// TABLES, MASKING POLICIES.
+std::string plural_keyword(catalog::Kind kind);
 // Reads CREATE's modifiers, kind and name; the word CREATE is already read.
 Creation read_creation(sql::Parser& parser);
 // Reads COMMENT = '...' into `comment`, if it is next.
@@ -44,6 +46,8 @@ class Placement {
 
 // An object that the caller owns. With `optional`, as after IF EXISTS, null if the caller sees none.
 const catalog::Object* find_owned(const Context& context, catalog::Kind kind, const Name& name, bool optional);
+// Whether it is `container`, or is in it at any depth.
+bool lies_within(const catalog::Snapshot& snapshot, const catalog::Object& object, const catalog::Object& container);
 // Drops an object that the caller owns, with all that it holds.
 void drop(Context& context, const catalog::Object& object, Span place = {});
 

@@ -17,7 +17,7 @@ using catalog::Kind;
 using catalog::Object;
 
 // A grant ON FUTURE objects is kept on their container, as a privilege such as "FUTURE TABLES: SELECT".
-std::string future_prefix(Kind kind) { return fmt::format("FUTURE {}S: ", info(kind).keyword); }
+std::string future_prefix(Kind kind) { return fmt::format("FUTURE {}: ", plural_keyword(kind)); }
 
 // The part of GRANT and REVOKE before TO or FROM.
 struct Subject {
@@ -39,7 +39,7 @@ Kind expect_kind(sql::Parser& parser, bool plural) {
   if (const std::optional<Kind> kind = accept_kind(parser, plural)) return *kind;
   std::vector<std::string> known;
   for (const catalog::KindInfo& kind : catalog::kinds())
-    known.push_back(std::string(kind.keyword) + (plural ? "S" : ""));
+    known.push_back(plural ? plural_keyword(kind.kind) : std::string(kind.keyword));
   throw parser.unexpected("a kind of object", known);
 }
 

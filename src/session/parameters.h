@@ -1,6 +1,6 @@
 #pragma once
 
-// What ALTER SESSION sets.
+// What ALTER SESSION, SET and SET_SYS_CONTEXT set.
 
 #include "session/context.h"
 
@@ -11,6 +11,11 @@ void set_parameter(Caller& caller, const std::string& name, const std::string& v
 // "" and 0 if it is not set.
 std::string parameter(const Caller& caller, const std::string& name);
 int number_parameter(const Caller& caller, const std::string& name);
+
+// An Error if the session has an attribute of that name already.
+void set_attribute(Caller& caller, const std::string& name, const std::string& value);
+// The caller within a run, whose variables become both attributes and session variables.
+Caller for_run(Caller caller, const std::map<std::string, std::string>& variables);
 
 void add_session_statements(Registry& registry);
 

@@ -2,6 +2,7 @@
 
 #include "session/connections.h"
 #include "session/parameters.h"
+#include "session/policies.h"
 #include "session/stages.h"
 #include "session/users.h"
 
@@ -30,6 +31,7 @@ Registry built_in_statements() {
   add_remote_databases(registry);
   add_table_listings(registry);
   add_row_changes(registry);
+  add_policies(registry);
   add_semantic_views(registry);
   add_semantic_listings(registry);
   add_ontology_functions(registry);

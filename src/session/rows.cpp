@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "session/clearance.h"
+#include "session/protection.h"
 #include "session/tables.h"
 #include "sql/tree.h"
 
@@ -76,6 +78,7 @@ ResultSet insert(Context& context, sql::Parser& parser) {
   parser.expect_end();
 
   Bound added = context.bind(written);
+  warn_of_policies(context, added);
   if (const std::size_t given = added.query->bound_columns->size(); given != targets.size()) {
     throw invalid(fmt::format("{} values for {} columns", given, targets.size()), place)
         .hint("give one value for each column");
@@ -105,8 +108,19 @@ class Target {
     object_ = &context.find(Kind::Table, table.name, privilege);
     const bool clause_follows = parser.at_end() || parser.at("SET") || parser.at("USING") || parser.at("WHERE");
     if (parser.accept("AS") || !clause_follows) table.alias = parser.identifier();
-    table_ = sql::share(std::move(table));
+    table_ = source_ = sql::share(std::move(table));
+    guarded_ = Protection::changeable(context, *object_);
+    if (!guarded_) return;
+    sql::TableRef visible =
+        *sql::derived_table(guarded_->visible.query, table_->alias.empty() ? object_->name : table_->alias);
+    const Columns columns = table_file(*object_).columns;
+    for (const Column& column : columns) visible.column_aliases.push_back(column.name);
+    for (const Column& column : columns) visible.column_aliases.push_back(stored(column)->name.last());
+    source_ = sql::share(std::move(visible));
   }
+
+  // The column without its mask. What the user wrote cannot name it, since that is first bound against the table.
+  sql::ExprPtr stored(const Column& column) const { return sql::column(guarded_ ? "\n" + column.name : column.name); }
 
   const Object& object() const { return *object_; }
 
@@ -123,7 +137,11 @@ class Target {
     }
     joined.where = sql::all_of({joined.where, where_});
     joined.items = {values.back()};
-    context_.bind(sql::share(std::move(joined)));
+    if (guarded_ &&
+        sql::contains(*joined.where, [](const sql::Expr& part) { return part.kind == sql::Expr::Kind::Star; })) {
+      throw unsupported("* in a change to a table with a policy").hint("name the columns");
+    }
+    warn_of_policies(context_, context_.bind(sql::share(std::move(joined))));
   }
 
   // Never NULL.
@@ -138,7 +156,22 @@ class Target {
   }
 
   Bound select(std::vector<sql::SelectItem> items, sql::ExprPtr where) const {
-    return context_.bind(sql::share(sql::Query{.items = std::move(items), .from = table_, .where = std::move(where)}));
+    Bound rows =
+        context_.bind(sql::share(sql::Query{.items = std::move(items), .from = source_, .where = std::move(where)}));
+    if (guarded_) rows.files.insert_range(guarded_->visible.files);
+    return rows;
+  }
+
+  // Makes these the table's rows, beside those that are hidden from the caller. Gives how many it then has.
+  std::int64_t publish(std::vector<sql::SelectItem> items, sql::ExprPtr where) const {
+    Bound rows = select(std::move(items), std::move(where));
+    if (guarded_ && guarded_->hidden.query) {
+      const sql::Query all{.kind = sql::Query::Kind::UnionAll, .operands = {guarded_->hidden.query, rows.query}};
+      rows.query = context_.bind(sql::share(all)).query;
+    }
+    const engines::TableFile data = context_.write_table(table_file(*object_).columns, rows);
+    publish_rows(context_, *object_, data);
+    return data.rows;
   }
 
  private:
@@ -150,6 +183,8 @@ class Target {
   Context& context_;
   const Object* object_;
   sql::TableRefPtr table_;
+  std::optional<ChangeableRows> guarded_;
+  sql::TableRefPtr source_;  // the rows that the statement may change
   sql::TableRefPtr others_;
   sql::ExprPtr where_;
 };
@@ -177,11 +212,11 @@ ResultSet update(Context& context, sql::Parser& parser) {
   const sql::ExprPtr changed = target.is_changed();
   std::vector<sql::SelectItem> next;
   for (std::size_t i = 0; i < columns.size(); ++i) {
-    const sql::ExprPtr old = sql::column(columns[i].name);
+    const sql::ExprPtr old = target.stored(columns[i]);
     next.push_back({assigned[i] ? sql::call("IFF", {changed, target.for_row(assigned[i]), old}) : old, "?"});
   }
   const Value updated = context.run(target.select({{sql::call("COUNT", {sql::star()})}}, changed)).rows.at(0).at(0);
-  publish_rows(context, target.object(), context.write_table(columns, target.select(std::move(next), nullptr)));
+  target.publish(std::move(next), nullptr);
   return counted("number of rows updated", std::get<std::int64_t>(updated));
 }
 
@@ -189,10 +224,11 @@ ResultSet delete_rows(Context& context, sql::Parser& parser) {
   Target target(context, parser, "DELETE");
   target.read_rows(parser, "USING", {});
   const engines::TableFile old = table_file(target.object());
-  const Bound kept = target.select({{sql::star()}}, sql::operation(sql::Op::Not, {target.is_changed()}));
-  const engines::TableFile data = context.write_table(old.columns, kept);
-  publish_rows(context, target.object(), data);
-  return counted("number of rows deleted", old.rows - data.rows);
+  std::vector<sql::SelectItem> kept;
+  kept.reserve(old.columns.size());
+  for (const Column& column : old.columns) kept.push_back({target.stored(column), "?"});
+  const std::int64_t left = target.publish(std::move(kept), sql::operation(sql::Op::Not, {target.is_changed()}));
+  return counted("number of rows deleted", old.rows - left);
 }
 
 ResultSet truncate(Context& context, sql::Parser& parser) {

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "session/computed_functions.h"
+#include "session/protection.h"
 #include "session/remote_queries.h"
 #include "session/semantic_views.h"
 #include "session/stored_functions.h"
@@ -29,30 +30,6 @@ Error broken_inside(const catalog::Access& access, const Object& object, const E
       .hint("its owner is told the cause");
 }
 
-// A query that gives these rows.
-sql::QueryPtr constant_rows(const ResultSet& result) {
-  sql::Query values{.kind = sql::Query::Kind::Values};
-  for (const Row& row : result.rows.empty() ? std::vector<Row>(1, Row(result.columns.size())) : result.rows) {
-    std::vector<sql::ExprPtr>& cells = values.rows.emplace_back();
-    for (const Value& cell : row) {
-      const bool is_json = std::holds_alternative<JsonText>(cell);
-      cells.push_back(sql::literal(is_json ? to_text(cell) : cell));
-    }
-  }
-  sql::TableRef table = *sql::derived_table(sql::share(std::move(values)), "T");
-  sql::Query query;
-  for (const Column& column : result.columns) {
-    table.column_aliases.push_back(column.name);
-    const sql::ExprPtr cell = sql::column(column.name);
-    const sql::ExprPtr read =
-        column.type.is_json() ? sql::call("PARSE_JSON", {sql::cast(cell, {Type::Kind::Text})}) : cell;
-    query.items.push_back({sql::cast(read, column.type), column.name});
-  }
-  query.from = sql::share(std::move(table));
-  if (result.rows.empty()) query.limit = 0;
-  return sql::share(std::move(query));
-}
-
 }  // namespace
 
 Scope::Scope(Context& context) : context_(context), access_(context.access()), current_(context.caller().current) {}
@@ -60,7 +37,9 @@ Scope::Scope(Context& context) : context_(context), access_(context.access()), c
 Scope::Scope(Context& context, catalog::Id role, Namespace current)
     : context_(context), access_(context.snapshot(), role), current_(std::move(current)), depth_(1) {}
 
-const sql::Circumstances& Scope::circumstances() const { return context_.circumstances(); }
+const sql::Circumstances& Scope::circumstances() const {
+  return policy_ ? policy_->circumstances : context_.circumstances();
+}
 
 Scope Scope::inside(const Object& object, catalog::Id role) const {
   if (depth_ >= kMaxViewDepth || ++*expansions_ > kMaxViewExpansions) {
@@ -72,6 +51,7 @@ Scope Scope::inside(const Object& object, catalog::Id role) const {
   Scope inner(context_, role, namespace_of(context_.snapshot(), object));
   inner.depth_ = depth_ + 1;
   inner.expansions_ = expansions_;
+  inner.policy_ = policy_;
   return inner;
 }
 
@@ -110,23 +90,24 @@ sql::Relation Scope::relation(const Name& name) {
   require(access_, *object, "SELECT", name.span);
 
   if (object->kind == Kind::SemanticView) return {.semantic_view = true};
-  if (is_remote(*object)) {
-    files_.insert(remote_mark(*object));
-    return remote_relation(context_, *object);
-  }
-  if (object->kind == Kind::Table) {
-    files_.insert(object->file);
-    const auto columns = context_.services().table_columns.get(context_.snapshot().version(), object->body, [&] {
-      return std::make_shared<const Columns>(table_file(*object).columns);
-    });
-    return {.stored = engines::Embedded::stored_name(object->file), .columns = *columns};
-  }
+  if (object->kind == Kind::Table) return Protection::apply(*this, *object, stored_relation(*object));
   Scope inner = inside(*object, object->owner);
+  sql::Relation view;
   try {
-    return {.view = bind_in(inner, view_query(*object))};
+    view.view = bind_in(inner, view_query(*object));
   } catch (const Error& error) {
     throw broken_inside(access_, *object, error).at(name.span);
   }
+  return Protection::apply(*this, *object, std::move(view));
+}
+
+sql::Relation Scope::stored_relation(const Object& table) {
+  files_.insert(is_remote(table) ? remote_mark(table) : table.file);
+  if (is_remote(table)) return remote_relation(context_, table);
+  const auto columns = context_.services().table_columns.get(context_.snapshot().version(), table.body, [&] {
+    return std::make_shared<const Columns>(table_file(table).columns);
+  });
+  return {.stored = engines::Embedded::stored_name(table.file), .columns = *columns};
 }
 
 Columns Scope::columns_of(const semantic::Table& table) {
@@ -163,6 +144,7 @@ sql::QueryPtr Scope::semantic_view(const sql::SemanticClause& clause) {
 }
 
 std::shared_ptr<const sql::Routine> Scope::routine(const Name& name) {
+  if (auto references = depth_ == 0 ? policy_references_routine(context_, name) : nullptr) return references;
   const bool bare = name.parts.size() == 1;
   if (!bare && context_.services().registry.functions.contains(name.show())) return nullptr;
   if (auto computed = bare ? computed_routine(context_, access_, name.last()) : nullptr) return computed;

@@ -44,6 +44,8 @@ class Scope final : public sql::Resolver {
   friend class Protection;
 
   Scope inside(const catalog::Object& object, catalog::Id role) const;
+  // A table as its engine has it, counted as read here. It checks no right and applies no policy.
+  sql::Relation stored_relation(const catalog::Object& table);
   // Binds in `inner`, and counts what that reads as read here.
   sql::QueryPtr bind_in(Scope& inner, const sql::QueryPtr& query);
   std::int64_t count(const sql::QueryPtr& query);

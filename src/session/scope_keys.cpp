@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "session/broken_key.h"
+#include "session/clearance.h"
 #include "session/remote_queries.h"
 #include "session/scope.h"
 
@@ -118,6 +119,7 @@ sql::QueryPtr Scope::checked_plan(const semantic::View& view, const Planner& pla
     return repeated.contains(key);
   };
   const semantic::Plan plan = planner(options);
+  refuse_masked_keys(context_, *this, view, plan);
   for (const semantic::Plan::KeyUse& use : plan.keys) {
     const sql::QueryPtr confused = semantic::count_confused(retyped ? *retyped : view, use.key);
     if (confused && count(confused) > 0) {

@@ -13,6 +13,7 @@
 #include "base/text.h"
 #include "session/connections.h"
 #include "session/definitions.h"
+#include "session/printing.h"
 
 namespace glossa::session {
 namespace {
@@ -22,6 +23,8 @@ using catalog::Object;
 
 constexpr std::size_t kMaxValueBytes = 65'536;
 constexpr std::string_view kScopes = "OAUTH_SCOPES";
+// In place of a value: the one that the secret has. A new secret is then stored with this word, and no value.
+constexpr std::string_view kUnchanged = "UNCHANGED";
 constexpr std::array<std::string_view, 3> kTypes = {"PASSWORD", "GENERIC_STRING", "OAUTH2"};
 
 struct Property {
@@ -182,6 +185,10 @@ void read_properties(const Context& context, sql::Parser& parser, Secret& secret
         return candidate.type == secret.type && parser.accept(fmt::format("{} =", candidate.name));
       });
       if (property == kProperties.end()) throw unknown_property(parser, secret.type);
+      if (property->member == &Secret::value && parser.accept(kUnchanged)) {
+        secret.value = old_seal.empty() ? kUnchanged : old_seal;
+        continue;
+      }
       std::string text = read_text(parser, property->name);
       if (property->member == &Secret::value) {
         text = unseal(context.services(), old_seal) == text ? old_seal : seal(context.services(), text);
@@ -208,6 +215,10 @@ ResultSet create_secret(Context& context, sql::Parser& parser, const Creation& c
   for (const Property& property : kProperties) {
     if (property.type != secret.type || !(secret.*property.member).empty()) continue;
     throw invalid(fmt::format("a secret of type {} needs {}", keyword(secret.type), property.name), creation.name.span);
+  }
+  if (secret.value == kUnchanged) {
+    context.warn("secret_without_value",
+                 placement.name().show() + " was made without a value. ALTER SECRET gives it one.");
   }
   content.body = body_of(secret);
   placement.put(std::move(content));
@@ -248,6 +259,21 @@ ResultSet describe_secrets(const Context& context, const std::vector<const Objec
   return result;
 }
 
+std::string print_secret(const catalog::Snapshot& snapshot, const Object& object) {
+  const Secret secret = stored_secret(object);
+  std::string text = fmt::format("{} TYPE = {}", create_clause(snapshot, object), keyword(secret.type));
+  for (const Property& property : kProperties) {
+    if (property.type != secret.type) continue;
+    const bool is_value = property.member == &Secret::value;
+    text += fmt::format("\n  {} = {}", property.name,
+                        is_value ? std::string(kUnchanged) : spell_text(secret.*property.member));
+  }
+  std::string scopes;
+  for (const std::string& scope : secret.scopes) scopes += (scopes.empty() ? "" : ", ") + spell_text(scope);
+  if (!scopes.empty()) text += fmt::format("\n  {} = ({})", kScopes, scopes);
+  return text + comment_clause(object);
+}
+
 }  // namespace
 
 std::string_view keyword(Secret::Type type) { return kTypes.at(static_cast<std::size_t>(type)); }
@@ -256,6 +282,10 @@ Secret::Type secret_type(const Object& secret) { return stored_secret(secret).ty
 
 Secret decrypt_secret(const Services& services, const Object& secret) {
   Secret clear = stored_secret(secret);
+  if (clear.value == kUnchanged) {
+    throw Error(ErrorKind::NotFound, "the connection's secret has no value yet")
+        .hint("give it one with ALTER SECRET, which may stand in another file of the same apply");
+  }
   std::optional<std::string> value = unseal(services, clear.value);
   if (!value) {
     throw Error(ErrorKind::Failed, "the secret cannot be decrypted: the key is missing or is another home's")
@@ -267,6 +297,7 @@ Secret decrypt_secret(const Services& services, const Object& secret) {
 
 void add_secrets(Registry& registry) {
   registry.creators[Kind::Secret] = create_secret;
+  registry.printers[Kind::Secret] = print_secret;
   registry.statements.push_back({"ALTER SECRET", Statement::Effect::Defines, alter_secret});
   registry.statements.push_back({"SHOW SECRETS", Statement::Effect::Reads, [](Context& context, sql::Parser& parser) {
                                    return describe_secrets(context, read_listing(context, parser, Kind::Secret));

@@ -6,7 +6,9 @@
 #include "base/text.h"
 #include "semantic/ossie.h"
 #include "semantic/print.h"
+#include "session/clearance.h"
 #include "session/definitions.h"
+#include "session/policies.h"
 #include "session/scope.h"
 #include "sql/tree.h"
 
@@ -201,8 +203,9 @@ struct Arguments {
 Value get_ddl(Context& context, const std::vector<Value>& values, const sql::Expr& call) {
   const Arguments arguments{values, call};
   const std::string kind = upper(trim(arguments.text(0)));
+  if (kind == "POLICY") return policy_definition(context, arguments.name(1));
   if (kind != "SEMANTIC_VIEW" && kind != "SEMANTIC VIEW") {
-    throw unsupported("GET_DDL of a " + kind, call.args[0]->span).hint("it takes 'SEMANTIC_VIEW'");
+    throw unsupported("GET_DDL of a " + kind, call.args[0]->span).hint("it takes 'SEMANTIC_VIEW' or 'POLICY'");
   }
   const Object& object = context.find(Kind::SemanticView, arguments.name(1), "REFERENCES");
   const auto view = inspect(context, object);
@@ -250,18 +253,18 @@ Value create_from_ossie(Context& context, const std::vector<Value>& values, cons
                      {"<converted yaml>", within(ossie, [&] { return semantic::yaml_from_ossie(parse_yaml(ossie)); })});
 }
 
+semantic::Definition read_definition(const Source& source, bool is_yaml, const Name& name) {
+  if (is_yaml) return semantic::read_yaml(parse_yaml(source), source);
+  sql::Parser parser(source);
+  return semantic::read_ddl(parser, name);
+}
+
 }  // namespace
 
 semantic::Definition stored_definition(const catalog::Snapshot& snapshot, const Object& view) {
   const Json body = Json::parse(view.body);
   const Source source(view.name, body.at("text"));
-  semantic::Definition definition;
-  if (body.at("language") == "yaml") {
-    definition = semantic::read_yaml(parse_yaml(source), source);
-  } else {
-    sql::Parser parser(source);
-    definition = semantic::read_ddl(parser, snapshot.name_of(view));
-  }
+  semantic::Definition definition = read_definition(source, body.at("language") == "yaml", snapshot.name_of(view));
   definition.view.name = snapshot.name_of(view);
   definition.view.description = view.comment;
   for (std::size_t i = 0; i < definition.view.tables.size(); ++i) {
@@ -277,15 +280,35 @@ semantic::Definition stored_definition(const catalog::Snapshot& snapshot, const 
   return definition;
 }
 
+std::optional<WrittenView> written_form(const catalog::Snapshot& snapshot, const Object& view) {
+  Json body = Json::parse(view.body);
+  const WrittenView written{body.at("language") == "yaml", body.at("text")};
+  const Source source(view.name, written.text);
+  const semantic::View read = read_definition(source, written.is_yaml, snapshot.name_of(view)).view;
+  Json bases = Json::array();
+  for (const semantic::Table& table : read.tables) {
+    bases.push_back(table.definition ? table.base.parts
+                                     : qualify(namespace_of(snapshot, view), Kind::Table, table.base).parts);
+  }
+  const bool same = body.at("bases") == bases && read.description == view.comment && read.name.last() == view.name;
+  for (const char* key : {"language", "text", "bases"}) body.erase(key);
+  return same && body.empty() ? std::optional(written) : std::nullopt;
+}
+
 std::shared_ptr<const semantic::View> inspect(Context& context, const Object& view) {
   try {
-    return Scope(context).load(view);
+    auto loaded = Scope(context).load(view);
+    if (context.access().owns(view)) return loaded;
+    Scope owner(context, view.owner, namespace_of(context.snapshot(), view));
+    return without_hidden_samples(context, owner, std::move(loaded));
   } catch (const Error& error) {
     if (error.kind() == ErrorKind::Failed) throw;
     context.warn("view_not_usable", error.message());
     Warnings told_at_creation;
-    return std::make_shared<const semantic::View>(
+    auto unchecked = std::make_shared<const semantic::View>(
         semantic::resolve(stored_definition(context.snapshot(), view), told_at_creation));
+    Scope caller(context);
+    return context.access().owns(view) ? unchecked : without_hidden_samples(context, caller, unchecked);
   }
 }
 

@@ -10,6 +10,14 @@ namespace glossa::session {
 // Under the object's present name and comment.
 semantic::Definition stored_definition(const catalog::Snapshot& snapshot, const catalog::Object& view);
 
+struct WrittenView {
+  bool is_yaml = false;
+  std::string text;  // of DDL, what follows the view's name
+};
+
+// The text that the view was made from, unless it has been altered since, or that text alone would find other tables.
+std::optional<WrittenView> written_form(const catalog::Snapshot& snapshot, const catalog::Object& view);
+
 // For showing, not for querying: a view whose tables no longer fit it is resolved without them, so that its definition
 // can still be read and mended. Checks no right.
 std::shared_ptr<const semantic::View> inspect(Context& context, const catalog::Object& view);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "session/clearance.h"
 #include "sql/functions.h"
 #include "sql/tree.h"
 
@@ -64,7 +65,7 @@ Error unknown_statement(const Registry& registry, sql::Parser parser) {
     verbs.push_back(statement.words.substr(0, space));
     if (parser.at(verbs.back()) && space != std::string::npos) subjects.push_back(statement.words.substr(space + 1));
   }
-  for (const char* refused : {"BEGIN", "MERGE", "COPY", "PUT", "SET", "UNDROP", "EXPLAIN"}) {
+  for (const char* refused : {"BEGIN", "MERGE", "COPY", "PUT", "UNDROP", "EXPLAIN"}) {
     if (parser.at(refused)) return unsupported(refused, parser.span()).hint("docs/statements.md lists the statements");
   }
   if (subjects.empty()) return parser.unexpected("a statement", verbs);
@@ -84,13 +85,15 @@ ResultSet run(Context& context, sql::Parser statement) {
   const Registry& registry = context.services().registry;
   const sql::Parser whole = statement;
   const bool may_write = context.mode() != Context::Mode::Read;
-  if (statement.at_query() || statement.at("CALL")) {
+  const Statement* known = recognise(registry, statement);
+  if (statement.at_query() || (statement.at("CALL") && known == nullptr)) {
     const sql::QueryPtr query = statement.accept("CALL") ? read_call(statement) : statement.query();
     statement.expect_end();
     if (may_write) require_sure_changes(registry, whole, query.get());
-    return context.run(context.bind(query));
+    const Bound bound = context.bind(query);
+    warn_of_policies(context, bound);
+    return context.run(bound);
   }
-  const Statement* known = recognise(registry, statement);
   if (known == nullptr) throw unknown_statement(registry, statement);
   if (context.mode() == Context::Mode::Apply && known->effect == Statement::Effect::Changes) {
     throw invalid(known->words + " is not a definition or a grant, so it cannot be applied", statement.span())
@@ -118,10 +121,13 @@ ResultSet execute(Context& context, sql::Parser statement) {
   });
 }
 
-Outcome Session::execute(const sql::Parser& statement) {
+Outcome Session::execute(const sql::Parser& statement) { return execute(statement, nullptr); }
+
+Outcome Session::execute(const sql::Parser& statement, std::string* clearance) {
   const bool changes = within(statement.source(), [&] { return writes(services_.registry, statement); });
   Context context(services_, caller_, changes ? Context::Mode::Write : Context::Mode::Read);
   ResultSet result = session::execute(context, statement);
+  if (clearance != nullptr) *clearance = clearance_of(context);
   context.commit();
   caller_ = context.caller();
   return {std::move(result), std::move(context.warnings())};

@@ -18,6 +18,8 @@ class Session {
   const Caller& caller() const { return caller_; }
   // Errors come located in the statement's source.
   Outcome execute(const sql::Parser& statement);
+  // For a result that is to be kept: also gives what still_cleared() takes.
+  Outcome execute(const sql::Parser& statement, std::string* clearance);
 
  private:
   Services& services_;

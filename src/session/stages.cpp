@@ -7,6 +7,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "session/definitions.h"
+#include "session/printing.h"
 
 namespace glossa::session {
 namespace {
@@ -115,6 +116,16 @@ Value put(Context& context, const std::vector<Value>& arguments, const sql::Expr
   return file.show() + " uploaded.";
 }
 
+std::string print_stage(const catalog::Snapshot& snapshot, const Object& stage) {
+  std::string text = create_clause(snapshot, stage) + comment_clause(stage);
+  for (const auto& [path, file] : Json::parse(stage.body).get<std::map<std::string, Json>>()) {
+    text += fmt::format(";\nSELECT SYSTEM$PUT_STAGE_FILE({}, {})",
+                        spell_text("@" + spell(snapshot.name_of(stage)) + "/" + path),
+                        spell_document(file.at("text").get<std::string>()));
+  }
+  return text;
+}
+
 }  // namespace
 
 StagePath parse_stage_path(std::string_view text) {
@@ -156,7 +167,9 @@ void write_stage_file(Context& context, const StagePath& file, std::string_view 
     throw invalid(file.show() + " is not UTF-8 text").hint("a stage holds semantic models, uncompressed");
   }
   Json files = Json::parse(stage.body);
-  files[file.path] = {{"text", text}, {"modified", Timestamp::now().micros}};
+  if (!files.contains(file.path) || files.at(file.path).at("text") != text) {
+    files[file.path] = {{"text", text}, {"modified", Timestamp::now().micros}};
+  }
   stage.body = dump(files);
   if (files.size() > kMaxFiles || stage.body.size() > kMaxStageBytes) {
     throw Error(ErrorKind::Limit,
@@ -168,6 +181,7 @@ void write_stage_file(Context& context, const StagePath& file, std::string_view 
 void add_stages(Registry& registry) {
   using enum Statement::Effect;
   registry.creators[Kind::Stage] = create;
+  registry.printers[Kind::Stage] = print_stage;
   registry.statements.push_back({"SHOW STAGES", Reads, show});
   for (const char* verb : {"LIST", "LS"}) registry.statements.push_back({verb, Reads, list});
   for (const char* verb : {"REMOVE", "RM"}) registry.statements.push_back({verb, Changes, remove_files});

@@ -8,8 +8,10 @@
 #include <ranges>
 
 #include "base/text.h"
+#include "session/clearance.h"
 #include "session/definitions.h"
 #include "session/functions.h"
+#include "session/printing.h"
 #include "session/scope.h"
 #include "sql/functions.h"
 #include "sql/render.h"
@@ -118,23 +120,12 @@ sql::Query select_call(const Name& name, const Signature& signature, const std::
 
 // Binds a call of `routine`, with the rights of `owner` inside, so that errors point into the body as written.
 void check_body(sql::Routine routine, const Signature& signature, Scope& owner) {
-  struct OneRoutine final : sql::Resolver {
-    const sql::Circumstances& circumstances() const override { return none; }
-    sql::Relation relation(const Name&) override { return {}; }
-    sql::QueryPtr semantic_view(const sql::SemanticClause&) override { return nullptr; }
-    std::optional<Value> session_function(const sql::Expr&) override { return std::nullopt; }
-    std::shared_ptr<const sql::Routine> routine(const Name&) override { return only; }
-
-    sql::Circumstances none;
-    std::shared_ptr<const sql::Routine> only;
-  } resolver;
   routine.inside = [&](const auto& work) { work(owner); };
   std::vector<sql::SelectItem> arguments;
   for (const sql::Routine::Parameter& parameter : routine.parameters) {
     if (!parameter.otherwise) arguments.push_back({sql::literal({}), parameter.name});
   }
-  resolver.only = sql::share(std::move(routine));
-  sql::bind(sql::share(select_call({{"NEW", "FUNCTION"}}, signature, arguments)), resolver);
+  bind_call(std::move(routine), select_call({{"NEW", "FUNCTION"}}, signature, arguments));
 }
 
 std::string type_name(Type type) {
@@ -254,6 +245,12 @@ sql::Query select_calls(const Name& name, const Signature& signature, const std:
   return query;
 }
 
+std::string print_function(const catalog::Snapshot& snapshot, const Object& function) {
+  const Json body = Json::parse(function.body);
+  return fmt::format("{}{}{}\nAS {}", create_clause(snapshot, function), body.at("signature").get<std::string>(),
+                     comment_clause(function), spell_document(body.at("sql").get<std::string>()));
+}
+
 }  // namespace
 
 Signature signature_of(const Object& function) {
@@ -264,6 +261,21 @@ Signature signature_of(const Object& function) {
 
 sql::Routine stored_routine(const Object& function) {
   return routine_of(function.name, signature_of(function), {function.name, Json::parse(function.body).at("sql")});
+}
+
+void bind_call(sql::Routine routine, sql::Query call) {
+  struct OneRoutine final : sql::Resolver {
+    const sql::Circumstances& circumstances() const override { return none; }
+    sql::Relation relation(const Name&) override { return {}; }
+    sql::QueryPtr semantic_view(const sql::SemanticClause&) override { return nullptr; }
+    std::optional<Value> session_function(const sql::Expr&) override { return std::nullopt; }
+    std::shared_ptr<const sql::Routine> routine(const Name&) override { return only; }
+
+    sql::Circumstances none;
+    std::shared_ptr<const sql::Routine> only;
+  } resolver;
+  resolver.only = sql::share(std::move(routine));
+  sql::bind(sql::share(std::move(call)), resolver);
 }
 
 Name read_object_name(const Context& context, sql::Parser& parser, Kind kind) {
@@ -285,6 +297,7 @@ std::vector<Json> call_function(Context& context, const Object& function, const 
   const Name name = context.snapshot().name_of(function);
   const Signature signature = signature_of(function);
   const auto run = [&](const Bound& bound) {
+    warn_of_policies(context, bound);
     std::vector<Json> values;
     for (const Row& row : context.run(bound).rows)
       values.push_back(is_null(row[0]) ? Json() : parse_json(to_text(row[0])));
@@ -309,6 +322,7 @@ std::vector<Json> call_function(Context& context, const Object& function, const 
 
 void add_stored_functions(Registry& registry) {
   registry.creators[Kind::Function] = create_function;
+  registry.printers[Kind::Function] = print_function;
   registry.add_describe("FUNCTION", describe_function);
   registry.statements.push_back({"SHOW USER FUNCTIONS", Statement::Effect::Reads, show_user_functions});
 }

@@ -20,6 +20,9 @@ sql::ExprPtr default_value(const catalog::Object& table, const std::string& colu
 // The stored query of a view, under its column names. Not bound.
 sql::QueryPtr view_query(const catalog::Object& view);
 
+// A query that gives these rows. Not bound.
+sql::QueryPtr constant_rows(const ResultSet& result);
+
 // SELECT * FROM name.
 sql::QueryPtr select_all(const Name& name);
 // The same for a version of a table's data. It checks no right.

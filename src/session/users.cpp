@@ -7,6 +7,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "session/definitions.h"
+#include "session/printing.h"
 #include "session/sign_in.h"
 
 namespace glossa::session {
@@ -273,6 +274,20 @@ ResultSet describe_user(Context& context, sql::Parser& parser) {
   return result;
 }
 
+std::string print_user(const catalog::Snapshot& snapshot, const Object& user) {
+  const Properties properties(user);
+  std::string text = create_clause(snapshot, user);
+  for (const auto& [name, form] : kProperties) {
+    if (!properties.has(name) || form == Form::Password) continue;
+    const std::string value = properties.text(name);
+    text += fmt::format("\n  {} = {}", name,
+                        form == Form::Identifier                        ? spell(Name{{value}})
+                        : form == Form::Namespace || form == Form::Flag ? value
+                                                                        : spell_text(value));
+  }
+  return text + comment_clause(user);
+}
+
 }  // namespace
 
 Properties::Properties(const Object& object) { Json::parse(object.body).get_to(values_); }
@@ -329,6 +344,7 @@ void warn_of_secondary_roles(Context& context) {
 }
 
 void add_users(Registry& registry) {
+  registry.printers[Kind::User] = print_user;
   registry.creators[Kind::User] = [](Context& context, sql::Parser& parser, const Creation& creation) {
     return discreetly([&] { return create_user(context, parser, creation); });
   };

@@ -382,6 +382,9 @@ constexpr auto kFunctions = std::to_array<Function>({
 
     // The session
     {"CURRENT_ROLE CURRENT_USER CURRENT_DATABASE CURRENT_SCHEMA CURRENT_WAREHOUSE", "", Text, kCircumstance},
+    {"IS_ROLE_IN_SESSION", "t", Boolean, kCircumstance},
+    {"SYS_CONTEXT", "FF", Text, kCircumstance},
+    {"GETVARIABLE", "F", Text, kCircumstance},
 });
 
 constexpr std::string_view kFlatten =

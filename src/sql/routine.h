@@ -25,6 +25,9 @@ struct Routine {
   // Runs `work` with the resolver of the body's names.
   std::function<void(const std::function<void(Resolver&)>& work)> inside;
 
+  // In place of a table function's body: its rows, not bound, for these bound arguments. One that is left out is null.
+  std::function<QueryPtr(const std::vector<ExprPtr>& arguments)> rows;
+
   // Without a body: authorizes a call with these bound arguments, and gives the text that the engine passes back.
   std::function<std::string(const std::vector<ExprPtr>& arguments)> callback;
 };

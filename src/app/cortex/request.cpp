@@ -126,6 +126,20 @@ void read_place_in_thread(const Json& body, Run& run) {
   run.request = {.question = std::move(message.text), .client_results = std::move(message.results)};
 }
 
+// A variable without a value is left unset, so that policies find NULL.
+std::map<std::string, std::string> read_variables(const Json& variables) {
+  std::map<std::string, std::string> texts;
+  for (const auto& [name, variable] : variables.items()) {
+    if (!variable.is_object() || !variable.contains("value")) {
+      throw invalid(fmt::format("the variable '{}' has no 'value'", printable(name.substr(0, 100))))
+          .hint(R"(write it as {"value": "...", "type": "string", "is_immutable_session_attribute": true})");
+    }
+    const Json& value = variable.at("value");
+    if (!value.is_null()) texts[name] = value.is_string() ? value.get<std::string>() : dump(value);
+  }
+  return texts;
+}
+
 }  // namespace
 
 agent::Request read_messages(const Json& body, std::string_view replier) {
@@ -164,9 +178,7 @@ RunRequest read_run_request(const Json& body, std::optional<Name> agent) {
   if (dump(field(body, "client_metadata", object)).size() > kMaxClientMetadataBytes) {
     throw Error(ErrorKind::Limit, fmt::format("client_metadata is longer than {} bytes", kMaxClientMetadataBytes));
   }
-  if (!field(body, "variables", object).empty()) {
-    throw unsupported("'variables'").hint("keep tenants apart by role, or by views that test CURRENT_USER()");
-  }
+  run.variables = read_variables(field(body, "variables", object));
 
   if (!agent) run.target.specification = read_inline_agent(body, read.warnings);
   for (const char* key : kSpecificationKeys) {

@@ -10,7 +10,9 @@
 #include "app/home.h"
 #include "base/text.h"
 #include "server/mcp/results.h"
+#include "session/clearance.h"
 #include "session/definitions.h"
+#include "session/parameters.h"
 #include "sql/tree.h"
 #include "turns/json.h"
 
@@ -180,7 +182,9 @@ ResultSet read_only(Context& context, sql::Parser statement, std::int64_t most_r
   sql::Query query = *statement.query();
   statement.expect_end();
   query.limit = std::min(query.limit.value_or(most_rows), most_rows);
-  return context.run(context.bind(sql::share(std::move(query))));
+  const session::Bound bound = context.bind(sql::share(std::move(query)));
+  warn_of_policies(context, bound);
+  return context.run(bound);
 }
 
 Json view_property() {
@@ -232,7 +236,7 @@ Json property(const char* type, std::string description) {
 
 Tool sql_tool(app::Home& home, const std::string& warehouse, int timeout) {
   const auto call = [&home, warehouse, timeout](const Caller& caller, const Json& arguments) {
-    Context context(home.services(), caller, Context::Mode::Read);
+    Context context(home.services(), for_run(caller, {}), Context::Mode::Read);
     context.use_warehouse(warehouse.empty() ? caller.warehouse : warehouse, timeout);
     const Source source("sql", arguments["sql"]);
     const std::int64_t most = max_rows(arguments);

@@ -7,6 +7,7 @@
 #include "base/alarm.h"
 #include "base/text.h"
 #include "base/uuid.h"
+#include "session/clearance.h"
 #include "session/parameters.h"
 #include "session/sign_in.h"
 #include "session/tables.h"
@@ -190,20 +191,22 @@ Ending Executions::run_script(session::Session& session, const Submission& submi
 Ending Executions::run_statement(session::Session& session, const sql::Parser& statement,
                                  const Submission& submission) {
   const Bindings& bindings = submission.bindings;
+  std::string clearance;
   session::Outcome outcome = within(statement.source(), [&] {
-    if (bindings.empty() && !submission.describe_only) return session.execute(statement);
+    if (bindings.empty() && !submission.describe_only) return session.execute(statement, &clearance);
     std::optional<Bindings> typed;
     if (bindings.may_hide_moments(statement))
       typed = bindings.for_columns(statement, inserted_columns(services_, session.caller(), statement));
     const Source text("<statement>", (typed ? *typed : bindings).fill(statement, 0, submission.describe_only));
     if (submission.describe_only) return describe(services_, session.caller(), text);
     if (bindings.runs(statement) > 1) return run_for_each_row(services_, session.caller(), statement, bindings);
-    return session.execute(sql::Parser(text));
+    return session.execute(sql::Parser(text), &clearance);
   });
   const std::string verb = submission.describe_only || statement.at_query() ? "SELECT" : statement.peek().text;
   const std::int64_t changed = changed_rows(outcome.result, verb);
   Ending ending = store(std::move(outcome), session.caller(), submission.nullable);
   ending.verb = verb;
+  ending.clearance = std::move(clearance);
   ending.changed_rows = changed;
   return ending;
 }
@@ -268,6 +271,11 @@ Execution Executions::find(const Request& request, const std::string& handle, st
     throw not_found(handle);
   }
   if (!execution.ending || execution.ending->verb != "SELECT") return execution;
+  Caller as_then = request.caller;
+  as_then.role = execution.role;
+  if (Context context(services_, as_then, Context::Mode::Read); !still_cleared(context, execution.ending->clearance)) {
+    throw not_found(handle).hint("what a policy shows you has changed since; run the statement again");
+  }
   const std::shared_ptr<const Rights> now = rights_of(execution.role);
   if (now == execution.rights) return execution;
   Rights lost;

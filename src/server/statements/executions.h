@@ -44,6 +44,7 @@ struct Ending {
   std::size_t rows = 0;
   std::vector<Partition> partitions;  // at least one, without an error
   std::int64_t changed_rows = 0;
+  std::string clearance;  // see session::still_cleared()
   Warnings warnings;
   std::vector<std::string> children;  // of several statements, the handles of those that succeeded
 };
@@ -75,7 +76,7 @@ class Executions {
                 const std::function<Response(const Execution&)>& still_running);
 
   // Only its user finds an execution, and only while they may take the role that it ran in. Else it is an Error.
-  // So it is for a query's result once that role has lost any right to read.
+  // So it is for a query's result once that role has lost any right to read, or a policy may show it less.
   Execution find(const Request& request, const std::string& handle, std::chrono::seconds patience = {});
   // By the id that the client gave its request.
   Execution find_request(const Request& request, const std::string& request_id);

@@ -61,7 +61,30 @@ ExprPtr resolve(const Expr& column, const Scope& scope, const Place& place) {
   throw invalid_identifier(name, scope, column.span);
 }
 
+ExprPtr text_in(const std::map<std::string, std::string>& texts, const std::string& key, Span span) {
+  return texts.contains(key) ? typed_literal(texts.at(key), span) : typed_cast(typed_literal({}, span), kText);
+}
+
+// SYS_CONTEXT and GETVARIABLE.
+ExprPtr session_value(const Expr& call, const Circumstances& given) {
+  const std::string key = to_text(call.args.back()->value);
+  if (call.args.size() == 1) return text_in(given.variables, key, call.span);
+  const std::string space = to_text(call.args[0]->value);
+  if (upper(space) == "SNOWFLAKE$SESSION_ATTRIBUTES") return text_in(given.attributes, key, call.span);
+  if (upper(space) == "SNOWFLAKE$CURRENT" && upper(key) == "IS_AGENT_ACTIVATED") {
+    return typed_literal(std::string(given.through_agent ? "TRUE" : "FALSE"), call.span);
+  }
+  if (!upper(space).starts_with("SNOWFLAKE$")) return text_in(given.variables, space + "." + key, call.span);
+  throw unsupported("SYS_CONTEXT of " + space, call.args[0]->span).hint("it reads SNOWFLAKE$SESSION_ATTRIBUTES");
+}
+
 ExprPtr circumstance(const Expr& call, const Circumstances& given) {
+  if (call.function == "SYS_CONTEXT" || call.function == "GETVARIABLE") return session_value(call, given);
+  if (call.function == "IS_ROLE_IN_SESSION") {
+    std::vector<ExprPtr> operands = {call.args[0], typed_literal(given.role)};
+    for (const std::string& role : given.roles) operands.push_back(typed_literal(role));
+    return typed_operation(Op::In, std::move(operands), call.span);
+  }
   if (call.type.kind == Type::Kind::Date) return typed_literal(given.now.date(), call.span);
   if (call.type.kind == Type::Kind::Text) {
     static const std::map<std::string, std::string Circumstances::*> kTexts = {

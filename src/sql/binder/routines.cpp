@@ -174,6 +174,7 @@ TableRefPtr Binder::routine_table(const Routine& routine, const TableRef& table,
   }
   std::vector<SelectItem> given = table.arguments;
   for (SelectItem& argument : given) argument.expr = value(argument.expr, {lateral}, {"a table function"});
+  if (routine.rows) return derived(table, query(routine.rows(in_order(routine, given, table.span)), nullptr), scope);
   QueryPtr rows;
   enter(routine, in_order(routine, given, table.span), [&] {
     const Scope arguments;  // they may be an outer query's columns, so no CTE here is closed

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/error.h"
+#include "sql/exposure.h"
 
 namespace glossa::sql {
 namespace {
@@ -45,6 +46,7 @@ class Writer::Level {
 };
 
 std::string Writer::text(const Query& query) && {
+  whole_ = &query;
   out_.reserve(1024);
   this->query(query);
   return std::move(out_);
@@ -256,6 +258,7 @@ void Writer::query(const Query& query) {
     line();
     order_by(query.order_by);
   }
+  if (query.limit == kFence && query.offset == 0 && whole_ != nullptr && !needs_fence(*whole_, query)) return;
   if (query.limit || query.offset > 0) limit(query);
 }
 

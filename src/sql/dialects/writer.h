@@ -88,6 +88,7 @@ class Writer {
   void set_operation(const Query& query);
 
   int depth_ = 0;
+  const Query* whole_ = nullptr;  // unless only an expression is written
 };
 
 // What render.h needs of a dialect.
