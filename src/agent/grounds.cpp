@@ -86,12 +86,7 @@ class Gathering {
     }
   }
 
-  void add_domains(const turns::Turn* turn) {
-    for (const Object* domain : context_.snapshot().children(catalog::kAccount)) {
-      if (domain->kind != Kind::Domain || !reads_domain(context_, domain->id)) continue;
-      if (turn == nullptr || mentions(*turn, *domain)) grounds_["domains"].push_back(domain->id);
-    }
-  }
+  void add_domains(const turns::Turn* turn) { grounds_["domains"] = domains_named(context_, turn); }
 
   // What the caller cannot use now, the run could not use either: it read the same snapshot.
   template <class Work>
@@ -124,6 +119,15 @@ catalog::Id owner_of(const Context& context) {
   const Object* user = context.snapshot().find(catalog::kAccount, Kind::User, name);
   if (user == nullptr) throw session::not_found(context.access(), Kind::User, {{name}});
   return user->id;
+}
+
+std::vector<catalog::Id> domains_named(const Context& context, const turns::Turn* turn) {
+  std::vector<catalog::Id> named;
+  for (const Object* domain : context.snapshot().children(catalog::kAccount)) {
+    if (domain->kind != Kind::Domain || !reads_domain(context, domain->id)) continue;
+    if (turn == nullptr || mentions(*turn, *domain)) named.push_back(domain->id);
+  }
+  return named;
 }
 
 std::string grounds_of(Context& context, const Object* target, const Specification& specification,

@@ -6,13 +6,16 @@
 
 namespace glossa::agent {
 
-// Whose the caller's turns and threads are: turns::Provenance::owner.
+// Whose the caller's turns and threads are: turns::Origin::owner.
 catalog::Id owner_of(const session::Context& context);
 
 // The caller's role, and what the caller holds of `target` (which may be null) and of what the tools read. With a turn,
 // only as far as that may have used them.
 std::string grounds_of(session::Context& context, const catalog::Object* target, const Specification& specification,
                        const turns::Turn* turn);
+
+// The domains that the caller reads and whose nodes the turn names; with no turn, all that they read.
+std::vector<catalog::Id> domains_named(const session::Context& context, const turns::Turn* turn);
 
 bool still_hold(session::Context& context, const std::string& grounds);
 

@@ -2,9 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
+
 #include "base/text.h"
 #include "session/connections.h"
 #include "session/default_model.h"
+#include "turns/money.h"
 
 namespace glossa::analyst {
 namespace {
@@ -34,6 +38,22 @@ std::int64_t estimated_tokens(const models::Prompt& prompt, const models::Comple
   return static_cast<std::int64_t>(bytes / 4);
 }
 
+// In millionths, for a million input, cached and output tokens.
+std::array<std::int64_t, 3> token_prices(const session::Connection& connection) {
+  const auto price = [&](const std::string& option) { return std::llround(connection.number(option) * 1e6); };
+  const std::string input = "PRICE_PER_MILLION_INPUT_TOKENS";
+  const std::string cached = "PRICE_PER_MILLION_CACHED_TOKENS";
+  return {price(input), price(connection.text(cached).empty() ? input : cached),
+          price("PRICE_PER_MILLION_OUTPUT_TOKENS")};
+}
+
+std::int64_t cost_of(const std::array<std::int64_t, 3>& prices, const models::Usage& usage) {
+  const auto [input, cached, output] = prices;
+  const turns::Money cost = (turns::Money{usage.input - usage.cached} * input) + (turns::Money{usage.cached} * cached) +
+                            (turns::Money{usage.output} * output);
+  return static_cast<std::int64_t>(std::clamp<turns::Money>(cost, 0, INT64_MAX / 1024));  // a turn adds up its calls
+}
+
 }  // namespace
 
 std::optional<Model> Model::open(session::Context& context, const std::string& name, std::int64_t budget,
@@ -58,6 +78,7 @@ std::optional<Model> Model::open(session::Context& context, const std::string& n
                      .timeout = std::chrono::seconds(static_cast<int>(connection.number("TIMEOUT_SECONDS"))),
                      .max_tokens = static_cast<int>(connection.number("MAX_TOKENS"))};
   model.confirms_guesses_ = connection.flag("CONFIRM_GUESSES");
+  model.prices_ = token_prices(connection);
   model.budget_ = budget;
   return model;
 }
@@ -79,7 +100,7 @@ std::optional<models::Completion> Model::complete(const models::Prompt& prompt, 
     const models::Usage& usage = completion.usage;
     spent_ += usage.input > 0 ? usage.input + usage.output : estimated_tokens(prompt, completion);
     over_budget_ = completion.cut_off && endpoint.max_tokens < endpoint_.max_tokens;
-    emit_(turns::Usage{name(), usage.input, usage.output, usage.cached, orchestrates});
+    emit_(turns::Usage{name(), usage.input, usage.output, usage.cached, orchestrates, cost_of(prices_, usage)});
     return completion;
   } catch (const Error& error) {
     if (cancelled.stop_requested()) throw;

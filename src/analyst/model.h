@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "models/chat.h"
 #include "session/context.h"
 #include "turns/event.h"
@@ -33,6 +35,7 @@ class Model {
   session::Context* context_ = nullptr;
   turns::Sink emit_;
   models::Endpoint endpoint_;
+  std::array<std::int64_t, 3> prices_{};
   bool confirms_guesses_ = true;
   std::int64_t budget_ = 0;
   std::int64_t spent_ = 0;

@@ -13,16 +13,24 @@
 #include "agent/statements.h"
 #include "app/cortex/response.h"
 #include "app/hosted_mcp.h"
+#include "app/provenance.h"
 #include "app/threads.h"
 #include "base/alarm.h"
+#include "base/json.h"
 #include "base/text.h"
 #include "project/apply.h"
+#include "monitor/external_agent.h"
+#include "monitor/statements.h"
+#include "monitor/sync.h"
+#include "monitor/views.h"
 #include "project/drift.h"
 #include "project/import.h"
 #include "project/init.h"
 #include "session/broken_key.h"
 #include "session/ontology.h"
 #include "session/parameters.h"
+#include "turns/entries.h"
+#include "turns/retention.h"
 
 namespace glossa::app {
 namespace {
@@ -46,10 +54,14 @@ std::string prepare(const std::string& folder) {
 }
 
 // A statement typed in place of a question would be echoed, logged and perhaps sent to a model.
-void refuse_credentials(std::string_view question) {
+bool holds_credentials(std::string_view question) {
   const std::string text = lower(question.substr(0, reader::kMaxQuestionBytes));
-  if ((text.contains("create") || text.contains("alter")) && text.contains('=') &&
-      (text.contains("secret") || text.contains("password"))) {
+  return (text.contains("create") || text.contains("alter")) && text.contains('=') &&
+         (text.contains("secret") || text.contains("password"));
+}
+
+void refuse_credentials(std::string_view question) {
+  if (holds_credentials(question)) {
     throw invalid("that looks like a statement with a secret in it, so it was neither asked nor logged")
         .hint("run it with glossa sql");
   }
@@ -94,6 +106,18 @@ const Object& find_target(const Context& context, const Target& target) {
               fmt::format("{} '{}' does not exist or not authorized.", info(kind).noun, name.show()))
       .code("002003")
       .hint(known.empty() ? "" : fmt::format("pass {} with {}", option, known));
+}
+
+// What a refused run was put to, if the caller sees it.
+const Object* visible_target(const Context& context, const Target& target) {
+  try {
+    if (target.specification || target.models.size() > 1) return nullptr;
+    if (target.models.empty()) return &find_target(context, target);
+    const Name& view = target.models.front().view;
+    return view.parts.empty() ? nullptr : &context.find(Kind::SemanticView, view);
+  } catch (const Error&) {
+    return nullptr;
+  }
 }
 
 void require_cortex_role(const Context& context, Kind target) {
@@ -181,7 +205,8 @@ class Stopper {
               .ending = OverBudget};
     }
     if (source_.stop_requested()) return {.text = "The run was cancelled.", .ending = Cancelled};
-    if (error.code() != session::kBrokenKeyCode) return {.text = error.report(), .fault = error.kind()};
+    if (error.code() != session::kBrokenKeyCode)
+      return {.text = error.report(), .fault = error.kind(), .code = error.code()};
     return {turns::Outcome::Decline,
             fmt::format("I can't compute that: {}. To mend it, {}.", error.message(), error.hint())};
   }
@@ -207,6 +232,10 @@ Home::Home(const std::string& folder) : folder_(prepare(folder)), services_(fold
   agent::add_external_mcp_statements(services_.registry);
   add_hosted_mcp_statements(services_.registry);
   cortex::add_functions(services_.registry, *this);
+  monitor::add_log_views(services_.registry, log_);
+  monitor::add_turn_statements(services_.registry, log_);
+  monitor::add_external_agents(services_.registry, log_);
+  monitor::add_sync_statements(services_.registry, log_, monitor::registered_models);
   project::add_drift_function(services_.registry);
   project::add_import_function(services_.registry);
   project::add_project_drafting(services_.registry);
@@ -214,6 +243,46 @@ Home::Home(const std::string& folder) : folder_(prepare(folder)), services_(fold
 }
 
 turns::Turn Home::run(const session::Caller& caller, Run run, const turns::Observer& observe) {
+  bool started = false;
+  try {
+    return conduct(caller, run, [&](const turns::Event& event) {
+      started = true;
+      if (observe) observe(event);
+    });
+  } catch (const Error& error) {
+    if (!started) log_refusal(caller, run, error);
+    throw;
+  }
+}
+
+void Home::screen(const session::Caller& caller, const Run& run, const std::function<void()>& read) {
+  try {
+    read();
+  } catch (const Error& error) {
+    log_refusal(caller, run, error);
+    throw;
+  } catch (const Json::exception&) {
+    log_refusal(caller, run, invalid("a field of the request is missing, or has the wrong type"));
+    throw;
+  }
+}
+
+// The hint is left out, since it names what else the caller sees.
+void Home::log_refusal(const session::Caller& caller, const Run& run, const Error& error) {
+  session::Caller asker = caller;
+  asker.cancelled = {};
+  const Context context(services_, std::move(asker), Context::Mode::Read);
+  const std::string& question = run.request.question;
+  turns::Turn turn{
+      .question = holds_credentials(question) ? "(a statement with a secret in it)"
+                                              : question.substr(0, reader::kMaxQuestionBytes),
+      .now = context.circumstances().now,
+      .reply = {
+          .text = error.message().substr(0, reader::kMaxQuestionBytes), .fault = error.kind(), .code = error.code()}};
+  log_.record(turn, provenance_of(context, run, visible_target(context, run.target)));
+}
+
+turns::Turn Home::conduct(const session::Caller& caller, Run& run, const turns::Observer& observe) {
   refuse_credentials(run.request.question);
   Stopper stopper(caller.cancelled);
   Context context(services_, stopper.bind(session::for_run(caller, run.variables)), Context::Mode::Read);
@@ -224,15 +293,10 @@ turns::Turn Home::run(const session::Caller& caller, Run run, const turns::Obser
     require_tools(context, specification, indexes_, run.target.models.empty());
 
   const Threads threads(context, log_);
-  const turns::Provenance provenance{.origin = {.owner = threads.owner(),
-                                                .role = context.access().role(),
-                                                .target = object != nullptr ? object->id : 0,
-                                                .user = caller.user,
-                                                .surface = run.surface},
-                                     .request_id = run.request_id,
-                                     .asked = run.asked};
+  turns::Provenance provenance = provenance_of(context, run, object);
   turns::Exchange exchange{.user_message = std::move(run.user_message)};
   if (run.thread != 0) exchange.parent = threads.recall(run.thread, run.parent, run.request);
+  if (exchange.parent != 0) provenance.position = turns::position_after(log_, exchange.parent);
   turns::Turn turn{.thread = run.new_thread ? threads.create(run.surface).id : run.thread,
                    .question = run.request.question.substr(0, reader::kMaxQuestionBytes),
                    .now = context.circumstances().now};
@@ -243,7 +307,7 @@ turns::Turn Home::run(const session::Caller& caller, Run run, const turns::Obser
   if (turn.thread != 0) log_.begin(turn, provenance, exchange);
 
   const turns::Sink emit = [&](turns::Event event) {
-    if (observe) observe(event);
+    observe(event);
     turn.add(std::move(event));
   };
   emit(turns::Started{turn.thread, turn.id});
@@ -251,7 +315,12 @@ turns::Turn Home::run(const session::Caller& caller, Run run, const turns::Obser
     agent::run(context, specification, indexes_, run.request, emit);
   } catch (const Error& error) {
     emit(stopper.reply_to(error));
+  } catch (const std::exception& fault) {
+    fmt::print(stderr, "error: run {} failed: {}\n", run.request_id, printable(fault.what()));
+    emit(turns::Reply{.text = "The run failed. Glossa's standard error has the cause."});
   }
+  add_sources(context, specification, turn, provenance);
+  if (const int days = context.account().turn_retention_days; days > 0) turns::expire_some(log_, turns::expiry(days));
   if (turn.thread == 0) {
     log_.record(turn, provenance);
     return turn;

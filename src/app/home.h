@@ -52,12 +52,14 @@ class Home {
   session::Services& services() { return services_; }
   turns::Log& log() { return log_; }
 
-  // Answers and logs one question. A target or thread that the caller cannot use is an Error, thrown before any event.
-  // What fails after that is a turn whose outcome is Error.
+  // Answers and logs one question. A target or thread that the caller cannot use is an Error, logged and thrown before
+  // any event. What fails after that is a turn whose outcome is Error.
   turns::Turn run(const session::Caller& caller, Run run, const turns::Observer& observe = {});
   // The same, at the end of a thread; `thread` is 0 to start one.
   turns::Turn ask(const session::Caller& caller, const Target& target, const std::string& question,
                   std::int64_t thread = 0);
+  // Runs `read`, which makes a run out of a request. If that throws, the refusal is logged with what `run` has by then.
+  void screen(const session::Caller& caller, const Run& run, const std::function<void()>& read);
 
   // The semantic view that `target` names, for as long as `context` lasts.
   analyst::ViewSource open_view(session::Context& context, const Target& target);
@@ -68,6 +70,9 @@ class Home {
   std::vector<ontology::Node> search(const session::Caller& caller, const std::string& words, std::size_t limit);
 
  private:
+  turns::Turn conduct(const session::Caller& caller, Run& run, const turns::Observer& observe);
+  void log_refusal(const session::Caller& caller, const Run& run, const Error& error);
+
   std::string folder_;
   session::Services services_;
   turns::Log log_;

@@ -97,6 +97,8 @@ void Threads::give(turns::Feedback feedback) const {
   require_within("the feedback", feedback.message.size() + dump(feedback.categories).size(), kMaxFeedbackBytes);
   if (feedback.thread != 0) find(feedback.thread);
   feedback.owner = owner_;
+  feedback.role = context_.access().role();
+  feedback.user = context_.circumstances().user;
   log_.add(feedback);
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "base/text.h"
 
@@ -81,6 +82,22 @@ std::string Error::report() const {
   if (!excerpt_.empty()) text += "\n" + excerpt_;
   if (!hint_.empty()) text += "\nhint: " + hint_;
   return text;
+}
+
+ErrorStatus status_of(const Error& error) {
+  static const std::map<ErrorKind, ErrorStatus> by_kind = {
+      {ErrorKind::Invalid, {400, "390142"}},  {ErrorKind::Unsupported, {400, "000002"}},
+      {ErrorKind::NotFound, {404, "002003"}}, {ErrorKind::Denied, {403, "003001"}},
+      {ErrorKind::Limit, {400, "390142"}},    {ErrorKind::Failed, {500, "000603"}},
+  };
+  static const std::map<std::string, int> by_code = {
+      {"000630", 408}, {"002002", 409}, {"390100", 401}, {"390101", 401},
+      {"390111", 401}, {"390144", 401}, {"394400", 401}, {"390505", 429},
+  };
+  ErrorStatus status = by_kind.at(error.kind());
+  if (!error.code().empty()) status.code = error.code();
+  if (const auto found = by_code.find(status.code); found != by_code.end()) status.http = found->second;
+  return status;
 }
 
 }  // namespace glossa

@@ -61,6 +61,14 @@ inline Error unsupported(const std::string& feature, Span span = {}) {
   return Error(ErrorKind::Unsupported, feature + " is not supported").at(span);
 }
 
+// How HTTP answers an error, and the code that it is known by: its own, else that of its kind.
+struct ErrorStatus {
+  int http = 0;
+  std::string code;
+};
+
+ErrorStatus status_of(const Error& error);
+
 // Runs `work`, locating in `source` any Error that it throws.
 template <class Work>
 auto within(const Source& source, Work&& work) {

@@ -65,6 +65,9 @@ std::string_view trim(std::string_view text) {
 }
 
 std::optional<std::size_t> first_invalid_utf8(std::string_view text) {
+  unsigned char bits = 0;
+  for (const char c : text) bits |= static_cast<unsigned char>(c);
+  if (bits < 0x80) return std::nullopt;
   std::optional<std::size_t> first;
   each_character(text, [&](auto point, std::size_t at, std::size_t) {
     if (point == kMalformed && !first) first = at;

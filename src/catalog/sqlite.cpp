@@ -37,14 +37,32 @@ bool Sqlite::Rows::next() {
 
 std::int64_t Sqlite::Rows::integer(int column) const { return sqlite3_column_int64(statement_.get(), column); }
 
-std::string Sqlite::Rows::text(int column) const {
-  const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement_.get(), column));
-  return bytes == nullptr ? "" : std::string(bytes, sqlite3_column_bytes(statement_.get(), column));
+std::string Sqlite::Rows::text(int column) const { return std::string(bytes(column)); }
+
+std::string_view Sqlite::Rows::bytes(int column) const {
+  const auto* start = static_cast<const char*>(sqlite3_column_blob(statement_.get(), column));
+  return start == nullptr ? "" : std::string_view(start, sqlite3_column_bytes(statement_.get(), column));
+}
+
+void Sqlite::Rows::reset(const std::vector<Parameter>& parameters) {
+  sqlite3_stmt* statement = statement_.get();
+  sqlite3* connection = sqlite3_db_handle(statement);
+  sqlite3_reset(statement);
+  int position = 0;
+  for (const Parameter& parameter : parameters) {
+    if (const auto* text = std::get_if<std::string_view>(&parameter)) {
+      check(connection, sqlite3_bind_text64(statement, ++position, text->empty() ? "" : text->data(), text->size(),
+                                            SQLITE_TRANSIENT, SQLITE_UTF8));
+    } else {
+      check(connection, sqlite3_bind_int64(statement, ++position, std::get<std::int64_t>(parameter)));
+    }
+  }
 }
 
 Sqlite::Sqlite(const std::string& path, const Format& format) : connection_(nullptr, sqlite3_close_v2) {
   sqlite3* connection = nullptr;
-  const int status = sqlite3_open(path.c_str(), &connection);
+  const int status = sqlite3_open_v2(path.c_str(), &connection,
+                                     SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
   connection_.reset(connection);
   check(connection, status);
   sqlite3_busy_timeout(connection, kWriterWaitMs);
@@ -78,15 +96,7 @@ Sqlite::Rows Sqlite::select(std::string_view sql, const std::vector<Parameter>& 
   sqlite3_stmt* statement = nullptr;
   check(connection, sqlite3_prepare_v2(connection, sql.data(), static_cast<int>(sql.size()), &statement, nullptr));
   Rows rows(statement);
-  int position = 0;
-  for (const Parameter& parameter : parameters) {
-    if (const auto* text = std::get_if<std::string_view>(&parameter)) {
-      check(connection, sqlite3_bind_text64(statement, ++position, text->empty() ? "" : text->data(), text->size(),
-                                            SQLITE_TRANSIENT, SQLITE_UTF8));
-    } else {
-      check(connection, sqlite3_bind_int64(statement, ++position, std::get<std::int64_t>(parameter)));
-    }
-  }
+  rows.reset(parameters);
   return rows;
 }
 
@@ -106,5 +116,11 @@ bool Sqlite::try_begin() {
   sqlite3_busy_timeout(connection_.get(), kWriterWaitMs);
   return status == SQLITE_OK;
 }
+
+void Sqlite::roll_back() {
+  if (sqlite3_get_autocommit(connection_.get()) == 0) script("ROLLBACK");
+}
+
+std::int64_t Sqlite::last_id() const { return sqlite3_last_insert_rowid(connection_.get()); }
 
 }  // namespace glossa::catalog

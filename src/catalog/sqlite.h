@@ -28,6 +28,10 @@ class Sqlite {
     bool next();
     std::int64_t integer(int column) const;
     std::string text(int column) const;
+    // Valid until the next row.
+    std::string_view bytes(int column) const;
+    // Makes the statement ready to run again, with these parameters.
+    void reset(const std::vector<Parameter>& parameters = {});
 
    private:
     friend class Sqlite;
@@ -44,6 +48,10 @@ class Sqlite {
   std::int64_t integer(std::string_view sql, const std::vector<Parameter>& parameters = {});
   // Starts a write transaction unless another connection has one.
   bool try_begin();
+  // Undoes the open transaction, if a failure has not ended it already.
+  void roll_back();
+  // Of the row that was inserted last.
+  std::int64_t last_id() const;
 
  private:
   void script(const std::string& sql);

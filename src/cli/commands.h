@@ -52,5 +52,6 @@ void add_put_command(Command program, Options& options);
 void add_refresh_command(Command program, Options& options);
 void add_serve_command(Command program, Options& options);
 void add_sql_command(Command program, Options& options);
+void add_turn_commands(Command program, Options& options);
 
 }  // namespace glossa::cli

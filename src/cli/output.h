@@ -18,6 +18,7 @@ void print_error(std::string_view report);
 void print_warnings(const Warnings& warnings);
 
 void print_result(const ResultSet& result, Format format);
+void print_csv_line(const Row& row);
 void print_nodes(const std::vector<ontology::Node>& nodes, Format format);
 void print_turn(const turns::Turn& turn, Format format);
 

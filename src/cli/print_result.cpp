@@ -95,6 +95,8 @@ void print_json_with_rows(std::string_view object, const ResultSet& result) {
   print("]}\n");
 }
 
+void print_csv_line(const Row& row) { print(joined(row, csv_cell) + "\n"); }
+
 void print_result(const ResultSet& result, Format format) {
   switch (format) {
     case Format::Table:
@@ -102,8 +104,8 @@ void print_result(const ResultSet& result, Format format) {
     case Format::Json:
       return print_json_with_rows("{}", result);
     case Format::Csv:
-      print(joined(header_of(result), csv_cell) + "\n");
-      for (const Row& row : result.rows) print(joined(row, csv_cell) + "\n");
+      print_csv_line(header_of(result));
+      std::ranges::for_each(result.rows, print_csv_line);
   }
 }
 

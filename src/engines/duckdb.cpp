@@ -192,7 +192,9 @@ DuckDb::DuckDb(const std::string& scratch) : instance_(std::make_unique<Instance
   const auto state = duckdb_open_ext(nullptr, &instance_->raw, config.raw, &error);
   const std::unique_ptr<char, decltype(&duckdb_free)> message(error, duckdb_free);
   if (state == DuckDBError) throw failure(error);
-  register_callback(Connection(instance_->raw).raw);
+  const Connection connection(instance_->raw);
+  register_callback(connection.raw);
+  register_feeds(instance_->raw, connection.raw);
   run("SET GLOBAL TimeZone = 'UTC'");
   run("SET GLOBAL Calendar = 'gregorian'");
 }
@@ -265,13 +267,13 @@ Error cancellation() { return Error(ErrorKind::Limit, "SQL execution canceled").
 
 Error lateness(const Settings& settings) {
   return Error(ErrorKind::Limit, fmt::format("the statement was cancelled after its limit of {} s", settings.seconds))
-        .code("000630")
-        .hint("the limit is the warehouse's STATEMENT_TIMEOUT_IN_SECONDS");
+      .code("000630")
+      .hint("the limit is the warehouse's STATEMENT_TIMEOUT_IN_SECONDS");
 }
 
 Error oversize(const Settings& settings) {
   return Error(ErrorKind::Limit, fmt::format("the result is larger than {} MiB", settings.result_bytes >> 20))
-          .hint("ask for fewer rows or columns");
+      .hint("ask for fewer rows or columns");
 }
 
 std::string duck_string(std::string_view text) { return sql::quote_string(text, sql::Dialect::DuckDb); }

@@ -11,6 +11,8 @@ namespace glossa::engines {
 
 // Adds sql::kCallback(statement, function, arguments) to the connection's database.
 void register_callback(duckdb_connection connection);
+// Lets the database find each Feed by its name.
+void register_feeds(duckdb_database database, duckdb_connection connection);
 
 // What the calls of sql::kCallback in one statement go to. It must outlive the statement's connection.
 class CallbackTarget {

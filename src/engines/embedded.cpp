@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "base/file.h"
+#include "engines/feed.h"
 #include "sql/render.h"
 
 namespace glossa::engines {
@@ -48,7 +49,9 @@ void bound_memory(const DuckDb& reader, std::size_t columns) {
 
 Embedded::Embedded(std::string folder) : folder_(std::move(folder)) {}
 
-Name Embedded::stored_name(const std::string& file) { return {{file, "main", std::string(kTable)}}; }
+Name Embedded::stored_name(const std::string& file) {
+  return is_feed(file) ? Name{{file}} : Name{{file, "main", std::string(kTable)}};
+}
 
 std::string Embedded::path_of(const std::string& file) const { return fmt::format("{}/{}.duckdb", folder_, file); }
 
@@ -62,7 +65,7 @@ const DuckDb& Embedded::attach(const std::set<std::string>& files) {
     engine_->run("SET enable_external_access = false");
   }
   for (const std::string& file : files) {
-    if (attached_.contains(file)) continue;
+    if (attached_.contains(file) || is_feed(file)) continue;
     engine_->run(fmt::format("ATTACH {} AS {} (READ_ONLY)", duck_string(path_of(file)), file));
     attached_.insert(file);
   }

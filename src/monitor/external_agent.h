@@ -4,6 +4,7 @@
 // OPERATE syncs it, and USAGE puts eval questions to it. Its connection is used with its owner's rights.
 
 #include "session/context.h"
+#include "turns/log.h"
 #include "turns/money.h"
 
 namespace glossa::monitor {
@@ -17,9 +18,10 @@ struct ExternalAgent {
 
 ExternalAgent external_agent(const catalog::Snapshot& snapshot, const catalog::Object& object);
 
-// The semantic views that evals ask an external agent about. A sync reports the logged ones that are not among them.
-using Coverage = std::function<std::vector<std::string>(const session::Context&, const catalog::Object& agent)>;
+// That of the usual view over Cortex Analyst's log.
+inline constexpr std::string_view kUsualTurnsQuery = "SELECT * FROM BENCHOUSE.PUBLIC.TURNS_V1";
 
-void add_external_agents(session::Registry& registry);
+// CREATE, ALTER, SHOW and DESCRIBE. `log` must outlive the registry's use.
+void add_external_agents(session::Registry& registry, const turns::Log& log);
 
 }  // namespace glossa::monitor

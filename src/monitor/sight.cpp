@@ -4,6 +4,7 @@
 
 #include "agent/grounds.h"
 #include "ontology/review.h"
+#include "turns/retention.h"
 
 namespace glossa::monitor {
 
@@ -17,17 +18,15 @@ bool views_all_turns(const catalog::Access& access) {
 }
 
 turns::Sight sight_of(const session::Context& context, const catalog::Access& access) {
-  constexpr std::int64_t kDay = 86'400'000'000;
-  turns::Sight sight{.everything = views_all_turns(access)};
-  if (const int days = context.account().turn_retention_days; days > 0) {
-    sight.since = {Timestamp::now().micros - (days * kDay)};
-  }
+  turns::Sight sight{.everything = views_all_turns(access),
+                     .since = turns::expiry(context.account().turn_retention_days)};
   for (const auto& [id, object] : context.snapshot().objects()) {
     const Kind kind = object.kind;
     if (kind == Kind::Role && access.inherits(id)) sight.roles.insert(id);
     if (kind == Kind::Domain && ontology::level(access, object) != ontology::Level::None) sight.domains.insert(id);
     const bool answers = kind == Kind::Agent || kind == Kind::SemanticView || kind == Kind::ExternalAgent;
-    if (answers && access.has(object, "MONITOR") && access.sees(object)) sight.targets.insert(id);
+    if (answers && (sight.everything || (access.has(object, "MONITOR") && access.sees(object))))
+      sight.targets.insert(id);
   }
   return sight;
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <chrono>
 
 #include "base/json.h"
 #include "base/text.h"
@@ -116,8 +117,21 @@ bool Dispatcher::is_immediate(const Request& request) const {
          });
 }
 
-Response Dispatcher::dispatch(Request& request, const std::function<Response(const Route&)>& proceed) {
+Response Dispatcher::dispatch(Request& request, const Proceed& proceed) {
+  const auto started = std::chrono::steady_clock::now();
   const Route* route = nullptr;
+  Response response = attempt(request, proceed, route);
+  if (response.status == 100) return response;
+  // Labels come from the routes, since a client could make up methods and paths without end.
+  const std::string path = route != nullptr ? route->path : "";
+  meters_.add(turns::Meters::Family::Requests,
+              {route != nullptr ? route->method : "", path, std::to_string(response.status)});
+  meters_.add(turns::Meters::Family::RequestSeconds, {path},
+              std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count());
+  return response;
+}
+
+Response Dispatcher::attempt(Request& request, const Proceed& proceed, const Route*& route) {
   const auto refuse = [&](const Error& error) {
     return route != nullptr && route->refuse ? route->refuse(error, request) : error_response(error, request.id);
   };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "server/http.h"
+#include "turns/meters.h"
 
 namespace glossa::server {
 
@@ -15,7 +16,8 @@ inline constexpr std::size_t kSmallBodyBytes = 32 << 10;
 // as it was sent, and throw nothing: a failure is a response. Thread-safe.
 class Dispatcher {
  public:
-  Dispatcher(Routes routes, SignIns& sign_ins) : routes_(std::move(routes)), sign_ins_(sign_ins) {}
+  Dispatcher(Routes routes, SignIns& sign_ins, turns::Meters& meters)
+      : routes_(std::move(routes)), sign_ins_(sign_ins), meters_(meters) {}
 
   bool is_immediate(const Request& request) const;
   // Status 100 if the client may send more than kSmallBodyBytes, else the refusal.
@@ -23,10 +25,15 @@ class Dispatcher {
   Response answer(Request& request);
 
  private:
-  Response dispatch(Request& request, const std::function<Response(const Route&)>& proceed);
+  using Proceed = std::function<Response(const Route&)>;
+
+  Response dispatch(Request& request, const Proceed& proceed);
+  // Sets `route` as soon as it is known.
+  Response attempt(Request& request, const Proceed& proceed, const Route*& route);
 
   Routes routes_;
   SignIns& sign_ins_;
+  turns::Meters& meters_;
 };
 
 Error too_large(std::size_t limit);

@@ -4,30 +4,6 @@
 #include "base/text.h"
 
 namespace glossa::server {
-namespace {
-
-struct Answer {
-  int status;
-  std::string code;  // for an error that has none of its own
-};
-
-Answer answer_to(const Error& error) {
-  static const std::map<ErrorKind, Answer> by_kind = {
-      {ErrorKind::Invalid, {400, "390142"}},  {ErrorKind::Unsupported, {400, "000002"}},
-      {ErrorKind::NotFound, {404, "002003"}}, {ErrorKind::Denied, {403, "003001"}},
-      {ErrorKind::Limit, {400, "390142"}},    {ErrorKind::Failed, {500, "000603"}},
-  };
-  static const std::map<std::string, int> by_code = {
-      {"000630", 408}, {"002002", 409}, {"390100", 401}, {"390101", 401},
-      {"390111", 401}, {"390144", 401}, {"394400", 401}, {"390505", 429},
-  };
-  Answer answer = by_kind.at(error.kind());
-  if (!error.code().empty()) answer.code = error.code();
-  if (const auto found = by_code.find(answer.code); found != by_code.end()) answer.status = found->second;
-  return answer;
-}
-
-}  // namespace
 
 std::string_view Request::header(std::string_view name) const {
   for (const auto& [key, value] : headers) {
@@ -87,13 +63,13 @@ Response stream_response(const Request& request, std::function<void(EventStream&
 }
 
 Json error_body(const Error& error, const std::string& request_id) {
-  const std::string code = answer_to(error).code;
+  const std::string code = status_of(error).code;
   const std::string message = error.message() + (error.hint().empty() ? "" : "\nhint: " + error.hint());
   return {{"code", code}, {"message", message}, {"request_id", request_id}, {"error_code", code}};
 }
 
 Response error_response(const Error& error, const std::string& request_id, int status) {
-  Response response = json_response(error_body(error, request_id), status != 0 ? status : answer_to(error).status);
+  Response response = json_response(error_body(error, request_id), status != 0 ? status : status_of(error).http);
   if (response.status == 401) response.headers.emplace_back("WWW-Authenticate", "Bearer");
   if (response.status == 429) response.headers.emplace_back("Retry-After", "1");
   return response;

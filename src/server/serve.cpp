@@ -40,7 +40,7 @@ void serve(app::Home& home, const Options& options, const std::function<void(con
   Routes routes = all_routes(home, workers, sign_ins);
   const auto offer_link = web::add_sign_in_routes(routes, home.services(), sign_ins);
   add_own_routes(routes);
-  Dispatcher dispatcher(std::move(routes), sign_ins);
+  Dispatcher dispatcher(std::move(routes), sign_ins, turns::meters_of(home.log()));
   Listener listener(options, dispatcher, workers);
   const std::string path = offer_link();
   opened({listener.url(), path.empty() ? "" : listener.url() + path});

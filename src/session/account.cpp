@@ -1,5 +1,7 @@
 #include "session/account.h"
 
+#include <algorithm>
+
 #include "base/json.h"
 #include "session/connections.h"
 #include "session/default_model.h"
@@ -11,6 +13,8 @@ namespace {
 const std::string kTimeZone = "TIMEZONE";
 const std::string kFiscalMonth = "FISCAL_YEAR_START_MONTH";
 const std::string kDefaultModel = "DEFAULT_MODEL";
+const std::string kRetention = "TURN_RETENTION_DAYS";
+constexpr std::int64_t kMaxRetentionDays = 10'000;
 
 Json read_setting(const Context& context, sql::Parser& parser, const std::string& name) {
   parser.expect("=");
@@ -27,6 +31,11 @@ Json read_setting(const Context& context, sql::Parser& parser, const std::string
     if (Timestamp{}.in_zone(zone)) return zone;
     throw invalid("unknown time zone '" + zone + "'", place).hint("use an IANA name, such as 'Europe/Lisbon'");
   }
+  if (name == kRetention) {
+    const std::int64_t days = parser.integer();
+    if (days >= 0 && days <= kMaxRetentionDays) return days;
+    throw invalid(name + " is at most " + std::to_string(kMaxRetentionDays), place).hint("0 keeps turns for ever");
+  }
   const std::int64_t month = parser.integer();
   if (month < 1 || month > 12) throw invalid("there is no such month", place).hint("give a number from 1 to 12");
   return month;
@@ -38,8 +47,10 @@ ResultSet alter_account(Context& context, sql::Parser& parser) {
   const bool unset = parser.accept("UNSET");
   if (!unset) parser.expect("SET");
   do {
-    if (!parser.at(kTimeZone) && !parser.at(kFiscalMonth) && !parser.at(kDefaultModel))
-      throw parser.unexpected("a setting", {kTimeZone, kFiscalMonth, kDefaultModel});
+    const std::vector known = {kTimeZone, kFiscalMonth, kDefaultModel, kRetention};
+    if (std::ranges::none_of(known, [&](const std::string& one) { return parser.at(one); })) {
+      throw parser.unexpected("a setting", known);
+    }
     const std::string name = parser.next().text;
     settings.merge_patch({{name, unset ? Json() : read_setting(context, parser, name)}});
   } while (parser.accept(",") || !parser.at_end());
@@ -52,7 +63,9 @@ ResultSet show_parameters(Context& context, sql::Parser& parser) {
   parser.accept("IN ACCOUNT");
   const AccountSettings settings = account_settings(context.snapshot());
   ResultSet result = text_columns({"key", "value"});
-  result.rows = {{kFiscalMonth, std::to_string(settings.fiscal_first_month)}, {kTimeZone, settings.time_zone}};
+  result.rows = {{kFiscalMonth, std::to_string(settings.fiscal_first_month)},
+                 {kTimeZone, settings.time_zone},
+                 {kRetention, std::to_string(settings.turn_retention_days)}};
   if (const catalog::Object* model = default_model(context.access())) {
     result.rows.insert(result.rows.begin(), {kDefaultModel, model->name});
   }
@@ -79,7 +92,8 @@ std::string print_account(const catalog::Snapshot& snapshot, const catalog::Obje
 AccountSettings account_settings(const catalog::Snapshot& snapshot) {
   const Json stored = Json::parse(snapshot.at(catalog::kAccount).body);
   const AccountSettings defaults;
-  return {stored.value(kTimeZone, defaults.time_zone), stored.value(kFiscalMonth, defaults.fiscal_first_month)};
+  return {stored.value(kTimeZone, defaults.time_zone), stored.value(kFiscalMonth, defaults.fiscal_first_month),
+          stored.value(kRetention, defaults.turn_retention_days)};
 }
 
 const catalog::Object* default_model(const catalog::Access& access) {

@@ -14,7 +14,10 @@ ConnectionType model_type(std::string name, const std::string& preset_uri) {
           .options = {{.name = "MODEL", .required = true},
                       {"TIMEOUT_SECONDS", Integer, "120", 1, 3600},
                       {"MAX_TOKENS", Integer, "4096", 16, 1'000'000},
-                      {"CONFIRM_GUESSES", Boolean, preset_uri.empty() ? "TRUE" : "FALSE"}}};
+                      {"CONFIRM_GUESSES", Boolean, preset_uri.empty() ? "TRUE" : "FALSE"},
+                      {"PRICE_PER_MILLION_INPUT_TOKENS", Number, "", 0, 1'000'000},
+                      {"PRICE_PER_MILLION_CACHED_TOKENS", Number, "", 0, 1'000'000},
+                      {"PRICE_PER_MILLION_OUTPUT_TOKENS", Number, "", 0, 1'000'000}}};
 }
 
 // `options` are the engine's own.

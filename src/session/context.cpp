@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/json.h"
+#include "engines/feed.h"
 #include "session/computed_functions.h"
 #include "session/parameters.h"
 #include "session/protection.h"
@@ -118,6 +119,7 @@ std::vector<std::string> Context::remembered(const Bound& bound) {
     return texts;
   };
   if (policies().unsettled) return compute();
+  if (std::ranges::any_of(bound.files, engines::is_feed)) return compute();
   if (reads_remote(bound)) return remember_remote(*this, bound, settings(bound), compute);
   const std::string key = settings(bound).time_zone + " " + sql::render(*bound.query, sql::Dialect::DuckDb);
   return key.contains(sql::kCallback) ? compute() : services_.memo.get(key, compute);

@@ -30,6 +30,11 @@ void add_grant_row(const Context& context, const catalog::Grant& grant, ResultSe
                          role_name(context, grant.grantee), grant.grant_option, role_name(context, grant.grantor)});
 }
 
+ResultSet show_application_roles(Context& context, sql::Parser& parser) {
+  parser.accept("IN APPLICATION SNOWFLAKE");
+  return describe_objects(context, context.snapshot().all(Kind::ApplicationRole), {"created_on", "name", "comment"});
+}
+
 ResultSet show_grants(Context& context, sql::Parser& parser) {
   catalog::Id grantee = 0;
   catalog::Id on = 0;
@@ -39,6 +44,8 @@ ResultSet show_grants(Context& context, sql::Parser& parser) {
     grantee = find_user(context, parser.at_end() ? Name{{context.circumstances().user}} : parser.name())->id;
   } else if (parser.accept("OF ROLE")) {
     on = context.find(Kind::Role, parser.name()).id;
+  } else if (parser.accept("OF APPLICATION ROLE")) {
+    on = context.find(Kind::ApplicationRole, parser.name()).id;
   } else if (parser.accept("ON ACCOUNT")) {
     on = catalog::kAccount;
   } else if (const auto kind = parser.accept("ON") ? accept_kind(parser) : std::nullopt) {
@@ -178,6 +185,7 @@ void add_listings(Registry& registry) {
                                      return describe_objects(context, read_listing(context, parser, kind), columns);
                                    }});
   }
+  registry.statements.push_back({"SHOW APPLICATION ROLES", Statement::Effect::Reads, show_application_roles});
   registry.statements.push_back({"SHOW GRANTS", Statement::Effect::Reads, show_grants});
   registry.statements.push_back({"SHOW FUNCTIONS", Statement::Effect::Reads, show_functions});
 }

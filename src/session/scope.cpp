@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "session/computed_functions.h"
 #include "session/protection.h"
+#include "session/local_view.h"
 #include "session/remote_queries.h"
 #include "session/semantic_views.h"
 #include "session/stored_functions.h"
@@ -84,6 +85,10 @@ sql::Relation Scope::relation(const Name& name) {
     const Name holder{{qualified.parts[0]}, name.span};
     const Object& database = find(access_, current_, Kind::Database, holder);
     return {.view = sql::bind(constant_rows(system_views.at(qualified.last())(context_, database)), *this)};
+  }
+  if (const auto local = open_local_view(context_, access_, depth_ == 0, qualified)) {
+    files_.insert(local->file);
+    return {.view = select_all(*local).query};
   }
   const Object* object = lookup(context_.snapshot(), Kind::Table, qualified);
   if (object == nullptr || !access_.sees(*object)) throw not_found(access_, Kind::Table, qualified);

@@ -56,15 +56,15 @@ struct Entry {
 
 // What a reader may see. The default is nothing.
 struct Sight {
-  bool everything = false;
-  catalog::Id owner = 0;  // their own turns, if asked in one of `roles`
+  bool everything = false;  // of this home; external agents go by `targets`, as the turns of a dropped one are gone
+  catalog::Id owner = 0;    // their own turns, if asked in one of `roles`
   std::set<catalog::Id> roles;
   std::set<catalog::Id> targets;  // every turn that was put to these
   std::set<catalog::Id> domains;  // that they may read
   Timestamp since;                // what was asked earlier has expired
 
   bool covers(const Origin& origin) const {
-    return everything || targets.contains(origin.target) ||
+    return (everything && origin.respondent != Origin::Respondent::External) || targets.contains(origin.target) ||
            (owner != 0 && origin.owner == owner && roles.contains(origin.role));
   }
 };
@@ -106,6 +106,9 @@ std::vector<Entry> list(const Log& log, const Sight& sight, const Listing& listi
 void scan(const Log& log, const Sight& sight, Listing listing, const std::function<bool(const Entry&)>& take);
 // In full. One that the reader may not see is not found.
 Entry find(const Log& log, const Sight& sight, std::int64_t id);
+
+// The place in its conversation of a turn that follows this one.
+std::int64_t position_after(const Log& log, std::int64_t turn);
 
 // Oldest first.
 std::vector<Feedback> feedback_on(const Log& log, const Entry& entry);

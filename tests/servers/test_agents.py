@@ -1,8 +1,6 @@
 """Cortex Agents, with Snowflake's SDK and with plain HTTP."""
 
-import contextlib
 import json
-import sqlite3
 
 import pytest
 from cortex_agent_sdk import CortexAgentClient, CortexAgentError, api
@@ -53,9 +51,8 @@ def new_thread(server, token=None):
     return server.request("POST", THREADS, token, json={}).json()["thread_id"]
 
 
-def logged(server, query, *parameters):
-    with contextlib.closing(sqlite3.connect(server.home / "turns.db")) as log:
-        return log.execute(query, parameters).fetchall()
+def logged(server, columns, request_id):
+    return server.sql(f"SELECT {columns} FROM snowflake.local.turns_v1 WHERE extra:request_id = '{request_id}'")
 
 
 def test_a_stream_fits_the_sdks_models_and_adds_up_to_its_response(server):
@@ -235,9 +232,8 @@ def test_feedback_is_logged_with_its_turn(server, sdk, conversations):
     sdk.feedback.send(
         target=ASSISTANT, request_id=answer.request_id, positive=False, feedback_message="low", categories=["Wrong"]
     )
-    query = """SELECT question, user, surface, outcome, positive, categories
-               FROM feedback JOIN turns ON turns.id = turn WHERE message = 'low'"""
-    assert logged(server, query) == [("Kilos sold in 2025", "ADMIN", "agents", "answer", 0, '["Wrong"]')]
+    columns = "question_text, user_name, client_interface, extra:feedback[0].positive, extra:feedback[0].categories"
+    assert logged(server, columns, answer.request_id) == [["Kilos sold in 2025", "ADMIN", "agents", False, ["Wrong"]]]
 
 
 def test_a_background_run_is_replayed_from_any_event(server, sdk):
@@ -278,7 +274,7 @@ def test_a_failure_is_the_last_event(server):
     response = server.request("POST", AGENTS + "/faulty:run", json={"messages": [said("weight")]})
     name, error = events_of(response)[-2]
     assert (name, error["code"], error["request_id"]) == ("error", "399504", response.headers["X-Snowflake-Request-ID"])
-    assert logged(server, "SELECT outcome FROM turns WHERE request_id = ?", error["request_id"]) == [("error",)]
+    assert logged(server, "outcome", error["request_id"]) == [["error"]]
 
 
 def test_tool_choice_narrows_the_tools(server):

@@ -13,16 +13,17 @@ using Arguments = std::vector<Value>;
 
 // `arguments` are the body and, optionally, whether to make a thread.
 Value run_agent(Home& home, const Context& context, std::optional<Name> agent, std::span<const Value> arguments) {
-  const Json body = parse_json(to_text(arguments[0]));
-  if (!body.is_object()) throw invalid("the request is not a JSON object").hint(R"(write it as '{"messages": [...]}')");
-  RunRequest request = read_run_request(body, std::move(agent));
+  const Run about{.target = {.agent = std::move(agent)}, .surface = "sql", .request_id = new_uuid()};
+  RunRequest request = screen_run_request(home, context.caller(), about, [&] {
+    Json body = parse_json(to_text(arguments[0]));
+    if (body.is_object()) return body;
+    throw invalid("the request is not a JSON object").hint(R"(write it as '{"messages": [...]}')");
+  });
   if (request.stream == true) throw invalid("a SQL function cannot stream").hint(R"(leave out "stream": true)");
   if (arguments.size() > 1 && !std::holds_alternative<bool>(arguments[1])) {
     throw invalid("whether to make a thread is TRUE or FALSE");
   }
   request.run.new_thread = request.run.thread == 0 && arguments.size() > 1 && std::get<bool>(arguments[1]);
-  request.run.surface = "sql";
-  request.run.request_id = new_uuid();
   const RunResult result = run(home, context.caller(), std::move(request), {});
   if (result.error) throw Error(*result.error);
   return dump(result.response);

@@ -189,4 +189,26 @@ RunRequest read_run_request(const Json& body, std::optional<Name> agent) {
   return read;
 }
 
+std::string latest_question(const Json& body) {
+  try {
+    const Json& content = body.at("messages").at(body.at("messages").size() - 1).at("content");
+    return (content.is_array() ? content.at(0).at("text") : content).get<std::string>();
+  } catch (const Json::exception&) {
+    return "";
+  }
+}
+
+RunRequest screen_run_request(Home& home, const session::Caller& caller, Run run, const std::function<Json()>& body) {
+  if (!run.target.agent) run.target.specification = std::make_shared<agent::Specification>();
+  RunRequest request;
+  home.screen(caller, run, [&] {
+    const Json json = body();
+    run.request.question = latest_question(json);
+    request = read_run_request(json, run.target.agent);
+  });
+  request.run.surface = run.surface;
+  request.run.request_id = run.request_id;
+  return request;
+}
+
 }  // namespace glossa::app::cortex

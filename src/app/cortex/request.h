@@ -16,6 +16,12 @@ struct RunRequest {
 // Without an agent's name, the body holds the specification too.
 RunRequest read_run_request(const Json& body, std::optional<Name> agent);
 
+// The same for a request that `run` names the surface and target of. A refusal is logged.
+RunRequest screen_run_request(Home& home, const session::Caller& caller, Run run, const std::function<Json()>& body);
+
+// For the log: the text of the body's last message, or "" if it is malformed.
+std::string latest_question(const Json& body);
+
 // The last of the body's `messages` as the question, and the others as what went before it. `replier` is the role of
 // those that are not the user's.
 agent::Request read_messages(const Json& body, std::string_view replier);

@@ -6,6 +6,7 @@
 
 #include "base/uuid.h"
 #include "base/wire_type.h"
+#include "monitor/views.h"
 #include "turns/chart.h"
 
 namespace glossa::app::cortex {
@@ -129,7 +130,7 @@ class Transcript {
     const bool whole = rows["data"].size() == table.result.rows.size();
     Json result = {{"sql", table.sql}, {"query_id", query_id}, {"result_set", rows}};
     if (!interpretation_.empty())
-      result["text"] = std::string(kInterpretationPrefix) + std::exchange(interpretation_, "");
+      result["text"] = std::string(monitor::kInterpretationPrefix) + std::exchange(interpretation_, "");
     if (table.view)
       result.update({{"verified_query_used", table.verified != nullptr}, {"model_written", table.model_written}});
     end_call(table.call, {{"type", "json"}, {"json", std::move(result)}}, false);

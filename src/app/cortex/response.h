@@ -7,8 +7,6 @@
 
 namespace glossa::app::cortex {
 
-inline constexpr std::string_view kInterpretationPrefix = "This is our interpretation of your question:\n\n";
-
 // Who waits for a run.
 struct Listener {
   // Called before the first event, with the ids of the run. If it throws, the run fails.

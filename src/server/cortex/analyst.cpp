@@ -6,6 +6,7 @@
 
 #include "app/cortex/fields.h"
 #include "app/cortex/response.h"
+#include "monitor/views.h"
 #include "server/cortex/routes.h"
 #include "turns/chart.h"
 
@@ -70,7 +71,7 @@ Json confidence(const semantic::VerifiedQuery* verified) {
 
 Json content_of(const turns::Turn& turn, const std::string& request_id, bool sql_only) {
   const bool answered = turn.reply.outcome == Outcome::Answer;
-  std::string text = answered ? std::string(kInterpretationPrefix) + turn.interpretation : turn.reply.text;
+  std::string text = answered ? std::string(monitor::kInterpretationPrefix) + turn.interpretation : turn.reply.text;
   if (answered && !sql_only) text += "\n\n" + turn.reply.text;
   Json content = Json::array();
   content.push_back({{"type", "text"}, {"text", text}});
@@ -91,12 +92,8 @@ Json content_of(const turns::Turn& turn, const std::string& request_id, bool sql
 Json metadata_of(const turns::Turn& turn, Timestamp asked) {
   std::set<std::string> models;
   for (const turns::Usage& call : turn.usage) models.insert(call.model);
-  const char* category = turn.reply.outcome == Outcome::Answer      ? "CLEAR_SQL"
-                         : reader::asks_for_examples(turn.question) ? "ONBOARDING"
-                         : turn.reply.outcome == Outcome::Clarify   ? "AMBIGUOUS"
-                                                                    : "REJECT";
   return {{"model_names", models},
-          {"question_category", category},
+          {"question_category", monitor::question_category(turn.reply.outcome, turn.question)},
           {"cortex_search_retrieval", Json::array()},
           {"is_semantic_sql", turn.table.model_written},
           {"model_written", turn.table.model_written},
@@ -153,14 +150,20 @@ void send_response(EventStream& events, const Json& response, const std::string&
   send_status(events, "done", "Done", request_id);
 }
 
-Response answer(app::Home& home, Request& request) {
-  const Json body = request.json();
-  app::Run run{.target = {.models = read_models(body)}, .surface = "analyst", .request_id = request.id};
+void read_request(const Json& body, app::Run& run) {
+  run.request.question = latest_question(body);
+  run.target.models = read_models(body);
   run.request = read_messages(body, "analyst");
   const Json& messages = body["messages"];
   for (std::size_t i = 1; i < messages.size(); ++i) {
     if (messages[i]["role"] == messages[i - 1]["role"]) throw invalid("Role must change after every message.");
   }
+}
+
+Response answer(app::Home& home, Request& request) {
+  Json body;
+  app::Run run{.target = {.models = {analyst::Tool()}}, .surface = "analyst", .request_id = request.id};
+  home.screen(request.caller, run, [&] { read_request(body = request.json(), run); });
 
   const bool streams = flag_field(body, "stream").value_or(false);
   std::shared_ptr<EventStream> events;

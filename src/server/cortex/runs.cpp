@@ -50,9 +50,10 @@ class Runs {
 
   Response start(Request& request) {
     const bool stored = request.parameters.contains("name");
-    RunRequest asked = read_run_request(request.json(), stored ? std::optional(name_in_path(request)) : std::nullopt);
-    asked.run.surface = "agents";
-    asked.run.request_id = request.id;
+    const app::Target target{.agent = stored ? std::optional(name_in_path(request)) : std::nullopt};
+    RunRequest asked =
+        screen_run_request(home_, request.caller, {.target = target, .surface = "agents", .request_id = request.id},
+                           [&] { return request.json(); });
     const bool streams = asked.stream.value_or(true);
 
     // A background run is signed in on its own, so that it outlives the connection but not its user's rights.

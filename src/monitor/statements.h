@@ -1,0 +1,43 @@
+#pragma once
+
+// Listing, opening, rating and reporting on turns, as the caller. The statements and the commands share these.
+
+#include <nlohmann/json_fwd.hpp>
+#include <span>
+
+#include "session/context.h"
+#include "turns/entries.h"
+
+namespace glossa::monitor {
+
+inline constexpr std::size_t kMaxListedTurns = 1000;
+
+// A filter is KEY = 'text' in a statement, and --key text on the command line.
+struct FilterKey {
+  std::string name;
+  std::string placeholder;
+  std::string help;
+  void (*set)(turns::Filter& filter, const std::string& text);  // throws if the text does not fit
+};
+
+std::span<const FilterKey> filter_keys();
+
+// As the column `cursor` of a listing has it.
+turns::Cursor parse_cursor(const std::string& text);
+
+ResultSet list_turns(const session::Context& context, const turns::Log& log, const turns::Listing& listing);
+// With its timeline and feedback.
+nlohmann::ordered_json describe_turn(const session::Context& context, const turns::Log& log, std::int64_t id);
+// Only of a turn that the caller asked.
+void rate_turn(const session::Context& context, turns::Log& log, std::int64_t id, bool positive,
+               const std::string& message);
+// Warns of turns that have no price.
+ResultSet report_turns(session::Context& context, const turns::Log& log, const turns::Filter& filter,
+                       const std::vector<std::string>& by);
+// Deletes what has expired, and the turns of dropped external agents. Takes ownership of the account.
+std::int64_t purge_turns(const session::Context& context, const turns::Log& log);
+
+// `log` must outlive the registry's use.
+void add_turn_statements(session::Registry& registry, turns::Log& log);
+
+}  // namespace glossa::monitor
