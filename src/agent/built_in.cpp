@@ -28,6 +28,25 @@ bool leads_nowhere(const Understanding& understood, const std::string& reply) {
          !reading->message.empty() && reply.starts_with(reading->message);
 }
 
+// As typed, so that whoever may read the question learns nothing of the ontology from them.
+std::vector<std::string> missing_phrases(const Understanding& understood) {
+  std::vector<std::string> phrases;
+  if (understood.meaning) {
+    for (const MeaningQuestion::Subject& subject : understood.meaning->subjects) {
+      if (subject.nodes.empty()) phrases.push_back(subject.phrase);
+    }
+    return phrases;
+  }
+  if (!understood.unknown_node.empty()) return {understood.unknown_node};
+  if (!understood.data) return {};
+  const std::vector<reader::Term>& terms = understood.situation.terms;
+  for (const auto& [at, missing] : understood.data->reading.terms) {
+    if (!missing || at >= terms.size() || terms[at].end > understood.question.size()) continue;
+    phrases.push_back(understood.question.substr(terms[at].begin, terms[at].end - terms[at].begin));
+  }
+  return phrases.empty() ? understood.data->reading.unplaced : phrases;
+}
+
 // One question to one agent.
 class Run {
  public:
@@ -45,6 +64,7 @@ class Run {
       return finish(Outcome::Clarify, false);
     }
     const Understanding understood = read(earlier, question);
+    missing_ = missing_phrases(understood);
     tell_lookups(specification_, tools_.glossary, understood, emit_);
     Tools without_model = tools_;
     without_model.model = nullptr;
@@ -138,7 +158,9 @@ class Run {
 
   void finish(Outcome outcome, bool follows_up) {
     for (const Warning& warning : context_.warnings()) caution(warning);
-    emit_(turns::Reply{outcome, fmt::to_string(fmt::join(paragraphs_, "\n\n")), follows_up});
+    turns::Reply reply{outcome, fmt::to_string(fmt::join(paragraphs_, "\n\n")), follows_up};
+    if (outcome == Outcome::Decline) reply.missing = missing_;
+    emit_(std::move(reply));
   }
 
   void cite(const Nodes& nodes, std::string (*wording)(const Node&)) {
@@ -308,6 +330,7 @@ class Run {
   std::optional<ontology::Glossary> glossary_;
   std::optional<std::vector<analyst::ViewSource>> views_;
   std::vector<std::string> paragraphs_;
+  std::vector<std::string> missing_;
 };
 
 }  // namespace

@@ -71,11 +71,12 @@ class Gathering {
         if_usable([&] { session::Scope(context_, context_.access().role(), model.home).columns_of(table); });
         continue;
       }
-      const std::string query = sql::render(*table.definition, sql::Dialect::Snowflake);
-      if (binds(context_, model.home, query)) {
-        grounds_["queries"].push_back(Json::array({model.home.database, model.home.schema, query}));
-      }
+      add_query(model.home, sql::render(*table.definition, sql::Dialect::Snowflake));
     }
+  }
+
+  void add_query(const session::Namespace& home, const std::string& query) {
+    if (binds(context_, home, query)) grounds_["queries"].push_back(Json::array({home.database, home.schema, query}));
   }
 
   void add_context(const Name& name) {
@@ -155,6 +156,18 @@ std::string grounds_of(Context& context, const Object* target, const Specificati
   }
   if (!specification.sense_tool.empty()) Gathering::if_usable([&] { grounds.add_context(specification.sense); });
   grounds.add_domains(turn);
+  return grounds.text();
+}
+
+std::string grounds_of(Context& context, const session::Namespace& home, const std::string& query) {
+  Gathering grounds(context);
+  grounds.add_query(home, query);
+  return grounds.text();
+}
+
+std::string grounds_of(Context& context, const Object& used) {
+  Gathering grounds(context);
+  grounds.add(used.kind, context.snapshot().name_of(used), "USAGE");
   return grounds.text();
 }
 

@@ -17,6 +17,10 @@ std::string grounds_of(session::Context& context, const catalog::Object* target,
 // The domains that the caller reads and whose nodes the turn names; with no turn, all that they read.
 std::vector<catalog::Id> domains_named(const session::Context& context, const turns::Turn* turn);
 
+// The same for the rows of a query, and for what came by way of an object that takes USAGE.
+std::string grounds_of(session::Context& context, const session::Namespace& home, const std::string& query);
+std::string grounds_of(session::Context& context, const catalog::Object& used);
+
 bool still_hold(session::Context& context, const std::string& grounds);
 
 }  // namespace glossa::agent

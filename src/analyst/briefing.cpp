@@ -119,13 +119,13 @@ std::string matches(const ViewSource& source, const reader::Survey& survey, cons
   return text;
 }
 
-std::string similar_verified_queries(const View& view, std::string_view question) {
+std::string similar_verified_queries(const ViewSource& source, std::string_view question) {
   std::set<std::string> asked;
   for (const Word& word : words(question)) {
     if (word.text.size() > 3) asked.insert(singular(word.text));
   }
   std::multimap<std::ptrdiff_t, const semantic::VerifiedQuery*, std::greater<>> by_overlap;
-  for (const semantic::VerifiedQuery& verified : view.verified_queries) {
+  for (const semantic::VerifiedQuery& verified : source.verified_queries()) {
     const auto shared = std::ranges::count_if(words(verified.question),
                                               [&](const Word& word) { return asked.contains(singular(word.text)); });
     if (shared > 0) by_overlap.emplace(shared, &verified);
@@ -157,7 +157,7 @@ models::Prompt brief(const ViewSource& source, const Inquiry& inquiry, const rea
   }
   text += "\n\n" + section("Governed definitions", inquiry.definitions);
   text += section("Verified queries, whose logic is right but whose tables you cannot read",
-                  similar_verified_queries(view, inquiry.question));
+                  similar_verified_queries(source, inquiry.question));
   if (const Interpretation* previous = previous_over(source, inquiry)) {
     const std::string reading = previous->written ? sql::render(*previous->written->query, sql::Dialect::Snowflake)
                                                   : dump(write_analysis(previous->reading.analysis, view));

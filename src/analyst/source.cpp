@@ -286,9 +286,14 @@ std::vector<std::string> ViewSource::current_texts(const session::Bound& bound) 
   return texts;
 }
 
+std::span<const semantic::VerifiedQuery> ViewSource::verified_queries() const {
+  if (tool_.hides_verified) return {};
+  return view_->verified_queries;
+}
+
 const semantic::VerifiedQuery* ViewSource::verified_for(std::string_view question, const reader::Vocabulary& vocabulary,
                                                         const reader::Situation& situation) const {
-  for (const semantic::VerifiedQuery& verified : view_->verified_queries) {
+  for (const semantic::VerifiedQuery& verified : verified_queries()) {
     if (!reader::same_meaning(question, verified.question, vocabulary, situation)) continue;
     context_->remote().keys_doubted = true;
     // A name that only looks like a table's errs on the safe side.

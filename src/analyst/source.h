@@ -65,6 +65,8 @@ class ViewSource {
 
   const Tool& tool() const { return tool_; }
   const semantic::View& view() const { return *view_; }
+  // The view's, unless the tool hides them.
+  std::span<const semantic::VerifiedQuery> verified_queries() const;
   // The view's names and indexed values.
   const reader::Vocabulary& vocabulary() const { return *index_->vocabulary; }
   // The same, with the unindexed values that `question` may name.

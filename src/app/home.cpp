@@ -12,6 +12,7 @@
 #include "agent/sense.h"
 #include "agent/statements.h"
 #include "app/cortex/response.h"
+#include "app/evals.h"
 #include "app/hosted_mcp.h"
 #include "app/provenance.h"
 #include "app/threads.h"
@@ -231,6 +232,7 @@ Home::Home(const std::string& folder) : folder_(prepare(folder)), services_(fold
   agent::add_sense_statements(services_.registry, log_);
   agent::add_external_mcp_statements(services_.registry);
   add_hosted_mcp_statements(services_.registry);
+  add_eval_statements(services_.registry, *this);
   cortex::add_functions(services_.registry, *this);
   monitor::add_log_views(services_.registry, log_);
   monitor::add_turn_statements(services_.registry, log_);
@@ -379,6 +381,8 @@ Subjects Home::subjects(Context& context, const Target& target) {
   }
   return subjects;
 }
+
+const Object& Home::find(const Context& context, const Target& target) { return find_target(context, target); }
 
 analyst::ViewSource Home::open_view(Context& context, const Target& target) {
   return {context, {"analyst", context.snapshot().name_of(find_target(context, target))}, indexes_};

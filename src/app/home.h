@@ -61,6 +61,8 @@ class Home {
   // Runs `read`, which makes a run out of a request. If that throws, the refusal is logged with what `run` has by then.
   void screen(const session::Caller& caller, const Run& run, const std::function<void()>& read);
 
+  // The stored agent or semantic view that `target` names.
+  static const catalog::Object& find(const session::Context& context, const Target& target);
   // The semantic view that `target` names, for as long as `context` lasts.
   analyst::ViewSource open_view(session::Context& context, const Target& target);
   // Likewise. It takes the rights that asking does.

@@ -43,6 +43,7 @@ Name option_name(const std::string& option, const std::string& value);
 void add_ask_commands(Command program, Options& options);
 void add_demo_command(Command program, Options& options);
 void add_eval_commands(Command program, Options& options);
+void add_feedback_commands(Command program, Options& options);
 void add_load_commands(Command program, Options& options);
 void add_mcp_command(Command program, Options& options);
 void add_model_commands(Command program, Options& options);

@@ -19,6 +19,8 @@ void print_warnings(const Warnings& warnings);
 
 void print_result(const ResultSet& result, Format format);
 void print_csv_line(const Row& row);
+// A table has room for only some columns; JSON and CSV keep them all.
+ResultSet for_format(const ResultSet& result, Format format, const std::vector<std::string>& table_columns);
 void print_nodes(const std::vector<ontology::Node>& nodes, Format format);
 void print_turn(const turns::Turn& turn, Format format);
 

@@ -97,6 +97,20 @@ void print_json_with_rows(std::string_view object, const ResultSet& result) {
 
 void print_csv_line(const Row& row) { print(joined(row, csv_cell) + "\n"); }
 
+ResultSet for_format(const ResultSet& result, Format format, const std::vector<std::string>& table_columns) {
+  if (format != Format::Table) return result;
+  ResultSet narrow{.rows = std::vector<Row>(result.rows.size())};
+  for (std::size_t column = 0; column < result.columns.size(); ++column) {
+    if (!std::ranges::contains(table_columns, result.columns[column].name)) continue;
+    narrow.columns.push_back(result.columns[column]);
+    for (std::size_t row = 0; row < result.rows.size(); ++row) {
+      const Value& cell = result.rows[row][column];
+      narrow.rows[row].push_back(is_null(cell) ? Value("") : cell);
+    }
+  }
+  return narrow;
+}
+
 void print_result(const ResultSet& result, Format format) {
   switch (format) {
     case Format::Table:

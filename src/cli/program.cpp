@@ -11,7 +11,7 @@ namespace {
 constexpr auto kCommands = {
     add_demo_command,  add_load_commands, add_refresh_command,   add_put_command,    add_project_commands,
     add_sql_command,   add_ask_commands,  add_ontology_commands, add_model_commands, add_turn_commands,
-    add_eval_commands, add_mcp_command,   add_serve_command,
+    add_eval_commands, add_feedback_commands, add_mcp_command, add_serve_command,
 };
 
 }  // namespace

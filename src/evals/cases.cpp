@@ -2,8 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
+
 #include "base/json.h"
 #include "base/text.h"
+#include "sql/parser.h"
 
 namespace glossa::evals {
 namespace {
@@ -28,34 +32,84 @@ std::vector<Row> read_rows(const Json& rows) {
   return result;
 }
 
-Outcome read_expectation(const Json& line) {
-  const std::string word = lower(trim(line.value("expect", line.contains("rows") ? "answer" : "decline")));
-  for (const Outcome outcome : {Outcome::Answer, Outcome::Definition, Outcome::Clarify, Outcome::Decline}) {
-    if (word == show(outcome)) return outcome;
+// One text counts as a list of one.
+std::vector<std::string> read_texts(const Json& line, const char* key) {
+  const Json value = line.value(key, Json::array());
+  const Json list = value.is_array() ? value : Json::array({value});
+  for (const Json& one : list) {
+    if (!one.is_string() || trim(one.get<std::string_view>()).empty()) {
+      throw invalid(fmt::format("'{}' is text that is not blank, or a list of such", key));
+    }
   }
-  throw invalid("'expect' must be answer, definition, clarify or decline");
+  return list.get<std::vector<std::string>>();
+}
+
+// A line that expects nothing is to be declined, so a slip in one of these keys would turn its meaning round.
+void refuse_misspelt_expectation(const Json& line) {
+  for (const auto& [key, value] : line.items()) {
+    const std::string meant =
+        key == "sql" ? "did you mean gold_sql?" : did_you_mean(key, {"expect", "rows", "gold_sql", "definitions"});
+    if (key != "now" && !meant.empty()) throw invalid(fmt::format("unknown key '{}': {}", printable(key), meant));
+  }
+}
+
+void read_outcome(const Json& line, Case& one) {
+  const bool has_result = line.contains("rows") || !one.gold_sql.empty();
+  if (!line.contains("expect")) {
+    one.or_definition = !has_result && (!one.definitions.empty() || (one.tools && !one.tools->empty()));
+    if (has_result || one.or_definition) return;
+    refuse_misspelt_expectation(line);
+    one.expected = Outcome::Decline;
+    return;
+  }
+  const std::string word = lower(trim(line.at("expect").get<std::string>()));
+  constexpr std::array kExpectable = {Outcome::Answer, Outcome::Definition, Outcome::Clarify, Outcome::Decline};
+  const auto* found = std::ranges::find(kExpectable, word, [](Outcome outcome) { return show(outcome); });
+  if (found == kExpectable.end()) throw invalid("'expect' must be answer, definition, clarify or decline");
+  one.expected = *found;
+  if (one.expected == Outcome::Answer && !has_result && one.definitions.empty() && !one.tools) {
+    throw invalid("a case that expects an answer needs 'rows', 'gold_sql', 'definitions' or 'tools'");
+  }
+}
+
+void read_expectations(const Json& line, Case& one) {
+  one.gold_sql = read_texts(line, "gold_sql");
+  one.definitions = read_texts(line, "definitions");
+  if (line.contains("tools")) one.tools = read_texts(line, "tools");
+  read_outcome(line, one);
+  if (one.expected != Outcome::Answer || line.contains("rows")) one.gold_sql.clear();
+  if (one.expected != Outcome::Answer) return;
+  if (line.contains("rows")) one.results.push_back(read_rows(line.at("rows")));
+  for (const Json& other : line.value("alternatives", Json::array())) {
+    if (other.contains("rows") || !other.contains("gold_sql")) {
+      one.results.push_back(read_rows(other.at("rows")));
+    } else {
+      one.gold_sql.append_range(read_texts(other, "gold_sql"));
+    }
+  }
 }
 
 Case read_case(const Json& written, std::size_t number) {
   if (!written.is_object()) throw invalid("this line is not a JSON object");
   Json line = Json::object();
   line.merge_patch(written);  // leaves out the keys that are null
+  if (line.value("gold_sql", Json()) == "") line.erase("gold_sql");
   const Json id = line.value("id", Json(number));
   Case one{.id = id.is_string() ? id.get<std::string>() : dump(id),
+           .named = line.contains("id"),
            .kind = line.value("kind", line.value("category", "")),
            .history = line.value("history", std::vector<std::string>{}),
            .question = std::string(trim(line.at("question").get<std::string>() + " " + line.value("instructions", ""))),
-           .expected = read_expectation(line),
+           .now = Timestamp::parse(line.value("now", "")),
+           .view = line.contains("view") ? model_name(line.at("view").get<std::string>()) : "",
            .ordered = line.value("ordered", false),
-           .has_caveat = line.contains("caveat")};
-  one.now = Timestamp::parse(line.value("now", ""));
-  if (line.contains("now") && !one.now) {
-    throw invalid("'now' is not a timestamp such as 2026-11-18T10:00:00");
+           .has_caveat = line.contains("caveat"),
+           .written = dump(line)};
+  if (line.contains("now") && !one.now) throw invalid("'now' is not a timestamp such as 2026-11-18T10:00:00");
+  if (one.history.size() > kMaxHistory) {
+    throw Error(ErrorKind::Limit, fmt::format("'history' has more than {} questions", kMaxHistory));
   }
-  if (one.expected != Outcome::Answer) return one;
-  one.results.push_back(read_rows(line.at("rows")));
-  for (const Json& other : line.value("alternatives", Json::array()))
-    one.results.push_back(read_rows(other.at("rows")));
+  read_expectations(line, one);
   return one;
 }
 
@@ -81,6 +135,19 @@ std::vector<Case> read_cases(const Source& source) {
   }
   if (cases.empty()) throw invalid(source.name() + " holds no questions").hint(kHint);
   return cases;
+}
+
+std::string model_name(const std::string& written) {
+  if (written.starts_with('@')) return written;
+  try {
+    return sql::parse_name({"view", written}).show();
+  } catch (const Error&) {
+    throw invalid(fmt::format("'{}' is not the name of a semantic view", printable(written)));
+  }
+}
+
+bool names_model(std::string_view model, std::string_view full) {
+  return full == model || (!full.starts_with('@') && full.ends_with(fmt::format(".{}", model)));
 }
 
 }  // namespace glossa::evals

@@ -1,5 +1,7 @@
 #include "session/semantic_views.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "base/json.h"
@@ -7,6 +9,7 @@
 #include "semantic/ossie.h"
 #include "semantic/print.h"
 #include "session/clearance.h"
+#include "semantic/verified.h"
 #include "session/definitions.h"
 #include "session/policies.h"
 #include "session/scope.h"
@@ -24,6 +27,14 @@ Name locate(const Context& context, const Namespace& home, const Name& base) {
   const Object* found = lookup(context.snapshot(), Kind::Table, beside);
   if ((found != nullptr && context.access().sees(*found)) || context.caller().current.schema.empty()) return beside;
   return qualify(context.caller().current, Kind::Table, base);
+}
+
+// The view's verified query that has this name or this question, or null.
+const semantic::VerifiedQuery* rival_of(const semantic::View& view, std::string_view name, std::string_view question) {
+  const auto found = std::ranges::find_if(view.verified_queries, [&](const semantic::VerifiedQuery& one) {
+    return equals_ignoring_case(one.name, name) || fold(trim(one.question)) == fold(trim(question));
+  });
+  return found == view.verified_queries.end() ? nullptr : &*found;
 }
 
 // A definition, and the text that it was read from.
@@ -63,13 +74,20 @@ Object validate(Context& context, const Placement& placement, Written written) {
 ResultSet store(Context& context, const Creation& creation, Written written) {
   Placement placement(context, creation);
   if (placement.settled()) return placement.leave();
-  Object content = validate(context, placement, std::move(written));
-  if (placement.existing() != nullptr && creation.mode == Creation::Mode::Alter) {
-    const Json tags = Json::parse(placement.existing()->body).value("tags", Json());
-    Json body = Json::parse(content.body);
-    body.merge_patch({{"tags", tags}});
-    content.body = dump(body);
+  const Json before = placement.existing() != nullptr ? Json::parse(placement.existing()->body) : Json::object();
+  Json kept = Json::object();
+  if (creation.mode == Creation::Mode::Alter) kept["tags"] = before.value("tags", Json());
+  if (creation.mode == Creation::Mode::Alter || context.mode() == Context::Mode::Apply) {
+    for (const Json& added : before.value("verified", Json::array())) {
+      const auto text = [&](const char* key) { return added.at(key).get<std::string>(); };
+      if (rival_of(written.definition.view, text("name"), text("question")) == nullptr)
+        kept["verified"].push_back(added);
+    }
   }
+  Object content = validate(context, placement, std::move(written));
+  Json body = Json::parse(content.body);
+  body.merge_patch(kept);
+  content.body = dump(body);
   placement.put(std::move(content));
   return placement.created();
 }
@@ -95,6 +113,8 @@ class Alteration {
   void run() {
     if (parser_.accept("RENAME TO")) {
       rename();
+    } else if (parser_.accept("DROP VERIFIED QUERY")) {
+      drop_verified_query();
     } else if (parser_.at("SET TAG") || parser_.at("UNSET TAG")) {
       change_tags();
     } else if (parser_.at("SET") || parser_.at("UNSET")) {
@@ -103,7 +123,7 @@ class Alteration {
       parser_.next();
       throw unsupported("a materialization", parser_.span()).hint("queries always read the base tables");
     } else {
-      throw parser_.unexpected("RENAME TO, SET or UNSET", {"RENAME", "SET", "UNSET"});
+      throw parser_.unexpected("RENAME TO, SET, UNSET or DROP VERIFIED QUERY", {"RENAME", "SET", "UNSET"});
     }
     view_.body = dump(body_);
     context_.edit().put(view_);
@@ -119,6 +139,17 @@ class Alteration {
     const Namespace home = placement.surroundings();
     view_.parent = context_.find(Kind::Schema, {{home.database, home.schema}}).id;
     view_.name = name.last();
+  }
+
+  void drop_verified_query() {
+    const Span place = parser_.span();
+    const std::string name = parser_.identifier();
+    Json& added = body_["verified"];
+    for (std::size_t i = 0; i < added.size(); ++i) {
+      if (equals_ignoring_case(added[i].at("name").get<std::string>(), name)) return added.erase(i);
+    }
+    throw invalid(fmt::format("no verified query {} was added to the view from a turn", show_identifier(name)), place)
+        .hint("one that its definition has is removed from there");
   }
 
   void change_tags() {
@@ -277,6 +308,10 @@ semantic::Definition stored_definition(const catalog::Snapshot& snapshot, const 
   if (body.contains("tags")) definition.view.tags.clear();
   for (const Json& tag : body.value("tags", Json::array()))
     definition.view.tags.push_back({{tag.at("name").get<std::vector<std::string>>()}, tag.at("value")});
+  for (const Json& added : body.value("verified", Json::array())) {
+    definition.view.verified_queries.push_back({added.at("name"), added.at("question"), added.at("sql"), false,
+                                                added.at("at").get<std::int64_t>(), added.at("by")});
+  }
   return definition;
 }
 
@@ -293,6 +328,24 @@ std::optional<WrittenView> written_form(const catalog::Snapshot& snapshot, const
   const bool same = body.at("bases") == bases && read.description == view.comment && read.name.last() == view.name;
   for (const char* key : {"language", "text", "bases"}) body.erase(key);
   return same && body.empty() ? std::optional(written) : std::nullopt;
+}
+
+void add_verified_query(Context& context, const Object& view, const semantic::VerifiedQuery& query) {
+  const auto loaded = Scope(context).load(view);
+  if (const semantic::VerifiedQuery* rival = rival_of(*loaded, query.name, query.question)) {
+    throw invalid(fmt::format("the verified query {} has that name or that question already", rival->name));
+  }
+  Scope(context, context.access().role(), namespace_of(context.snapshot(), view))
+      .bind(semantic::verified_sql(*loaded, query));
+  Json body = Json::parse(view.body);
+  body["verified"].push_back({{"name", query.name},
+                              {"question", query.question},
+                              {"sql", query.sql},
+                              {"at", query.verified_at.value_or(0)},
+                              {"by", query.verified_by}});
+  Object changed = view;
+  changed.body = dump(body);
+  context.edit().put(std::move(changed));
 }
 
 std::shared_ptr<const semantic::View> inspect(Context& context, const Object& view) {

@@ -22,6 +22,10 @@ std::optional<WrittenView> written_form(const catalog::Snapshot& snapshot, const
 // can still be read and mended. Checks no right.
 std::shared_ptr<const semantic::View> inspect(Context& context, const catalog::Object& view);
 
+// Keeps it beside the view's text, so that it outlasts CREATE OR ALTER and `apply`, unless the new text has a verified
+// query of the same name or question. The SQL must bind for the caller, whose right to change the view is not checked.
+void add_verified_query(Context& context, const catalog::Object& view, const semantic::VerifiedQuery& query);
+
 // A view from YAML goes into the current schema or, if there is none, into that of its first base table.
 Name applied_name(const Context& context, const semantic::View& view);
 // Creates or updates the view that `document`, parsed from `source`, defines.
