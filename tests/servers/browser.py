@@ -13,7 +13,7 @@ LOOKS = {
     "dark": {"viewport": {"width": 1280, "height": 800}, "color_scheme": "dark"},
     "phone": {"viewport": {"width": 390, "height": 780}, "is_mobile": True, "has_touch": True},
 }
-PATIENCE_MS = int(os.environ.get("PATIENCE_MS", 20_000))
+PATIENCE_MS = 20_000
 
 
 @pytest.fixture(scope="module")
