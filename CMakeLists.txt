@@ -5,9 +5,7 @@ set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
-add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
-# The optimizer raises these inside std::variant and std::string, where nothing is wrong.
-add_compile_options("$<$<CONFIG:Release>:-Wno-maybe-uninitialized;-Wno-free-nonheap-object>")
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Wno-c23-extensions "SHELL:-Xclang -fno-pch-timestamp")
 
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
@@ -19,6 +17,7 @@ foreach(library curl duckdb edit expat iconv pq simdjson sodium sqlite3 utf8proc
 endforeach()
 find_path(onnxruntime_HEADERS onnxruntime_cxx_api.h PATH_SUFFIXES onnxruntime/core/session REQUIRED)
 
+include(cmake/precompiled.cmake)
 include(cmake/layers.cmake)
 include(cmake/embed.cmake)
 

@@ -4,7 +4,7 @@ channels:
   - nodefaults
 dependencies:
   - clang-tools=22
-  - clang-22 # the builtin headers that clang-tidy needs, and libFuzzer
+  - clang-22=22.1.5 # as in environment.yml, since clang-tidy reads the precompiled header
   - shellcheck=0.11
   - ruff=0.16
   - mypy=2.3

@@ -3,8 +3,9 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  # Build. gxx 16 emits objects that mold 2.40 cannot link.
-  - gxx=15
+  # Build
+  - clang-22=22.1.5
+  - gxx=15 # its standard library and system root
   - cmake=4
   - ninja=1.13
   - ccache=4

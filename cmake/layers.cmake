@@ -8,6 +8,7 @@ function(glossa_layer name)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/src/${name} ${headers}/${name} SYMBOLIC)
 
   add_library(glossa_${name} STATIC ${sources})
+  glossa_precompile(glossa_${name})
   target_include_directories(glossa_${name} PUBLIC ${headers})
   target_link_libraries(glossa_${name} PUBLIC ${GLOSSA_LAYERS} ${ARGN})
   set(GLOSSA_LAYERS glossa_${name} ${GLOSSA_LAYERS} PARENT_SCOPE)
