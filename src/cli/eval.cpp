@@ -255,7 +255,7 @@ void add_suite_commands(Command eval, Options& options, EvalOptions& own) {
   const Command save = eval.add("save", "Store a file's cases as a suite",
                                 "glossa eval save questions.jsonl --into shop.sales.weekly --agent sales_agent",
                                 [&] { return save_suite_command(options, own); });
-  save.option("FILE", own.file, "JSON Lines, a question a line").required();
+  save.option("CASES", own.file, "JSON Lines, a question a line").required();
   save.option("--into", own.suite, "The suite to make or update").shown_as("DB.SCHEMA.SUITE").required();
   options.add_target(save);
   const Command add = eval.add("add", "Make a logged turn a case of a suite", "glossa eval add 812 --into weekly",
