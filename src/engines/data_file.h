@@ -24,6 +24,10 @@ struct DataFile {
   int header_row = 0;       // counted from 1; 0 to find it out
   bool no_header = false;
   int footer_rows = -1;                   // rows to leave out at the end; -1 to find it out
+  std::string totals;                     // "keep" or "drop" the rows that are labelled as totals; "" to find it out
+  std::string quotes;                     // "none", or "backslash" for \" inside them; "" if they are doubled there
+  bool pad_rows = false;                  // the fields that a short row lacks are NULL
+  std::vector<std::string> fill_down;     // headers of the columns in which an empty cell repeats the one above
   std::vector<std::string> nulls;         // texts that stand for a missing value
   std::vector<std::string> text_columns;  // headers of the columns that stay text, whatever they hold
   std::function<void(double)> progress;   // told the share that is done, on any thread but one call at a time

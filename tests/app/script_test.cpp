@@ -182,6 +182,10 @@ class Script : public testing::TestWithParam<std::string> {
                                     .header_row = number("header-row", 0),
                                     .no_header = given.text("no-header") == "true",
                                     .footer_rows = number("footer-rows", -1),
+                                    .totals = given.text("totals"),
+                                    .quotes = given.text("quotes"),
+                                    .pad_rows = given.text("pad-rows") == "true",
+                                    .fill_down = given.texts("fill-down"),
                                     .nulls = given.texts("nulls"),
                                     .text_columns = given.texts("text")};
     return show(test_.load(files, {sql::parse_name({"into", step.words[files.size() + 1]}), rows, reading}), step);
