@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <system_error>
 #include <utility>
 
@@ -62,6 +63,7 @@ Source read_source(const std::string& path) {
       throw invalid(fmt::format("{}: {}", path, error.message())).hint("save the file as UTF-8");
     }
   }
+  if (!text.contains('\n')) std::ranges::replace(text, '\r', '\n');  // as old Macs end lines
   return {path, std::move(text)};
 }
 
