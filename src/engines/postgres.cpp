@@ -23,7 +23,11 @@ SELECT set_config('TimeZone', $1, true), set_config('statement_timeout', $2, tru
 // planner to the catalogs' indexes, since this runs beside every query.
 constexpr std::string_view kColumnsOfTables = R"(
 SELECT n.nspname, c.relname, a.attname,
-  CASE t.typtype WHEN 'd' THEN format_type(t.typbasetype, t.typtypmod) ELSE format_type(t.oid, a.atttypmod) END,
+  CASE WHEN t.typtype <> 'd' THEN format_type(t.oid, a.atttypmod) ELSE (
+    WITH RECURSIVE bases (id, modifier, depth) AS (
+      SELECT t.typbasetype, t.typtypmod, 1 UNION ALL
+      SELECT typbasetype, typtypmod, depth + 1 FROM bases JOIN pg_type ON oid = id AND typtype = 'd')
+    SELECT format_type(id, modifier) FROM bases ORDER BY depth DESC LIMIT 1) END,
   a.attcollation NOT IN (0, 100),
   (SELECT json_object_agg(i.indexrelid, i.indnkeyatts) FROM pg_index i
    WHERE i.indrelid = c.oid AND i.indisunique AND i.indisvalid AND i.indpred IS NULL AND i.indexprs IS NULL
@@ -40,16 +44,20 @@ constexpr std::string_view kReadableTables = R"(c.relkind IN ('r', 'p', 'v', 'm'
   AND n.nspname !~ '^pg_' AND n.nspname <> 'information_schema' AND has_schema_privilege(n.oid, 'USAGE')
   AND (json_array_length($1) = 0 OR lower(n.nspname) IN (SELECT lower(json_array_elements_text($1)))))";
 
-std::vector<RemoteTable> read_postgres_tables(const ResultSet& listed) {
-  std::vector<RemoteTable> tables = tables_from_columns(sql::Dialect::Postgres, "", listed);
+const Columns kListedColumns = {{"schema", {Type::Kind::Text}},      {"table", {Type::Kind::Text}},
+                                {"column", {Type::Kind::Text}},      {"type", {Type::Kind::Text}},
+                                {"collated", {Type::Kind::Boolean}}, {"indexes", {Type::Kind::Variant}},
+                                {"comment", {Type::Kind::Text}}};
+
+std::vector<RemoteTable> read_postgres_tables(const RemoteServer& server, const ResultSet& listed) {
+  std::vector<RemoteTable> tables = tables_from_columns(server, "", listed);
   auto row = listed.rows.begin();
   for (RemoteTable& table : tables) {
     if (!is_null(row->at(6))) table.comment = to_text(row->at(6));
     std::map<std::string, std::vector<std::string>> indexes;
     for (const RemoteTable::Field& column : table.columns) {
       const Value& memberships = (row++)->at(5);
-      // Such numbers are rounded as they are read, which can make two of them one.
-      if (is_null(memberships) || column.native_type == "numeric") continue;
+      if (is_null(memberships)) continue;
       const Json widths = Json::parse(to_text(memberships));
       for (const auto& [index, width] : widths.items()) {
         indexes[index].push_back(column.name);
@@ -66,7 +74,18 @@ Statement describe_into(ResultSet& rows, const TableNames& tables, const Setting
   return {.text = fmt::format(kColumnsOfTables, "NULL", kNamedTables),
           .parameters = {dump(names)},
           .name = "glossa_describe",
+          .wanted = &kListedColumns,
           .take = gather_into(rows, settings)};
+}
+
+std::vector<Statement> in_transaction(std::vector<Statement> statements, const Settings& settings) {
+  // The server's own limit is the later, for when this process cannot tell it to stop.
+  const Statement set_up{.text = kLocalSettings,
+                         .parameters = {settings.time_zone, fmt::format("{}s", settings.seconds + 1)},
+                         .name = "glossa_settings"};
+  statements.insert(statements.begin(), {{.text = "BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY"}, set_up});
+  statements.push_back({.text = "ROLLBACK"});
+  return statements;
 }
 
 class Postgres final : public Remote {
@@ -83,12 +102,14 @@ class Postgres final : public Remote {
   Answer run(const sql::Query& query, const TableNames& tables, const Settings& settings) override {
     Answer answer;
     ResultSet described;
-    transact({{.text = sql::render(query, sql::Dialect::Postgres),
+    const auto statements = [&](const sql::PostgresServer& abilities) -> std::vector<Statement> {
+      return {{.text = sql::render(query, abilities),
                .wanted = &query.bound_columns.value(),
                .take = gather_into(answer.result, settings)},
-              describe_into(described, tables, settings)},
-             settings);
-    answer.tables = read_postgres_tables(described);
+              describe_into(described, tables, settings)};
+    };
+    transact_with(statements, settings);
+    answer.tables = read_postgres_tables(server(), described);
     return answer;
   }
 
@@ -97,33 +118,32 @@ class Postgres final : public Remote {
     ResultSet listed;
     transact({{.text = fmt::format(kColumnsOfTables, "obj_description(c.oid, 'pg_class')", kReadableTables),
                .parameters = {dump(schemas)},
+               .wanted = &kListedColumns,
                .take = gather_into(listed, settings)}},
              settings);
-    return read_postgres_tables(listed);
+    return read_postgres_tables(server(), listed);
   }
 
   std::vector<RemoteTable> describe(const TableNames& tables, const Settings& settings) override {
     ResultSet described;
     transact({describe_into(described, tables, settings)}, settings);
-    return read_postgres_tables(described);
+    return read_postgres_tables(server(), described);
   }
 
  private:
   using Link = std::unique_ptr<PostgresLink>;
 
+  void transact(const std::vector<Statement>& statements, const Settings& settings) {
+    transact_with([&](const sql::PostgresServer&) { return statements; }, settings);
+  }
+
   // One round trip. A connection that did not reach the end is closed, so none is used again in an unknown state.
-  void transact(std::vector<Statement> statements, const Settings& settings) {
+  void transact_with(const std::function<std::vector<Statement>(const sql::PostgresServer&)>& write, const Settings& settings) {
     const Allowance time(settings);
-    // The server's own limit is the later, for when this process cannot tell it to stop.
-    statements.insert(statements.begin(), {{.text = "BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY"},
-                                           {.text = kLocalSettings,
-                                            .parameters = {settings.time_zone, fmt::format("{}s", settings.seconds + 1)},
-                                            .name = "glossa_settings"}});
-    statements.push_back({.text = "ROLLBACK"});
     Link link = borrow(time);
     try {
       if (!link) link = std::make_unique<PostgresLink>(server(), time);
-      if (!link->exchange(statements, time)) link.reset();
+      if (!link->exchange(in_transaction(write(link->abilities()), settings), time)) link.reset();
     } catch (...) {
       link.reset();
       give_back(nullptr);

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <ranges>
 
 #include "base/text.h"
 
@@ -19,6 +20,12 @@ constexpr int kChunkRows = 1000;
 constexpr int kTickMilliseconds = 20;  // how soon a cancellation is noticed
 constexpr std::chrono::seconds kConnectTime(10);
 constexpr std::chrono::seconds kCancelTime(5);
+constexpr int kOldestVersion = 15;
+
+// The best that the server has for the database's encoding. Only the first is in every build, from version 17 on.
+constexpr const char* kCollationOfLetters = R"(
+SELECT name FROM unnest('{pg_c_utf8, C.utf8, en_US.utf8, und-x-icu, default}'::text[]) WITH ORDINALITY AS t (name, rank)
+WHERE to_regcollation(quote_ident(name)) IS NOT NULL ORDER BY rank LIMIT 1)";
 
 // Whether the socket became ready within one tick.
 bool socket_ready(int socket, int events) {
@@ -52,17 +59,16 @@ Type result_type(const PGresult* result, int column) {
                           modifier < 0 ? "numeric" : fmt::format("numeric({},{})", modifier >> 16, modifier & 0x3ff));
 }
 
-ResultSet read_chunk(const PGresult* result, const Columns* wanted) {
-  ResultSet batch;
-  for (int i = 0; i < PQnfields(result); ++i) {
-    batch.columns.push_back(wanted != nullptr ? wanted->at(i) : Column{PQfname(result, i), result_type(result, i)});
-  }
+ResultSet read_chunk(const RemoteServer& server, const PGresult* result, const Columns* wanted) {
+  Columns given(PQnfields(result));
+  for (int i = 0; i < PQnfields(result); ++i) given[i] = {PQfname(result, i), result_type(result, i)};
+  ResultSet batch{settle_columns(server, std::move(given), wanted)};
   batch.rows.resize(PQntuples(result), Row(batch.columns.size()));
   for (int row = 0; row < PQntuples(result); ++row) {
     for (int i = 0; i < PQnfields(result); ++i) {
       if (PQgetisnull(result, row, i) != 0) continue;
       const std::string_view text(PQgetvalue(result, row, i), PQgetlength(result, row, i));
-      batch.rows[row][i] = read_cell(text, batch.columns[i].type);
+      batch.rows[row][i] = read_cell(server, text, batch.columns[i].type);
     }
   }
   return batch;
@@ -122,6 +128,7 @@ PostgresLink::PostgresLink(const RemoteServer& server, const Allowance& time)
   }
   connection_.reset(PQconnectStartParams(keys.data(), values.data(), 0));
   connect(time);
+  introduce(time);
 }
 
 void PostgresLink::connect(const Allowance& time) {
@@ -138,10 +145,27 @@ void PostgresLink::connect(const Allowance& time) {
   }
   PQsetNoticeReceiver(connection, [](void*, const PGresult*) {}, nullptr);
   if (PQsetnonblocking(connection, 1) != 0 || PQenterPipelineMode(connection) == 0) throw broken();
+}
 
-  // So that a query ends when this process is killed. Servers that are old, or on Windows, refuse it.
+void PostgresLink::introduce(const Allowance& time) {
+  PGconn* connection = connection_.get();
+  const char* encoding = PQparameterStatus(connection, "server_encoding");
+  abilities_ = {.version = PQserverVersion(connection) / 10000,
+                .is_utf8 = encoding != nullptr && std::string_view(encoding) == "UTF8"};
+  if (abilities_.version < kOldestVersion) {
+    throw remote_failure(server_, fmt::format("the server is PostgreSQL {}, and has to be {} or later",
+                                              abilities_.version, kOldestVersion))
+        .code(kUnreachable);
+  }
+  const Statement collation{.text = kCollationOfLetters, .take = [&](const ResultSet& found) {
+                              for (const Value& name : found.rows | std::views::join) abilities_.letters = to_text(name);
+                              return true;
+                            }};
+  send(collation);
+  // So that a query ends when this process is killed. Servers on Windows refuse it.
   send({.text = "SET client_connection_check_interval = 1000"});
   PQsendPipelineSync(connection);
+  receive(collation, time);
   for (bool synced = false; !synced;) {
     await_result(time);
     const PgResult result(PQgetResult(connection), PQclear);
@@ -209,7 +233,7 @@ bool PostgresLink::receive(const Statement& statement, const Allowance& time) {
       throw statement_failure(server_, result.get());
     }
     if (!statement.take || (has_given && PQntuples(result.get()) == 0)) continue;
-    if (!statement.take(read_chunk(result.get(), statement.wanted))) return false;
+    if (!statement.take(read_chunk(server_, result.get(), statement.wanted))) return false;
   }
 }
 

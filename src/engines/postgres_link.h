@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "engines/remote_client.h"
+#include "sql/dialects/postgres.h"
 
 struct pg_conn;
 
@@ -21,6 +22,8 @@ class PostgresLink {
 
   PostgresLink(const RemoteServer& server, const Allowance& time);
 
+  const sql::PostgresServer& abilities() const { return abilities_; }
+
   // Sends the statements at once, then reads their results. Returns false if rows were declined: the rest is then
   // cancelled on the server, as after an Error.
   bool exchange(const std::vector<Statement>& statements, const Allowance& time);
@@ -29,6 +32,7 @@ class PostgresLink {
 
  private:
   void connect(const Allowance& time);
+  void introduce(const Allowance& time);
   void send(const Statement& statement);
   bool receive(const Statement& statement, const Allowance& time);
   void await_result(const Allowance& time);
@@ -39,6 +43,7 @@ class PostgresLink {
   std::shared_ptr<std::FILE> authorities_;
   std::unique_ptr<pg_conn, void (*)(pg_conn*)> connection_;
   std::vector<std::string> prepared_;
+  sql::PostgresServer abilities_;
 };
 
 }  // namespace glossa::engines

@@ -43,6 +43,10 @@ std::string_view skip_preamble(std::string_view text) {
   }
 }
 
+Error other_columns(const RemoteServer& server) {
+  return remote_failure(server, "the result has other columns than were selected");
+}
+
 }  // namespace
 
 std::string RemoteServer::option(const std::string& name) const {
@@ -111,7 +115,8 @@ Batches gather_into(ResultSet& whole, const Settings& settings) {
   };
 }
 
-std::vector<RemoteTable> tables_from_columns(sql::Dialect dialect, const std::string& database, const ResultSet& rows) {
+std::vector<RemoteTable> tables_from_columns(const RemoteServer& server, const std::string& database, const ResultSet& rows) {
+  if (rows.columns.size() < 5) throw other_columns(server);
   std::vector<RemoteTable> tables;
   for (const Row& row : rows.rows) {
     std::vector<std::string> name = {to_text(row.at(0)), to_text(row.at(1))};
@@ -119,7 +124,7 @@ std::vector<RemoteTable> tables_from_columns(sql::Dialect dialect, const std::st
     if (tables.empty() || tables.back().name != name) tables.push_back({.name = std::move(name)});
     const std::string native = to_text(row.at(3));
     tables.back().columns.push_back(
-        {to_text(row.at(2)), native, type_from_native(dialect, native), row.at(4) == Value(true)});
+        {to_text(row.at(2)), native, type_from_native(server.dialect, native), row.at(4) == Value(true)});
   }
   return tables;
 }
@@ -158,11 +163,11 @@ Remote::Answer HttpRemote::run(const sql::Query& query, const TableNames& tables
   return answer;
 }
 
-http::Response HttpRemote::send(http::Request request, const Allowance& time) const {
+http::Response HttpRemote::send(http::Request request, const Allowance& time, std::chrono::seconds patience) const {
   constexpr std::array kBusy = {429, 502, 503, 504};
   constexpr std::chrono::milliseconds kLongestPause(3200);
-  request.deadline = time.deadline();
   for (std::chrono::milliseconds pause(50);; pause *= 2) {
+    request.deadline = std::min(time.deadline(), http::after(patience));
     http::Response response;
     try {
       response = http::send(request);
@@ -191,9 +196,9 @@ void HttpRemote::send_stop(http::Request request) noexcept {
   }
 }
 
-Columns HttpRemote::settle_columns(Columns given, const Columns* wanted) const {
+Columns settle_columns(const RemoteServer& server, Columns given, const Columns* wanted) {
   if (wanted == nullptr) return given;
-  if (wanted->size() != given.size()) throw remote_failure(server(), "the result has other columns than were selected");
+  if (wanted->size() != given.size()) throw other_columns(server);
   return *wanted;
 }
 

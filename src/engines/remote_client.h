@@ -42,11 +42,15 @@ Batches gather_into(ResultSet& whole, const Settings& settings);
 // The type that Glossa reads an engine's type as. What it has no counterpart for is text.
 Type type_from_native(sql::Dialect dialect, std::string_view native);
 // A cell in the text that PostgreSQL and Trino write, with binary values in hexadecimal, as the embedded engine would
-// give it. What the type cannot hold, such as the date 'infinity', stays text.
-Value read_cell(std::string_view text, Type type);
+// give it. What the type cannot hold, such as the date 'infinity', stays text. Throws if it is no such cell.
+Value read_cell(const RemoteServer& server, std::string_view text, Type type);
+// What that throws.
+Error unreadable_cell(const RemoteServer& server, Type type);
+// The columns of a result: `wanted`, if it is given and they are as many as `given`.
+Columns settle_columns(const RemoteServer& server, Columns given, const Columns* wanted);
 // Tables from rows of schema, table, column, native type and whether it is collated, in which a table's rows are
 // together and in order. `database` starts each name, unless it is "".
-std::vector<RemoteTable> tables_from_columns(sql::Dialect dialect, const std::string& database, const ResultSet& rows);
+std::vector<RemoteTable> tables_from_columns(const RemoteServer& server, const std::string& database, const ResultSet& rows);
 // For IN: the texts as literals, in parentheses.
 std::string literal_list(const std::vector<std::string>& texts, sql::Dialect dialect);
 
@@ -63,11 +67,11 @@ class HttpRemote : public Remote {
   virtual void execute(const std::string& query, const Columns* wanted, const Allowance& time, const Batches& take) = 0;
 
   // Tries again for a while if the server is busy. A refused login is an Error; any other status is a Response.
-  http::Response send(http::Request request, const Allowance& time) const;
+  // However long a statement runs, these engines answer each request soon, so one that passes `patience` has stalled.
+  http::Response send(http::Request request, const Allowance& time,
+                      std::chrono::seconds patience = std::chrono::minutes(2)) const;
   // Sends a request that stops a statement, even though that is cancelled or late, and ignores what comes of it.
   static void send_stop(http::Request request) noexcept;
-  // The columns of a result: `wanted`, if it is given and they are as many as `given`.
-  Columns settle_columns(Columns given, const Columns* wanted) const;
 };
 
 // A request for a path of the server, not yet signed in.

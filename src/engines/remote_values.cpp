@@ -6,6 +6,7 @@
 #include <charconv>
 #include <chrono>
 
+#include "base/json.h"
 #include "base/text.h"
 #include "engines/remote_client.h"
 
@@ -15,7 +16,7 @@ namespace {
 using Kind = Type::Kind;
 
 constexpr int kMostDigits = 38;
-// Of PostgreSQL's NUMERIC with no precision, whose values each have their own scale.
+// Of PostgreSQL's NUMERIC with no precision, whose values each have their own scale, and keep any digits past this.
 constexpr int kScaleOfAnyNumeric = 9;
 constexpr std::int64_t kMicrosPerSecond = 1'000'000;
 
@@ -126,17 +127,31 @@ Type decimal_type(sql::Dialect dialect, std::string_view arguments) {
   return {Kind::Decimal, std::max(precision, scale), scale};
 }
 
-Value read_float(std::string_view text) {
+// This and the readers below give nothing for a text that no engine would send.
+std::optional<Value> read_float(std::string_view text) {
   double number = 0;
   const auto [end, fault] = std::from_chars(text.begin(), text.end(), number);
-  return fault == std::errc{} && end == text.end() ? Value(number) : Value(std::string(text));
+  if (fault != std::errc{} || end != text.end()) return std::nullopt;
+  return number;
+}
+
+std::optional<Value> read_boolean(std::string_view text) {
+  if (text == "t" || text == "1" || equals_ignoring_case(text, "true")) return true;
+  if (text == "f" || text == "0" || equals_ignoring_case(text, "false")) return false;
+  return std::nullopt;
+}
+
+bool is_digits(std::string_view text) {
+  return std::ranges::all_of(text, [](char c) { return c >= '0' && c <= '9'; });
 }
 
 // With `scale` digits after the point, and more only where dropping them would change it.
-Value read_exact(std::string_view text, int scale) {
-  if (text.find_first_not_of("-.0123456789") != text.npos) return read_float(text);
+std::optional<Value> read_exact(std::string_view text, int scale) {
   const std::string_view whole = text.substr(0, text.find('.'));
   std::string fraction(text.substr(std::min(whole.size() + 1, text.size())));
+  const std::string_view digits = whole.substr(whole.starts_with('-') ? 1 : 0);
+  const bool is_plain = digits == "0" || (!digits.empty() && digits[0] != '0' && is_digits(digits));
+  if (!is_plain || !is_digits(fraction)) return read_float(text);
   fraction.resize(std::max<std::size_t>(fraction.find_last_not_of('0') + 1, scale), '0');
   if (!fraction.empty()) return Decimal{fmt::format("{}.{}", whole, fraction)};
   std::int64_t number = 0;
@@ -145,27 +160,35 @@ Value read_exact(std::string_view text, int scale) {
 }
 
 // The moment in UTC when a zone's clocks show `local`. The zone is an offset, a name, or nothing for UTC.
-Timestamp in_utc(Timestamp local, std::string_view zone) {
+std::optional<Timestamp> in_utc(Timestamp local, std::string_view zone) {
   CellReader reader(zone);
-  if (reader.accept('+')) return {local.micros - reader.clock()};
-  if (reader.accept('-')) return {local.micros + reader.clock()};
+  if (reader.accept('+')) return Timestamp{local.micros - reader.clock()};
+  if (reader.accept('-')) return Timestamp{local.micros + reader.clock()};
   if (zone.empty() || zone == "UTC") return local;
   const std::chrono::local_time<std::chrono::microseconds> shown{std::chrono::microseconds(local.micros)};
-  return {std::chrono::locate_zone(zone)->to_sys(shown, std::chrono::choose::earliest).time_since_epoch().count()};
+  try {
+    const auto moment = std::chrono::locate_zone(zone)->to_sys(shown, std::chrono::choose::earliest);
+    return Timestamp{moment.time_since_epoch().count()};
+  } catch (const std::runtime_error&) {
+    return std::nullopt;
+  }
 }
 
-Value read_moment(std::string_view text, Kind kind) {
+std::optional<Value> read_moment(std::string_view text, Kind kind) {
   CellReader reader(text);
   if (kind == Kind::Time) {
+    if (text.find(':') != 2) return std::nullopt;
     return text.starts_with("24") ? std::string(text) : Timestamp{reader.clock()}.iso().substr(std::size("YYYY-MM-DD"));
   }
   const std::optional<Date> day = reader.date();
-  if (!day || text.ends_with(" BC")) return std::string(text);
+  const bool has_far_year = text.find('-') > 4 ? text.contains('-') && is_digits(text.substr(1, 4)) : text.starts_with('-') || text.starts_with("0000-");
+  if (text.ends_with("infinity") || text.ends_with(" BC") || (!day && has_far_year)) return std::string(text);
+  if (!day) return std::nullopt;
   if (kind == Kind::Date) return *day;
   Timestamp moment{day->days * (86'400 * kMicrosPerSecond)};
   if (reader.accept(' ') || reader.accept('T')) moment.micros += reader.clock();
   if (kind == Kind::Timestamp) return moment;
-  return in_utc(moment, trim(reader.rest())).iso() + "Z";
+  return in_utc(moment, trim(reader.rest())).transform([](Timestamp utc) { return Value(utc.iso() + "Z"); });
 }
 
 // Writes JSON without spaces and with sorted keys. Numbers keep their digits, which a parser would round.
@@ -216,6 +239,33 @@ class JsonCompactor {
   std::string_view rest_;
 };
 
+std::optional<Value> read_json(std::string_view text) {
+  std::string compact = JsonCompactor(text).value();
+  if (!Json::accept(compact)) return std::nullopt;
+  return JsonText{std::move(compact)};
+}
+
+std::optional<Value> read_as(std::string_view text, Type type) {
+  switch (type.kind) {
+    case Kind::Boolean:
+      return read_boolean(text);
+    case Kind::Integer:
+    case Kind::Decimal:
+      return read_exact(text, type.scale);
+    case Kind::Float:
+      return read_float(text);
+    case Kind::Binary:
+      return upper(text.starts_with("\\x") ? text.substr(2) : text);
+    case Kind::Date:
+    case Kind::Time:
+    case Kind::Timestamp:
+    case Kind::TimestampTz:
+      return read_moment(text, type.kind);
+    default:
+      return type.is_json() ? read_json(text) : Value(std::string(text));
+  }
+}
+
 }  // namespace
 
 Type type_from_native(sql::Dialect dialect, std::string_view native) {
@@ -234,25 +284,13 @@ Type type_from_native(sql::Dialect dialect, std::string_view native) {
   return known->second == Kind::Decimal ? decimal_type(dialect, arguments) : Type{known->second};
 }
 
-Value read_cell(std::string_view text, Type type) {
-  switch (type.kind) {
-    case Kind::Boolean:
-      return text == "t" || text == "1" || equals_ignoring_case(text, "true");
-    case Kind::Integer:
-    case Kind::Decimal:
-      return read_exact(text, type.scale);
-    case Kind::Float:
-      return read_float(text);
-    case Kind::Binary:
-      return upper(text.starts_with("\\x") ? text.substr(2) : text);
-    case Kind::Date:
-    case Kind::Time:
-    case Kind::Timestamp:
-    case Kind::TimestampTz:
-      return read_moment(text, type.kind);
-    default:
-      return type.is_json() ? Value(JsonText{JsonCompactor(text).value()}) : Value(std::string(text));
-  }
+Error unreadable_cell(const RemoteServer& server, Type type) {
+  return remote_failure(server, fmt::format("the server sent a value that cannot be read as {}", type.show()));
+}
+
+Value read_cell(const RemoteServer& server, std::string_view text, Type type) {
+  std::optional<Value> value = read_as(text, type);
+  return value ? std::move(*value) : throw unreadable_cell(server, type);
 }
 
 }  // namespace glossa::engines

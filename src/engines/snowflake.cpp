@@ -20,6 +20,7 @@ using Kind = Type::Kind;
 constexpr sql::Dialect kSnowflake = sql::Dialect::RemoteSnowflake;
 constexpr std::string_view kMissingObject = "002003";
 constexpr std::string_view kTruncatedResult = "391908";
+constexpr std::chrono::seconds kTimeToSubmit(20);  // for which a cancellation may have to wait
 
 // As INFORMATION_SCHEMA.COLUMNS spells the type of an entry in `rowType`.
 std::string snowflake_type(const Json& column) {
@@ -28,26 +29,27 @@ std::string snowflake_type(const Json& column) {
   return name == "REAL" ? "FLOAT" : name;
 }
 
-std::int64_t leading_integer(std::string_view text) {
-  std::int64_t number = 0;
-  std::from_chars(text.begin(), text.end(), number);
-  return number;
-}
-
-// Seconds since 1970 with a fraction. A zone's offset may follow, which does not move the moment.
-Timestamp from_epoch_seconds(std::string_view text) {
+// Days or seconds since 1970, in millionths. A zone's offset may follow, which does not move the moment.
+std::optional<std::int64_t> epoch_millionths(std::string_view text) {
+  constexpr std::size_t kPlaces = 6;
   text = text.substr(0, text.find(' '));
-  std::string fraction(text.contains('.') ? text.substr(text.find('.') + 1) : "");
-  fraction.resize(6, '0');
-  return {leading_integer(text) * 1'000'000 + (text.starts_with('-') ? -1 : 1) * leading_integer(fraction)};
+  const std::string_view whole = text.substr(0, text.find('.'));
+  std::string digits(text);
+  if (whole.size() < text.size()) digits.erase(whole.size(), 1);
+  digits.resize(whole.size() + kPlaces, '0');
+  std::int64_t number = 0;
+  const auto [end, fault] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
+  return !whole.empty() && fault == std::errc{} && *end == '\0' ? std::optional(number) : std::nullopt;
 }
 
-Value read_snowflake_cell(const Json& cell, Type sent, Type wanted) {
+Value read_snowflake_cell(const RemoteServer& server, const Json& cell, Type sent, Type wanted) {
   if (cell.is_null()) return {};
   const auto& text = cell.get_ref<const std::string&>();
-  if (sent.kind == Kind::Date) return read_cell(Date{static_cast<std::int32_t>(leading_integer(text))}.iso(), wanted);
-  if (sent.kind == Kind::Time) return read_cell(from_epoch_seconds(text).iso().substr(std::size("YYYY-MM-DD")), wanted);
-  return read_cell(sent.has_date() ? from_epoch_seconds(text).iso() : text, wanted);
+  if (!sent.has_date() && sent.kind != Kind::Time) return read_cell(server, text, wanted);
+  const std::optional<std::int64_t> since = epoch_millionths(text);
+  if (!since) throw unreadable_cell(server, sent);
+  if (sent.kind == Kind::Date) return read_cell(server, Date{static_cast<std::int32_t>(*since / 1'000'000)}.iso(), wanted);
+  return read_cell(server, Timestamp{*since}.iso().substr(sent.kind == Kind::Time ? std::size("YYYY-MM-DD") : 0), wanted);
 }
 
 class Snowflake final : public HttpRemote {
@@ -67,7 +69,7 @@ class Snowflake final : public HttpRemote {
         quote_identifier(name),
         schemas.empty() ? "table_schema <> 'INFORMATION_SCHEMA'"
                         : "UPPER(table_schema) IN " + literal_list(folded, kSnowflake));
-    return tables_from_columns(kSnowflake, name, fetch(query, settings));
+    return tables_from_columns(server(), name, fetch(query, settings));
   }
 
   // By a query of no rows for each, which is far quicker than INFORMATION_SCHEMA and scans nothing.
@@ -135,7 +137,7 @@ class Snowflake final : public HttpRemote {
     post.body = dump(body);
     post.cancelled = {};
     time.check();
-    return body_of(send(std::move(post), time)).at("statementHandle");
+    return body_of(send(std::move(post), time, kTimeToSubmit)).at("statementHandle");
   }
 
   // The first partition of a statement's result.
@@ -162,13 +164,13 @@ class Snowflake final : public HttpRemote {
     for (const Json& column : about.at("rowType")) {
       sent.push_back({column.at("name"), type_from_native(kSnowflake, snowflake_type(column))});
     }
-    const Columns columns = settle_columns(sent, wanted);
+    const Columns columns = settle_columns(server(), sent, wanted);
     std::size_t rows = 0;
     const auto give = [&](const Json& data) {
       ResultSet batch{columns, std::vector<Row>(data.size(), Row(columns.size()))};
       for (std::size_t row = 0; row < data.size(); ++row) {
         for (std::size_t i = 0; i < columns.size(); ++i) {
-          batch.rows[row][i] = read_snowflake_cell(data[row].at(i), sent[i].type, columns[i].type);
+          batch.rows[row][i] = read_snowflake_cell(server(), data[row].at(i), sent[i].type, columns[i].type);
         }
       }
       rows += data.size();

@@ -29,12 +29,12 @@ std::string base64_as_hex(std::string_view text) {
   return hex;
 }
 
-Value read_trino_cell(const Json& cell, Type type) {
+Value read_trino_cell(const RemoteServer& server, const Json& cell, Type type) {
   if (cell.is_null()) return {};
   if (cell.is_number_integer() && type.kind == Type::Kind::Integer) return cell.get<std::int64_t>();
-  if (!cell.is_string()) return read_cell(dump(cell), type);
+  if (!cell.is_string()) return read_cell(server, dump(cell), type);
   const auto& text = cell.get_ref<const std::string&>();
-  return type.kind == Type::Kind::Binary ? base64_as_hex(text) : read_cell(text, type);
+  return type.kind == Type::Kind::Binary ? base64_as_hex(text) : read_cell(server, text, type);
 }
 
 Columns read_trino_columns(const Json& described) {
@@ -45,11 +45,11 @@ Columns read_trino_columns(const Json& described) {
   return columns;
 }
 
-ResultSet read_trino_rows(const Json& data, const Columns& columns) {
+ResultSet read_trino_rows(const RemoteServer& server, const Json& data, const Columns& columns) {
   ResultSet batch{columns, std::vector<Row>(data.size(), Row(columns.size()))};
   for (std::size_t row = 0; row < data.size(); ++row) {
     for (std::size_t i = 0; i < columns.size(); ++i) {
-      batch.rows[row][i] = read_trino_cell(data[row].at(i), columns[i].type);
+      batch.rows[row][i] = read_trino_cell(server, data[row].at(i), columns[i].type);
     }
   }
   return batch;
@@ -94,7 +94,7 @@ class Trino final : public HttpRemote {
         "SELECT table_schema, table_name, column_name, data_type, false FROM {}.information_schema.columns "
         "WHERE {} ORDER BY table_schema, table_name, ordinal_position",
         quote_identifier(catalog), condition);
-    return tables_from_columns(kTrino, catalog, fetch(query, settings));
+    return tables_from_columns(server(), catalog, fetch(query, settings));
   }
 
   http::Request request(std::string method, const std::string& path, const Settings& settings) const {
@@ -115,6 +115,8 @@ class Trino final : public HttpRemote {
                          [](const auto& header) { return !header.second.empty(); });
     return made;
   }
+
+  Error malformed() const { return remote_failure(server(), "the server's answer is not in Trino's form"); }
 
   Json fetch_page(http::Request request, const Allowance& time) const {
     const http::Response response = send(std::move(request), time);
@@ -144,10 +146,11 @@ class Trino final : public HttpRemote {
       bool has_given = false;
       while (true) {
         next = next_path(page);
-        if (!columns && page.contains("columns")) columns = settle_columns(read_trino_columns(page["columns"]), wanted);
-        if (columns && !page["data"].empty()) {
+        if (!columns && page.contains("columns")) columns = settle_columns(server(), read_trino_columns(page["columns"]), wanted);
+        if (!page["data"].empty()) {
+          if (!columns) throw malformed();
           has_given = true;
-          if (!take(read_trino_rows(page["data"], *columns))) return stop();
+          if (!take(read_trino_rows(server(), page["data"], *columns))) return stop();
         }
         if (next.empty()) break;
         page = fetch_page(request("GET", next, time.settings()), time);
@@ -158,7 +161,7 @@ class Trino final : public HttpRemote {
       if (!has_given) take({*columns, {}});
     } catch (const Json::exception&) {
       stop();
-      throw remote_failure(server(), "the server's answer is not in Trino's form");
+      throw malformed();
     } catch (...) {
       stop();
       throw;

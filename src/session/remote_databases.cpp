@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/json.h"
 #include "base/text.h"
@@ -25,10 +26,23 @@ std::string source_body(const DatabaseSource& source) {
                {"refreshes", source.refreshes}});
 }
 
-// A name that needs no quotes in the engine needs none here, unless a sibling has taken that spelling.
-std::string local_name(const std::string& name, const std::set<std::string>& siblings, sql::Dialect dialect) {
-  const bool folds = dialect != sql::Dialect::RemoteSnowflake && name == lower(name) && is_plain_identifier(name);
-  return folds && !siblings.contains(upper(name)) ? upper(name) : name;
+// The names here of a database's schemas, a schema's tables or a table's columns, by their names in the engine.
+using LocalNames = std::map<std::string, std::string>;
+
+// A name that needs no quotes in the engine needs none here, unless a sibling has that spelling. What is `known` keeps
+// its name, or a new sibling would take over its grants and policies.
+LocalNames local_names(const std::set<std::string>& siblings, LocalNames known, sql::Dialect dialect) {
+  std::erase_if(known, [&](const auto& entry) { return !siblings.contains(entry.first); });
+  auto taken = known | std::views::values | std::ranges::to<std::set>();
+  for (const std::string& name : siblings) {
+    if (known.contains(name)) continue;
+    const bool folds = dialect != sql::Dialect::RemoteSnowflake && name == lower(name) && is_plain_identifier(name);
+    const std::string wanted = folds && !siblings.contains(upper(name)) ? upper(name) : name;
+    std::string local = wanted;
+    for (int number = 2; !taken.insert(local).second; ++number) local = fmt::format("{}_{}", wanted, number);
+    known[name] = local;
+  }
+  return known;
 }
 
 const std::string& schema_name(const engines::RemoteTable& table) { return table.name.at(table.name.size() - 2); }
@@ -47,14 +61,23 @@ class Refresh {
       schemas.insert(schema_name(table));
       siblings[schema_name(table)].insert(table.name.back());
     }
-    for (const engines::RemoteTable& table : tables) {
-      const Object& schema = place_schema(local_name(schema_name(table), schemas, dialect()));
-      place_table(schema, local_name(table.name.back(), siblings[schema_name(table)], dialect()), table);
+    LocalNames schema_names;
+    std::map<std::string, LocalNames> table_names;
+    for (const Object* table : mirrored()) {
+      const engines::RemoteTable stored = mirror_of(*table).stored;
+      schema_names[schema_name(stored)] = snapshot().at(table->parent).name;
+      table_names[schema_name(stored)][stored.name.back()] = table->name;
     }
-    for (const Object* schema : snapshot().children(database_.id)) {
-      for (const Object* object : snapshot().children(schema->id)) {
-        if (is_remote(*object) && !found_.contains(object->id)) retire(*object);
-      }
+    schema_names = local_names(schemas, std::move(schema_names), dialect());
+    for (const auto& [schema, names] : siblings) {
+      table_names[schema] = local_names(names, std::move(table_names[schema]), dialect());
+    }
+    for (const engines::RemoteTable& table : tables) {
+      const std::string& schema = schema_name(table);
+      place_table(place_schema(schema_names[schema]), table_names[schema][table.name.back()], table);
+    }
+    for (const Object* table : mirrored()) {
+      if (!found_.contains(table->id)) retire(*table);
     }
     context_.remote() = {};
     return std::move(changes_);
@@ -63,6 +86,16 @@ class Refresh {
  private:
   const catalog::Snapshot& snapshot() const { return context_.snapshot(); }
   sql::Dialect dialect() const { return engine_->server().dialect; }
+
+  std::vector<const Object*> mirrored() const {
+    std::vector<const Object*> tables;
+    for (const Object* schema : snapshot().children(database_.id)) {
+      for (const Object* object : snapshot().children(schema->id)) {
+        if (is_remote(*object)) tables.push_back(object);
+      }
+    }
+    return tables;
+  }
 
   std::vector<engines::RemoteTable> list() {
     const DatabaseSource source = database_source(database_);
@@ -107,9 +140,12 @@ class Refresh {
   Json table_body(const engines::RemoteTable& table, Json body) const {
     std::set<std::string> siblings;
     for (const engines::RemoteTable::Field& column : table.columns) siblings.insert(column.name);
+    LocalNames names;
+    for (const Json& column : body["columns"]) names[column.at("source")] = column.at("name");
+    names = local_names(siblings, std::move(names), dialect());
     Json columns = Json::array();
     for (const engines::RemoteTable::Field& column : table.columns) {
-      columns.push_back({{"name", local_name(column.name, siblings, dialect())},
+      columns.push_back({{"name", names[column.name]},
                          {"type", sql::render(column.type, sql::Dialect::Snowflake)},
                          {"source", column.name},
                          {"native", column.native_type},

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 import requests
 
-pytest_plugins = ["browser", "engine_servers", "scripted_model", "shop"]
+pytest_plugins = ["browser", "engine_servers", "remote_shop", "scripted_model", "shop"]
 
 # Snowflake's clients probe cloud metadata addresses unless this is set before they are imported.
 os.environ["SNOWFLAKE_DISABLE_PLATFORM_DETECTION"] = "true"

@@ -1,136 +1,13 @@
 """Databases from connections: a real PostgreSQL, a real Trino, and a second Glossa in Snowflake's place."""
 
-import json
 import signal
 import subprocess
-import threading
-import time
-import uuid
 from concurrent.futures import ThreadPoolExecutor
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from conftest import PROGRAM, Server
-
-TABLES = {
-    "customers": ("id bigint, name varchar, region varchar", "(1, 'Ada', 'North'), (2, 'Bo', 'South')"),
-    "orders": (
-        "id bigint, customer_id bigint, amount decimal(10, 2), placed date",
-        "(1, 1, 10.50, DATE '2026-01-05'), (2, 1, 20, DATE '2026-02-05'), (3, 2, 5, DATE '2026-02-06')",
-    ),
-}
-VIEW = """CREATE SEMANTIC VIEW sales
-  TABLES (customers PRIMARY KEY (id), orders PRIMARY KEY (id))
-  RELATIONSHIPS (orders (customer_id) REFERENCES customers)
-  DIMENSIONS (customers.region AS region, customers.customer_name AS name, orders.order_date AS placed)
-  METRICS (orders.revenue AS SUM(amount))"""
-BY_REGION = "SELECT * FROM SEMANTIC_VIEW(sales DIMENSIONS region METRICS revenue) ORDER BY region"
-CLEAN = [["North", 30.5], ["South", 5]]
-
-
-class Home:
-    """A home whose database SHOP is remote."""
-
-    def __init__(self, path, schema="public"):
-        self.path, self.schema, self.warnings = path, f"shop.{schema}", ""
-        self.succeed("sql", "CREATE DATABASE vault")
-
-    def command(self, *arguments, role="accountadmin"):
-        return [PROGRAM, "--home", self.path, "--format", "json", "--role", role, *arguments]
-
-    def run(self, *arguments, **who):
-        return subprocess.run(self.command(*arguments, **who), capture_output=True, text=True, timeout=300)
-
-    def succeed(self, *arguments, **who):
-        done = self.run(*arguments, **who)
-        assert done.returncode == 0, done.stderr
-        self.warnings = done.stderr
-        return json.loads(done.stdout.splitlines()[-1])
-
-    def sql(self, text, **who):
-        return self.succeed("sql", "--schema", self.schema, text, **who)["rows"]
-
-    def refusal(self, text, **who):
-        done = self.run("sql", "--schema", self.schema, text, **who)
-        assert done.returncode == 1, done.stdout
-        return done.stderr
-
-    def ask(self, question):
-        return self.succeed("ask", "--view", f"{self.schema}.sales", question)
-
-    def refresh(self):
-        return {table.rpartition(".")[2]: change for table, change in self.succeed("refresh")["rows"]}
-
-
-class Shop:
-    """The two tables in an engine, and a home that reads them."""
-
-    def __init__(self, home, run, prefix):
-        self.home, self.run, self.prefix = home, run, prefix
-        for name, (columns, rows) in TABLES.items():
-            self.rebuild(name, columns, rows)
-
-    def insert(self, name, rows):
-        self.run(f"INSERT INTO {self.prefix}{name} VALUES {rows}")
-
-    def rebuild(self, name, columns, rows):
-        self.run(f"DROP TABLE IF EXISTS {self.prefix}{name}")
-        self.run(f"CREATE TABLE {self.prefix}{name} ({columns})")
-        self.insert(name, rows)
-
-
-@pytest.fixture
-def on_postgres(postgres, tmp_path):
-    database = postgres.new_database()
-    shop = Shop(Home(tmp_path / "home"), database.sql, "")
-    shop.database = database
-    shop.home.sql(f"{database.connection('c', 'vault.public')} CREATE DATABASE shop FROM CONNECTION c; {VIEW}")
-    return shop
-
-
-@pytest.fixture
-def on_trino(trino, tmp_path):
-    schema = f"s{uuid.uuid4().hex[:8]}"
-    trino.sql(f"CREATE SCHEMA memory.{schema}")
-    shop = Shop(Home(tmp_path / "home", schema), trino.sql, f"memory.{schema}.")
-    shop.home.sql(f"""CREATE CONNECTION c TYPE = TRINO URI = '{trino.uri}' CATALOG = 'memory' USER = '{schema}';
-        CREATE DATABASE shop FROM CONNECTION c SCHEMAS = ('{schema}'); USE SCHEMA shop.{schema}; {VIEW}""")
-    return shop
-
-
-@pytest.fixture(scope="module")
-def account(tmp_path_factory):
-    server = Server(tmp_path_factory.mktemp("account") / "home")
-    yield server
-    server.stop()
-
-
-@pytest.fixture
-def on_snowflake(account, tmp_path):
-    def run(statement):
-        response = account.request("POST", "/api/v2/statements", json={"statement": statement})
-        assert response.status_code == 200, response.text
-
-    run("CREATE OR REPLACE DATABASE far")
-    shop = Shop(Home(tmp_path / "home"), run, "far.public.")
-    shop.home.sql(f"""CREATE SECRET vault.public.token TYPE = GENERIC_STRING SECRET_STRING = '{account.token}';
-        CREATE CONNECTION c TYPE = SNOWFLAKE URI = '{account.url}' SECRET = vault.public.token DATABASE = 'far';
-        CREATE DATABASE shop FROM CONNECTION c; {VIEW}""")
-    return shop
-
-
-@pytest.fixture(params=["postgres", "trino", "snowflake"])
-def remote(request):
-    return request.getfixturevalue(f"on_{request.param}")
-
-
-def until(condition):
-    for _ in range(1200):
-        if found := condition():
-            return found
-        time.sleep(0.05)
-    pytest.fail("it never happened")
+from conftest import Server
+from remote_shop import BY_REGION, CLEAN, Home, until
 
 
 def test_a_remote_database_works_as_an_embedded_one(remote):
@@ -190,6 +67,44 @@ def test_amounts_of_any_scale_are_exact_and_read_well(on_postgres):
     on_postgres.home.refresh()
     assert on_postgres.home.ask("revenue")["text"].endswith(": 35.50")
     assert on_postgres.home.sql("SELECT SUM(tip) FROM orders") == [[3703.68]]
+
+
+def test_a_numeric_of_no_stated_scale_is_never_rounded(on_postgres):
+    on_postgres.rebuild("dust", "n numeric", "(0.0000000004), (0.0000000004), (1e40)")
+    on_postgres.home.refresh()
+    found = "SELECT SUM(n), COUNT(*), COUNT(DISTINCT n) FROM dust WHERE n > 0 AND n < 1"
+    assert on_postgres.home.sql(found) == [[8e-10, 2, 1]]
+    assert on_postgres.home.sql("SELECT MAX(n) FROM dust") == [[1e40]]
+
+
+def test_a_new_twin_does_not_take_over_a_name_and_its_policies(on_postgres):
+    home = on_postgres.home
+    home.sql("""CREATE MASKING POLICY hide AS (v VARCHAR) RETURNS VARCHAR -> '***';
+        ALTER TABLE customers ALTER COLUMN name SET MASKING POLICY hide""")
+    on_postgres.run("""ALTER TABLE customers ADD "NAME" text DEFAULT 'new'; CREATE TABLE "CUSTOMERS" AS SELECT 7 AS n;
+        CREATE SCHEMA "PUBLIC"; CREATE TABLE "PUBLIC".customers AS SELECT 8 AS n""")
+    home.refresh()
+    assert home.sql("SELECT * FROM customers WHERE id = 1") == [[1, "***", "North", "new"]]
+    assert home.sql("SELECT * FROM customers_2, public_2.customers, (SELECT MAX(name_2) FROM customers)") == [[7, 8, "new"]]
+    assert home.refresh() == {}
+
+
+@pytest.mark.parametrize("encoding", ["UTF8", "LATIN1"])
+def test_postgres_sorts_and_folds_text_whatever_its_encoding(postgres, tmp_path, encoding):
+    database = postgres.new_database(f"TEMPLATE template0 ENCODING {encoding} LOCALE 'C'")
+    database.sql("SET client_encoding = UTF8; CREATE TABLE t AS SELECT unnest('{é, a, B, É}'::text[]) AS w")
+    home = Home(tmp_path / "home")
+    home.sql(f"{database.connection('c', 'vault.public')} CREATE DATABASE shop FROM CONNECTION c")
+    assert home.sql("SELECT w, UPPER(w) FROM t ORDER BY w") == [["B", "B"], ["a", "A"], ["É", "É"], ["é", "É"]]
+    assert home.sql("SELECT COUNT(*) FROM t WHERE w ILIKE 'É' AND LOWER(w) >= w") == [[2]]
+
+
+def test_postgres_types_of_the_users_own(on_postgres):
+    on_postgres.run("""CREATE DOMAIN whole AS int; CREATE DOMAIN age AS whole;
+        CREATE TYPE text_size AS ENUM ('small', 'large'); CREATE TABLE own (a age, s text_size);
+        INSERT INTO own VALUES (9, 'small'), (10, 'large')""")
+    on_postgres.home.refresh()
+    assert on_postgres.home.sql("SELECT MAX(a), MAX(s), COUNT_IF(s = 'no such') FROM own") == [[10, "small", 0]]
 
 
 def test_values_that_the_index_lacks_are_found_in_the_engine(on_postgres):
@@ -354,6 +269,8 @@ def test_trino_types(on_trino):
             *(123456789012345678901234567890, "07:08:09", True),
         ]
     ]
+    in_berlin = "ALTER SESSION SET TIMEZONE = 'Europe/Berlin'; SELECT DISTINCT z, HOUR(z) FROM kinds ORDER BY z"
+    assert on_trino.home.sql(in_berlin) == [["2026-10-25T01:30:00.123456Z", 2]]
 
 
 def test_snowflake_types_and_partitions(on_snowflake, account):
@@ -492,39 +409,3 @@ def test_a_result_is_whole_or_an_error(on_postgres):
     assert "division by zero" in home.refusal("SELECT * FROM failing")
     assert "connection C: " in home.refusal("SELECT * FROM cut")
     assert "larger than 1024 MiB" in home.refusal("SELECT * FROM endless")
-
-
-@pytest.mark.parametrize(
-    ("last_page", "complaint"),
-    [
-        ({"stats": {"state": "FINISHED"}}, None),
-        ({"stats": {"state": "RUNNING"}}, "ended before the query had finished"),
-        ({"stats": {"state": "FAILED"}, "error": {"message": "a worker is lost"}}, "connection C: a worker is lost"),
-        ({"stats": {"state": "FINISHED"}, "data": [[]]}, "not in Trino's form"),
-        ("<html>", "is not a page of a result"),
-    ],
-)
-def test_a_trino_that_is_busy_or_breaks_off(tmp_path, last_page, complaint):
-    columns = [{"name": f"c{i}", "type": "varchar"} for i in range(5)]
-    first_page = {"stats": {}, "columns": columns, "data": [["public", "t", "n", "bigint", None]], "nextUri": "/v1/2"}
-    answers = [(503, ""), (200, first_page), (502, ""), (200, last_page), (204, "")]
-
-    class Pages(BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.rfile.read(int(self.headers.get("Content-Length", 0)))
-            status, page = answers.pop(0)
-            self.send_response(status)
-            self.end_headers()
-            self.wfile.write(json.dumps(page).encode())
-
-        do_POST = do_DELETE = do_GET
-
-    with HTTPServer(("127.0.0.1", 0), Pages) as peer:
-        threading.Thread(target=peer.serve_forever, args=[0.01]).start()
-        home = Home(tmp_path / "home")
-        script = f"""CREATE CONNECTION c TYPE = TRINO URI = 'http://127.0.0.1:{peer.server_port}';
-            CREATE DATABASE shop FROM CONNECTION c; SELECT table_name FROM information_schema.tables"""
-        try:
-            assert complaint in home.refusal(script) if complaint else home.sql(script) == [["T"]]
-        finally:
-            peer.shutdown()

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from engine_servers import Trino, running
-from test_engines import Home, until
+from remote_shop import Home, until
 
 pytestmark = pytest.mark.long
 

@@ -1,4 +1,7 @@
-// A bound tree as SQL that gives Snowflake's results on PostgreSQL. remote_writer.h explains the tables.
+// A bound tree as SQL that gives Snowflake's results on PostgreSQL. remote_writer.h explains the tables. Here
+// {1u} is a text whose letters have their cases, and {1U} the same with ß as its capital, which some collations split.
+
+#include "sql/dialects/postgres.h"
 
 #include <fmt/format.h>
 
@@ -13,8 +16,9 @@ namespace {
 
 using enum Type::Kind;
 
-// It sorts by code point and knows the cases of all letters, whatever the database's locale.
-#define UNICODE " COLLATE pg_c_utf8"
+// It sorts by code point, whatever the database's locale. Two other collations must not meet, so a text that was
+// computed from {1u} ends with it.
+#define PLAINLY " COLLATE \"C\""
 // PostgreSQL's own round() takes a float's halves to the even side.
 #define HALVES_AWAY(x) "trunc(" x " + sign(" x ") * 0.49999999999999994)"
 #define SHIFT "power(CAST(10 AS FLOAT8), {2|0})"
@@ -78,11 +82,11 @@ constexpr auto kPostgresFunctions = std::to_array<Translation>({
 
     {"LENGTH", "length({1})"},
     {"OCTET_LENGTH", "octet_length({1})"},
-    {"UPPER", "replace(upper({1c}), 'ß', 'ẞ')"},
-    {"LOWER", "lower({1c})"},
+    {"UPPER", "upper({1U})" PLAINLY},
+    {"LOWER", "lower({1u})" PLAINLY},
     {"INITCAP",
      "array_to_string(ARRAY(SELECT upper(left(w[1], 1)) || lower(substr(w[1], 2)) "
-     "FROM regexp_matches({1c}, '[[:alnum:]''`=]+|.', 'g') AS e (w)), left({1}, 0))"},
+     "FROM regexp_matches({1u}, '[[:alnum:]''`=]+|.', 'g') AS e (w)), left({1}, 0))" PLAINLY},
     {"TRIM", "btrim({1}, {2|' '})"},
     {"LPAD", "lpad({1}, " INT(2) ", {3|' '})"},
     {"RPAD", "rpad({1}, " INT(2) ", {3|' '})"},
@@ -101,13 +105,13 @@ constexpr auto kPostgresFunctions = std::to_array<Translation>({
     {"BASE64_ENCODE", "replace(encode(convert_to({1}, 'UTF8'), 'base64'), chr(10), '')"},
     {"BASE64_DECODE_STRING", "convert_from(decode({1}, 'base64'), 'UTF8')"},
     {"UUID_STRING", "CAST(gen_random_uuid() AS TEXT)"},
-    {"REGEXP_LIKE", "{1c} ~ {2m}"},
-    {"REGEXP_COUNT", "regexp_count(substr({1c}, CAST({3|1} AS INTEGER)), {2r})"},
-    {"REGEXP_INSTR", "regexp_instr({1c}, {2r})"},
-    {"REGEXP_SUBSTR", "regexp_substr(substr({1c}, " INT(3) "), {2r}, 1, " INT(4) ", '', {6})", "ttiiFC"},
-    {"REGEXP_SUBSTR", "regexp_substr(substr({1c}, CAST({3|1} AS INTEGER)), {2r}, 1, CAST({4|1} AS INTEGER), '', {5&})"},
-    {"REGEXP_REPLACE", "regexp_replace({1c}, {2r}, {3s}, 'g')", "tt?t10F"},
-    {"REGEXP_REPLACE", "regexp_replace({1c}, {2r}, {3s})"},
+    {"REGEXP_LIKE", "{1u} ~ {2m}"},
+    {"REGEXP_COUNT", "regexp_count(substr({1u}, CAST({3|1} AS INTEGER)), {2r})"},
+    {"REGEXP_INSTR", "regexp_instr({1u}, {2r})"},
+    {"REGEXP_SUBSTR", "regexp_substr(substr({1u}, " INT(3) "), {2r}, 1, " INT(4) ", '', {6})" PLAINLY, "ttiiFC"},
+    {"REGEXP_SUBSTR", "regexp_substr(substr({1u}, CAST({3|1} AS INTEGER)), {2r}, 1, CAST({4|1} AS INTEGER), '', {5&})" PLAINLY},
+    {"REGEXP_REPLACE", "regexp_replace({1u}, {2r}, {3s}, 'g')" PLAINLY, "tt?t10F"},
+    {"REGEXP_REPLACE", "regexp_replace({1u}, {2r}, {3s})" PLAINLY},
 
     {"YEAROFWEEK", "extract(ISOYEAR FROM {1})"},
     {"DAYOFWEEKISO", "extract(ISODOW FROM {1})"},
@@ -125,15 +129,15 @@ constexpr auto kPostgresFunctions = std::to_array<Translation>({
     {"GET", "{1} -> {2}"},
     {"GET_IGNORE_CASE",
      "coalesce({1} -> {2}, (SELECT v FROM jsonb_each(CASE WHEN jsonb_typeof({1}) = 'object' THEN {1} END) AS e (k, v) "
-     "WHERE lower(k" UNICODE ") = lower({2c}) ORDER BY k" UNICODE " LIMIT 1))"},
+     "WHERE lower(k || left({2u}, 0)) = lower({2u}) ORDER BY k" PLAINLY " LIMIT 1))"},
     {"TYPEOF",
      "CASE jsonb_typeof({1}) WHEN 'number' THEN CASE WHEN CAST({1} AS TEXT) LIKE '%.%' THEN 'DECIMAL' ELSE 'INTEGER' "
-     "END WHEN 'string' THEN 'VARCHAR' WHEN 'null' THEN 'NULL_VALUE' ELSE upper(jsonb_typeof({1})" UNICODE ") END"},
+     "END WHEN 'string' THEN 'VARCHAR' WHEN 'null' THEN 'NULL_VALUE' ELSE upper(jsonb_typeof({1})" PLAINLY ") END"},
     {"OBJECT_CONSTRUCT", OBJECT_OF_PAIRS " AND v IS NOT NULL", "(tv)"},
     {"OBJECT_CONSTRUCT", "jsonb_build_object()"},
     {"OBJECT_CONSTRUCT_KEEP_NULL", OBJECT_OF_PAIRS},
     {"OBJECT_KEYS",
-     "CASE WHEN {1} IS NOT NULL THEN to_jsonb(ARRAY(SELECT k FROM jsonb_object_keys({1}) AS e (k) ORDER BY k" UNICODE
+     "CASE WHEN {1} IS NOT NULL THEN to_jsonb(ARRAY(SELECT k FROM jsonb_object_keys({1}) AS e (k) ORDER BY k" PLAINLY
      ")) END"},
     {"OBJECT_DELETE", MEMBERS_THAT("k NOT IN ({2*})")},
     {"OBJECT_PICK", MEMBERS_THAT("k IN ({2*})")},
@@ -167,16 +171,30 @@ constexpr auto kPostgresFunctions = std::to_array<Translation>({
 });
 
 // The CASE is inside the cast because PostgreSQL casts a constant while it plans, even in a branch not taken.
-#define IF_VALID(text, test, type) \
-  "CAST(CASE WHEN " test " AND pg_input_is_valid(" text ", '" type "') THEN " text " ELSE {X} END AS " type ")"
+#define CAST_IF(test, text, type) "CAST(CASE WHEN " test " THEN " text " ELSE {X} END AS " type ")"
 // PostgreSQL alone would take 1_000 and 0x10.
 #define IS_NUMBER "{1} ~ '^[[:space:]]*[-+0-9.eE]+[[:space:]]*$'"
-#define FROM_CALENDAR                                                                                                 \
-  "CAST(CASE WHEN {1} ~ '^[0-9]{{9,19}$' THEN TIMESTAMP '1970-01-01' + trunc(CAST(substring({1} FROM '^[0-9]+$') AS " \
-  "NUMERIC(40,20)) / "                                                                                                \
-  "power(1000.0, least(length({1}) / 3 - 3, 3)), 6) * INTERVAL '1 second' ELSE "                                      \
-  "CAST(CASE WHEN pg_input_is_valid({1w}, 'timestamp') THEN {1w} WHEN {1} !~ '^[0-9]{{9,19}$' THEN {X} END AS "       \
-  "TIMESTAMP) END AS {T})"
+// clang-format off
+#define FROM_CALENDAR(VALID) \
+  "CAST(CASE WHEN {1} ~ '^[0-9]{{9,19}$' THEN TIMESTAMP '1970-01-01' + " \
+  "trunc(CAST(substring({1} FROM '^[0-9]+$') AS NUMERIC(40,20)) / power(1000.0, least(length({1}) / 3 - 3, 3)), 6) * " \
+  "INTERVAL '1 second' ELSE CAST(CASE WHEN " VALID("{1w}", "timestamp") " THEN {1w} " \
+  "WHEN {1} !~ '^[0-9]{{9,19}$' THEN {X} END AS TIMESTAMP) END AS {T})"
+#define CASTS_OF_TEXT(VALID) std::to_array<RemoteCast>({ \
+    {Text, Integer, "CAST(" CAST_IF(IS_NUMBER " AND " VALID("{1}", "DECIMAL(19,0)"), "{1}", "DECIMAL(19,0)") " AS {T})"}, \
+    {Text, Decimal, CAST_IF(IS_NUMBER " AND " VALID("{1}", "{T}"), "{1}", "{T}")}, \
+    {Text, Float, CAST_IF("{1} !~ '[xX]' AND " VALID("{1}", "{T}"), "{1}", "{T}")}, \
+    {Text, Date, FROM_CALENDAR(VALID)}, \
+    {Text, Timestamp, FROM_CALENDAR(VALID)}, \
+    {Text, TimestampTz, CAST_IF(VALID("{1w} || {1z}", "{T}"), "{1w} || {1z}", "{T}")}})
+// clang-format on
+#define IS_VALID(text, type) "pg_input_is_valid(" text ", '" type "')"
+#define IS_KNOWN(text, type) text " IS NOT NULL"
+
+// Older servers cannot tell whether a cast will fail. They leave it to raise its own error.
+constexpr int kFirstToTryCasts = 16;
+constexpr auto kTriedCasts = CASTS_OF_TEXT(IS_VALID);
+constexpr auto kUntriedCasts = CASTS_OF_TEXT(IS_KNOWN);
 
 constexpr auto kPostgresCasts = std::to_array<RemoteCast>({
     {Float, Integer, "CAST(" HALVES_AWAY("{1}") " AS {T})"},
@@ -191,12 +209,6 @@ constexpr auto kPostgresCasts = std::to_array<RemoteCast>({
     {Binary, Text, "upper(encode({1}, 'hex'))"},
     {Text, Text, "{1c}"},
     {Text, Binary, "decode({1}, 'hex')"},
-    {Text, Integer, "CAST(" IF_VALID("{1}", IS_NUMBER, "DECIMAL(19,0)") " AS {T})"},
-    {Text, Decimal, IF_VALID("{1}", IS_NUMBER, "{T}")},
-    {Text, Float, IF_VALID("{1}", "{1} !~ '[xX]'", "{T}")},
-    {Text, Date, FROM_CALENDAR},
-    {Text, Timestamp, FROM_CALENDAR},
-    {Text, TimestampTz, IF_VALID("{1w} || {1z}", "TRUE", "{T}")},
     {Text, Time, "CAST(coalesce({1h}, {X}) AS {T})"},
     {Variant, Text, TEXT_OF("{1}")},
     {Variant, Object,
@@ -214,8 +226,8 @@ constexpr auto kPostgresReadings = std::to_array<Reading>({
     {Text, "text", "{1}"},
     {Text, "character varying", "{1}"},
     {Text, "inet", "abbrev({1})"},
-    {Text, "", "CAST({1} AS TEXT)" UNICODE},
-    {Decimal, "numeric(", "{1}"},
+    {Text, "", "CAST({1} AS TEXT)" PLAINLY},
+    {Decimal, "numeric", "{1}"},
     {Decimal, "", "CAST({1} AS {T})"},
     {Float, "real", "CAST(CAST({1} AS TEXT) AS {T})"},
     {Float, "", "CAST({1} AS {T})"},
@@ -239,13 +251,38 @@ std::string postgres_string(std::string_view text) {
 
 constexpr Engine kPostgres{"PostgreSQL",       kPostgresTypes, postgres_string,
                            kPostgresFunctions, kPostgresCasts, kPostgresReadings};
-constexpr Function kByCodePoint{"", "", Function::Gives::Text, "{1}" UNICODE};
+constexpr Function kByCodePoint{"", "", Function::Gives::Text, "{1}" PLAINLY};
 
 class PostgresWriter : public StandardWriter {
  public:
-  PostgresWriter() : StandardWriter(kPostgres) {}
+  explicit PostgresWriter(PostgresServer server = {}) : StandardWriter(kPostgres), server_(std::move(server)) {}
 
  private:
+  void require_version(int version, const std::string& feature, Span span) const {
+    if (server_.version >= version) return;
+    throw Error(ErrorKind::Unsupported, fmt::format("{} is not supported on PostgreSQL before {}", feature, version))
+        .at(span);
+  }
+
+  void call(const Expr& expr) override {
+    if (expr.function == "TRY_PARSE_JSON") require_version(kFirstToTryCasts, expr.function, expr.span);
+    StandardWriter::call(expr);
+  }
+
+  void cast(const Expr& expr) override {
+    if (!convert(server_.version >= kFirstToTryCasts ? kTriedCasts : kUntriedCasts, expr)) {
+      return StandardWriter::cast(expr);
+    }
+    if (expr.or_null) require_version(kFirstToTryCasts, "TRY_CAST", expr.span);
+  }
+
+  void special_argument(char how, const ExprPtr& arg, const Expr& call) override {
+    if (how != 'u' && how != 'U') return StandardWriter::special_argument(how, arg, call);
+    put("(");
+    fill(how == 'U' && server_.is_utf8 ? "replace({1}, 'ß', 'ẞ')" : "{1}", {.args = {arg}});
+    put(" COLLATE " + quote_identifier(server_.letters) + ")");
+  }
+
   // Plain SQL cannot raise an error, but a cast of this text does.
   std::string failure(const std::string& message) const override { return "'glossa: ' || " + message; }
   std::string_view like_without_escape() const override { return "{1} LIKE {2} ESCAPE ''"; }
@@ -275,9 +312,13 @@ class PostgresWriter : public StandardWriter {
     const std::string type = common.is_number() && common != kFloat ? "NUMERIC" : type_name(common);
     fill(fmt::format("ARRAY[CAST({{1}} AS {0})] = ARRAY[CAST({{2}} AS {0})]", type), expr);
   }
+
+  PostgresServer server_;
 };
 
 }  // namespace
+
+std::string render(const Query& query, const PostgresServer& server) { return PostgresWriter(server).text(query); }
 
 const DialectRules kPostgresRules = {
     .query = [](const Query& query) { return PostgresWriter().text(query); },

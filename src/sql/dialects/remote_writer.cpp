@@ -79,16 +79,17 @@ std::string Engine::type_name(Type type) const {
 Error RemoteWriter::lacks(const std::string& feature, Span span) const {
   return Error(ErrorKind::Unsupported, fmt::format("{} is not supported on {}", feature, engine_.name))
       .at(span)
-      .hint(fmt::format("compute it in a view in {}, or on a copy made with CREATE TABLE ... AS", engine_.name));
+      .hint(fmt::format("compute it in a view in {}, then run glossa refresh", engine_.name));
 }
 
 void RemoteWriter::bare(const Expr& expr) { expr.bound.stored ? stored_column(expr) : Writer::bare(expr); }
 
 void RemoteWriter::stored_column(const Expr& column) {
   const StoredColumn& stored = *column.bound.stored;
+  const std::string_view type = stored.type.ends_with(')') ? std::string_view(stored.type).substr(0, stored.type.find('(')) : stored.type;
   const auto reading = std::ranges::find_if(engine_.readings, [&](const Reading& row) {
     return row.kind == family(column.type) &&
-           (row.type.empty() || (!stored.collated && stored.type.starts_with(row.type)));
+           (row.type.empty() || (!stored.collated && type == row.type));
   });
   if (reading == engine_.readings.end() || reading->sql == "{1}") return name(column.name);
   Expr plain = column;

@@ -27,7 +27,8 @@ struct RemoteCast {
   std::string_view sql;
 };
 
-// How a stored column of some kind is read. The first row whose `type` starts the column's own is taken.
+// How a stored column of some kind is read. The first row whose `type` is the column's own, but for any size, or
+// is empty, is taken.
 struct Reading {
   Type::Kind kind;
   std::string_view type;

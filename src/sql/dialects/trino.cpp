@@ -1,8 +1,12 @@
 // A bound tree as SQL that gives Snowflake's results on Trino. remote_writer.h explains the tables.
 
+#include <algorithm>
 #include <array>
 
+#include "sql/binder/typing.h"
+#include "sql/dialects/lowering.h"
 #include "sql/dialects/standard_writer.h"
+#include "sql/tree.h"
 
 namespace glossa::sql {
 namespace {
@@ -232,6 +236,21 @@ constexpr auto kTrinoTypes = std::to_array<std::string_view>({"VARCHAR", "BOOLEA
 
 constexpr Engine kTrino{"Trino", kTrinoTypes, standard_string, kTrinoFunctions, kTrinoCasts, kTrinoReadings};
 
+constexpr Function kInUtc{"", "", Function::Gives::TimestampTz, "at_timezone({1}, 'UTC')"};
+
+// Trino sends a moment as its zone's clocks show it, and those show one hour twice a year.
+Query with_moments_in_utc(Query query) {
+  for (QueryPtr& operand : query.operands) operand = share(with_moments_in_utc(*operand));
+  if (query.kind != Query::Kind::Select) return query;
+  while (std::optional<Query> lowered = staged(query)) query = std::move(*lowered);
+  for (SelectItem& item : query.items) {
+    const Type type = item.expr->type;
+    if (type.kind != TimestampTz) continue;
+    item.expr = seal({.kind = Expr::Kind::Call, .args = {item.expr}, .bound = {.function = &kInUtc}}, type);
+  }
+  return query;
+}
+
 class TrinoWriter : public StandardWriter {
  public:
   TrinoWriter() : StandardWriter(kTrino) {}
@@ -259,7 +278,10 @@ class TrinoWriter : public StandardWriter {
 }  // namespace
 
 const DialectRules kTrinoRules = {
-    .query = [](const Query& query) { return TrinoWriter().text(query); },
+    .query = [](const Query& query) {
+      const auto is_zoned = [](const Column& column) { return column.type.kind == TimestampTz; };
+      const bool has_moments = query.bound_columns && std::ranges::any_of(*query.bound_columns, is_zoned);
+      return has_moments ? TrinoWriter().text(with_moments_in_utc(query)) : TrinoWriter().text(query); },
     .expression = [](const Expr& expr) { return TrinoWriter().text(expr); },
     .type = [](Type type) { return kTrino.type_name(type); },
     .string = standard_string,
