@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "agent/grounds.h"
 #include "agent/statements.h"
@@ -13,6 +12,7 @@
 #include "evals/feedback.h"
 #include "evals/history.h"
 #include "evals/report.h"
+#include "monitor/statements.h"
 #include "session/definitions.h"
 
 namespace glossa::app {
@@ -47,7 +47,7 @@ class LocalRespondent final : public evals::Respondent {
                                                    .thread = thread,
                                                    .new_thread = thread == 0 && !asked.history.empty(),
                                                    .surface = std::string(turns::kEvalSurface)});
-      for (const turns::Usage& call : response.turn.usage) response.cost += call.cost;
+      for (const turns::Usage& call : response.turn.usage) response.charge(call.cost);
     }
     if (response.turn.thread != 0) home_.log().delete_thread(response.turn.thread);
     response.grounds = agent::grounds_of(context, route.object, route.specification, &response.turn);
@@ -63,7 +63,14 @@ class LocalRespondent final : public evals::Respondent {
     if (!tool.warehouse.empty()) context.use_warehouse(tool.warehouse, tool.timeout);
     // This scope runs no SYSTEM$ function, so whoever wrote the case can change nothing with the runner's rights.
     session::Scope scope(context, context.access().role(), home);
-    return {context.run(scope.bind(sql::parse_query({"gold SQL", sql}))), agent::grounds_of(context, home, sql)};
+    Gold gold;
+    try {
+      gold.result = context.run(scope.bind(sql::parse_query({"gold SQL", sql})));
+    } catch (const Error& error) {
+      gold.fault = error.message();
+    }
+    gold.grounds = agent::grounds_of(context, home, sql);
+    return gold;
   }
 
  private:
@@ -169,8 +176,11 @@ turns::Filter read_turn_filter(sql::Parser& parser) {
   }
   if (!parser.accept("SINCE")) return filter;
   const Span place = parser.span();
-  filter.from = Timestamp::parse(parser.string());
-  if (!filter.from) throw invalid("this is not a date or a timestamp", place).hint("write it as '2026-11-18'");
+  try {
+    filter.from = monitor::filter_moment(parser.string());
+  } catch (Error& error) {
+    throw std::move(error).at(place);
+  }
   return filter;
 }
 
@@ -203,13 +213,7 @@ struct StewardCall {
   std::string text(std::size_t at) const {
     return at >= values.size() || is_null(values[at]) ? "" : to_text(values[at]);
   }
-  std::int64_t turn() const {
-    const std::string written = text(0);
-    const std::string_view digits = written;
-    std::int64_t id = 0;
-    if (std::from_chars(digits.begin(), digits.end(), id).ptr == digits.end() && id > 0) return id;
-    throw invalid("the first argument is the number of a turn");
-  }
+  std::int64_t turn() const { return monitor::turn_argument(values[0]); }
   Yaml options(const std::vector<std::string>& keys) const {
     const Source source("options", text(1));
     return within(source, [&] {

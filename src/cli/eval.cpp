@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <fstream>
 
@@ -80,8 +81,9 @@ void print_kinds(const evals::Run& run) {
 
 void print_scores(const evals::Run& run) {
   const evals::Tally total = run.tally();
+  // Cut, not rounded: 100% means every case.
   const auto percent = [](const evals::Rate& rate) {
-    return rate.share ? fmt::format("{:.0f}%", 100 * *rate.share) : "not measured";
+    return rate.share ? fmt::format("{:g}%", std::floor((1000 * *rate.share) + 1e-9) / 10) : "not measured";
   };
   const auto [right, accuracy, completeness, restraint] = total.rates();
   print(fmt::format("\n{} of {} right ({}). {} of {} answers wrong, {} of them with a caveat.\n", total.right,
@@ -222,6 +224,7 @@ int list_runs_command(const Options& options, const EvalOptions& own) {
 }
 
 int save_suite_command(const Options& options, const EvalOptions& own) {
+  if (!own.connection.empty()) throw invalid("a suite keeps no connection").hint("save it for an external agent");
   const evals::Suite suite = evals::file_suite(own.file);
   app::Home home(options.home_folder());
   Context context(home.services(), options.caller(), Context::Mode::Write);

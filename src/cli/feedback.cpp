@@ -7,6 +7,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/turn_filters.h"
 #include "evals/concepts.h"
 
 namespace glossa::cli {
@@ -15,7 +16,7 @@ namespace {
 using session::Context;
 
 struct StewardOptions {
-  std::string since;
+  turns::Filter filter;
   std::size_t limit = 20;
   bool all = false;
   std::int64_t turn = 0;
@@ -24,17 +25,10 @@ struct StewardOptions {
   evals::Verification verification;
 };
 
-turns::Filter steward_filter(const Options& options, const StewardOptions& own) {
-  const app::Target target = options.target();
-  return {.from = Timestamp::parse(own.since),
-          .target_name = target.agent.value_or(Name{}).show(),
-          .view = target.view.value_or(Name{}).show()};
-}
-
 int concepts_command(const Options& options, const StewardOptions& own) {
   app::Home home(options.home_folder());
   Context context(home.services(), options.caller(), Context::Mode::Read);
-  const ResultSet ranked = evals::missing_concepts(context, home.log(), steward_filter(options, own), own.limit);
+  const ResultSet ranked = evals::missing_concepts(context, home.log(), own.filter, own.limit);
   print_result(for_format(ranked, options.format, {"concept", "people", "turns", "status", "node", "example"}),
                options.format);
   print_warnings(context.warnings());
@@ -61,7 +55,7 @@ int draft_concept_command(const Options& options, StewardOptions own) {
 int queue_command(const Options& options, const StewardOptions& own) {
   app::Home home(options.home_folder());
   const Context context(home.services(), options.caller(), Context::Mode::Read);
-  const ResultSet queue = evals::feedback_queue(context, home.log(), steward_filter(options, own), own.all, own.limit);
+  const ResultSet queue = evals::feedback_queue(context, home.log(), own.filter, own.all, own.limit);
   print_result(for_format(queue, options.format, {"turn_id", "user", "target", "question", "message", "status"}),
                options.format);
   return 0;
@@ -129,14 +123,8 @@ int verify_command(const Options& options, const StewardOptions& own) {
   return 0;
 }
 
-void add_narrowing(Command command, Options& options, StewardOptions& own) {
-  command.option("--agent", options.agent, "Only this agent's turns").shown_as("NAME");
-  command.option("--view", options.view, "Only turns over this semantic view").shown_as("NAME");
-  command.option("--since", own.since, "Only turns from then on, in UTC")
-      .shown_as("DATE")
-      .checked([](const auto& text) {
-        return Timestamp::parse(text) ? "" : "write it as 2026-11-18 or 2026-11-18T10:00:00";
-      });
+void add_narrowing(Command command, StewardOptions& own) {
+  add_turn_filters(command, own.filter, {"agent", "view", "since"});
   command.option("--limit", own.limit, "At most this many").with_default_shown();
 }
 
@@ -144,7 +132,7 @@ void add_concept_commands(Command program, Options& options, StewardOptions& own
   const Command concepts =
       program.add("concepts", "Rank what declined questions asked for, by how many people asked",
                   "glossa concepts --agent sales_agent", [&] { return concepts_command(options, own); });
-  add_narrowing(concepts, options, own);
+  add_narrowing(concepts, own);
   const Command draft = concepts.add("draft", "Draft a phrase as a synonym, or as a new node",
                                      "glossa concepts draft takings --synonym-of 'sales.Net Revenue'",
                                      [&] { return draft_concept_command(options, own); });
@@ -163,7 +151,7 @@ void add_feedback_commands(Command program, Options& options) {
   add_concept_commands(program, options, own);
   const Command queue = program.add("feedback", "List the thumbs-downs that wait for a steward", "glossa feedback",
                                     [&] { return queue_command(options, own); });
-  add_narrowing(queue, options, own);
+  add_narrowing(queue, own);
   queue.flag("--all", own.all, "The resolved ones too");
   queue
       .add("show", "Show one, with its Analysis, its definitions and who else got that answer",

@@ -14,22 +14,70 @@ namespace {
 
 using turns::Outcome;
 
+// A key of a case, and what it holds.
+struct CaseKey {
+  const char* name;
+  const char* holds = nullptr;  // null if it is checked where it is read
+  bool (Json::*fits)() const noexcept = nullptr;
+};
+
+constexpr auto kCaseKeys = std::to_array<CaseKey>({{"question", "text", &Json::is_string},
+                                                   {"instructions", "text", &Json::is_string},
+                                                   {"kind", "text", &Json::is_string},
+                                                   {"category", "text", &Json::is_string},
+                                                   {"view", "text", &Json::is_string},
+                                                   {"expect", "text", &Json::is_string},
+                                                   {"alternatives", "a list", &Json::is_array},
+                                                   {"rows"},
+                                                   {"history"},
+                                                   {"ordered"},
+                                                   {"gold_sql"},
+                                                   {"definitions"},
+                                                   {"tools"}});
+
+// Other keys are passed over, but one that is a slip away from ours would leave something unchecked in silence.
+void check_keys(const Json& line) {
+  for (const auto& [key, value] : line.items()) {
+    for (const CaseKey& known : kCaseKeys) {
+      if (key == known.name) {
+        if (known.fits != nullptr && !(value.*known.fits)()) throw invalid(fmt::format("'{}' is {}", key, known.holds));
+      } else if (edit_distance(lower(trim(key)), known.name, 1) <= 1) {
+        throw invalid(fmt::format("unknown key '{}': did you mean {}?", printable(key), known.name));
+      }
+    }
+  }
+  if (trim(line.value("question", "")).empty()) throw invalid("this line has no 'question'");
+}
+
 std::vector<Row> read_rows(const Json& rows) {
+  const auto is_row = [](const Json& cells) { return cells.is_array() && !cells.empty(); };
+  if (!rows.is_array() || !std::ranges::all_of(rows, is_row)) throw invalid("'rows' is a list of lists of cells");
   std::vector<Row> result;
-  for (const Json& cells : rows.get<std::vector<Json>>()) {
+  for (const Json& cells : rows) {
     Row& row = result.emplace_back();
-    for (const Json& cell : cells.get<std::vector<Json>>()) {
+    for (const Json& cell : cells) {
       if (cell.is_null()) {
         row.emplace_back();
       } else if (cell.is_number()) {
-        row.emplace_back(cell.get<double>());
+        row.push_back(cell.is_number_float() ? Value(cell.get<double>()) : Decimal{dump(cell)});
       } else {
-        row.emplace_back(cell.is_string() ? cell.get<std::string>() : dump(cell));
+        row.push_back(cell.is_string() ? Value(cell.get<std::string>()) : JsonText{dump(cell)});
       }
     }
     if (row.size() != result.front().size()) throw invalid("the rows have different numbers of cells");
   }
   return result;
+}
+
+Order read_order(const Json& ordered) {
+  if (ordered.is_boolean()) return {.by_all = ordered.get<bool>()};
+  const auto is_column = [](const Json& one) { return one.is_number_unsigned() && one != 0; };
+  if (!ordered.is_array() || !std::ranges::all_of(ordered, is_column)) {
+    throw invalid("'ordered' is true, false, or the columns that the order goes by, counted from 1: [2]");
+  }
+  Order order;
+  for (const Json& column : ordered) order.by.push_back(column.get<std::size_t>() - 1);
+  return order;
 }
 
 // One text counts as a list of one.
@@ -44,12 +92,13 @@ std::vector<std::string> read_texts(const Json& line, const char* key) {
   return list.get<std::vector<std::string>>();
 }
 
-// A line that expects nothing is to be declined, so a slip in one of these keys would turn its meaning round.
-void refuse_misspelt_expectation(const Json& line) {
+// A line that expects nothing is to be declined, so another name for an expectation would turn its meaning round.
+void refuse_foreign_expectation(const Json& line) {
+  constexpr std::array kTelling = {"answer", "expected", "gold", "output", "query", "result", "row", "sql", "truth"};
+  const auto tells = [&](const Word& word) { return std::ranges::contains(kTelling, singular(word.text), singular); };
   for (const auto& [key, value] : line.items()) {
-    const std::string meant =
-        key == "sql" ? "did you mean gold_sql?" : did_you_mean(key, {"expect", "rows", "gold_sql", "definitions"});
-    if (key != "now" && !meant.empty()) throw invalid(fmt::format("unknown key '{}': {}", printable(key), meant));
+    if (!std::ranges::any_of(words(key), tells)) continue;
+    throw invalid(fmt::format("unknown key '{}': say what is expected with rows, gold_sql or expect", printable(key)));
   }
 }
 
@@ -58,7 +107,7 @@ void read_outcome(const Json& line, Case& one) {
   if (!line.contains("expect")) {
     one.or_definition = !has_result && (!one.definitions.empty() || (one.tools && !one.tools->empty()));
     if (has_result || one.or_definition) return;
-    refuse_misspelt_expectation(line);
+    refuse_foreign_expectation(line);
     one.expected = Outcome::Decline;
     return;
   }
@@ -81,29 +130,35 @@ void read_expectations(const Json& line, Case& one) {
   if (one.expected != Outcome::Answer) return;
   if (line.contains("rows")) one.results.push_back(read_rows(line.at("rows")));
   for (const Json& other : line.value("alternatives", Json::array())) {
-    if (other.contains("rows") || !other.contains("gold_sql")) {
+    if (other.contains("rows")) {
       one.results.push_back(read_rows(other.at("rows")));
-    } else {
+    } else if (other.contains("gold_sql")) {
       one.gold_sql.append_range(read_texts(other, "gold_sql"));
+    } else {
+      throw invalid("each of the 'alternatives' has 'rows' or 'gold_sql'");
     }
   }
 }
 
 Case read_case(const Json& written, std::size_t number) {
+  if (written.is_discarded()) throw invalid("this line is not well-formed JSON");
   if (!written.is_object()) throw invalid("this line is not a JSON object");
   Json line = Json::object();
   line.merge_patch(written);  // leaves out the keys that are null
   if (line.value("gold_sql", Json()) == "") line.erase("gold_sql");
+  check_keys(line);
+  const Json caveat = line.value("caveat", Json(false));
+  const Json now = line.value("now", Json());
   const Json id = line.value("id", Json(number));
   Case one{.id = id.is_string() ? id.get<std::string>() : dump(id),
            .named = line.contains("id"),
            .kind = line.value("kind", line.value("category", "")),
-           .history = line.value("history", std::vector<std::string>{}),
+           .history = read_texts(line, "history"),
            .question = std::string(trim(line.at("question").get<std::string>() + " " + line.value("instructions", ""))),
-           .now = Timestamp::parse(line.value("now", "")),
+           .now = now.is_string() ? Timestamp::parse(now.get<std::string>()) : std::nullopt,
            .view = line.contains("view") ? model_name(line.at("view").get<std::string>()) : "",
-           .ordered = line.value("ordered", false),
-           .has_caveat = line.contains("caveat"),
+           .order = read_order(line.value("ordered", Json(false))),
+           .has_caveat = caveat != false && caveat != "",
            .written = dump(line)};
   if (line.contains("now") && !one.now) throw invalid("'now' is not a timestamp such as 2026-11-18T10:00:00");
   if (one.history.size() > kMaxHistory) {
@@ -126,9 +181,6 @@ std::vector<Case> read_cases(const Source& source) {
     const std::string_view line = trim(text.substr(begin, end - begin));
     try {
       if (!line.empty()) cases.push_back(read_case(parse_json(line), number));
-    } catch (const Json::exception& error) {
-      const std::string_view reason = error.what();
-      throw invalid(std::string(reason.substr(reason.find("] ") + 2)), source.span(begin, end)).hint(kHint);
     } catch (Error& error) {
       throw std::move(error).at(source.span(begin, end)).hint(kHint);
     }

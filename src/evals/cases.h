@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/source.h"
+#include "evals/compare.h"
 #include "turns/event.h"
 
 namespace glossa::evals {
@@ -21,7 +22,7 @@ struct Case {
   bool or_definition = false;             // a definition does as well as an answer
   std::vector<std::vector<Row>> results;  // of an answer: any of these is right
   std::vector<std::string> gold_sql;      // if there are no results, the queries that give them
-  bool ordered = false;
+  Order order;
   bool has_caveat = false;                        // another answer could be defended
   std::vector<std::string> definitions;           // that must be cited
   std::optional<std::vector<std::string>> tools;  // called in this order, among others; if empty, none at all

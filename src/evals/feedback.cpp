@@ -15,6 +15,7 @@
 #include "session/ontology.h"
 #include "session/semantic_views.h"
 #include "turns/json.h"
+#include "turns/report.h"
 
 namespace glossa::evals {
 namespace {
@@ -28,10 +29,11 @@ constexpr std::size_t kMaxNoteBytes = 10'000;
 constexpr std::size_t kMaxOthers = 1000;
 
 std::string asker_of(const turns::Origin& origin) {
-  for (const std::string& name : {origin.user, origin.email, origin.user_id}) {
-    if (!name.empty()) return name;
-  }
-  return origin.role_name;
+  return user_of(origin).empty() ? origin.role_name : user_of(origin);
+}
+
+std::string signature_of(const Context& context) {
+  return context.caller().user.empty() ? context.caller().role : context.caller().user;
 }
 
 // A turn's thumbs-downs, and what was done about them.
@@ -44,7 +46,8 @@ struct Complaint {
     std::erase_if(downs, [](const turns::Feedback& one) { return one.positive; });
     if (downs.empty()) downs.push_back({.given = entry.updated});
     const auto found = settled.find(entry.id);
-    if (found != settled.end() && found->second.complaints >= std::ssize(downs)) resolution = found->second;
+    if (found == settled.end() || found->second.asked != entry.asked) return;
+    if (found->second.complaints >= std::ssize(downs)) resolution = found->second;
   }
   std::string status() const { return resolution ? "resolved" : "open"; }
 };
@@ -247,10 +250,9 @@ ResultSet resolve_feedback(const Context& context, const turns::Log& log, std::i
   if (complaint.resolution) {
     return session::status(fmt::format("{} has resolved turn {} already.", complaint.resolution->by, turn));
   }
-  const session::Caller& caller = context.caller();
   put_resolution(
       context, turn,
-      {std::ssize(complaint.downs), caller.user.empty() ? caller.role : caller.user, Timestamp::now(), note});
+      {entry.asked, std::ssize(complaint.downs), signature_of(context), Timestamp::now(), note});
   return session::status(fmt::format("The feedback on turn {} is resolved.", turn));
 }
 
@@ -270,7 +272,9 @@ ResultSet add_turn(Context& context, const turns::Log& log, const Name& suite, s
 
   const std::string& view = entry.origin.view;
   const bool remote = target.kind == Kind::ExternalAgent;
-  if (entry.origin.respondent == (remote ? Asked::External : Asked::View) && !view.empty() &&
+  // An agent is left to choose among its views, unless the turn was put straight to one.
+  const bool routed = target.kind == Kind::Agent && entry.origin.respondent == Asked::Agent;
+  if (!routed && remote == (entry.origin.respondent == Asked::External) && !view.empty() &&
       view != target.name.show() && (remote || !view.starts_with('@'))) {
     line["view"] = view;
   }
@@ -292,12 +296,11 @@ Verification verify_turn(Context& context, const turns::Log& log, std::int64_t t
     throw invalid("the question counts from today, but the SQL has fixed dates, so it would soon be wrong")
         .hint("give a question that names the period, or SQL that uses CURRENT_DATE");
   }
-  const session::Caller& caller = context.caller();
   const semantic::VerifiedQuery query{.name = whole.name,
                                       .question = whole.question,
                                       .sql = whole.sql,
                                       .verified_at = Timestamp::now().micros / 1'000'000,
-                                      .verified_by = caller.user.empty() ? caller.role : caller.user};
+                                      .verified_by = signature_of(context)};
   whole.view = context.snapshot().name_of(object).show();
   session::add_verified_query(context, object, query);
   return whole;

@@ -6,6 +6,7 @@
 
 #include "agent/grounds.h"
 #include "base/json.h"
+#include "turns/retention.h"
 
 namespace glossa::evals {
 namespace {
@@ -17,9 +18,8 @@ using catalog::Sqlite;
 // A run that has stored nothing for this long, in microseconds, was killed.
 constexpr std::int64_t kLongestSilence = std::int64_t{20} * 60 * 1'000'000;
 
-// Times are microseconds since 1970, and 0 for none. Verdicts and outcomes are the numbers of their enumerators.
-Sqlite open_evals(const session::Context& context) {
-  return {context.services().folder + "/evals.db", {{R"(
+// Times are microseconds since 1970, and 0 for none. An unknown cost is -1. Verdicts and outcomes are the numbers of their enumerators.
+constexpr const char* kTables = R"(
 CREATE TABLE runs (
   id INTEGER PRIMARY KEY AUTOINCREMENT, origin INTEGER NOT NULL, suite TEXT NOT NULL, suite_id INTEGER NOT NULL,
   target TEXT NOT NULL, owner INTEGER NOT NULL, role INTEGER NOT NULL, user TEXT NOT NULL, role_name TEXT NOT NULL,
@@ -36,8 +36,19 @@ CREATE TRIGGER results_go_with_run AFTER DELETE ON runs BEGIN DELETE FROM result
 CREATE TRIGGER results_show_life AFTER INSERT ON results BEGIN
   UPDATE runs SET alive_at = unixepoch() * 1000000 WHERE id = new.run; END;
 CREATE TABLE resolutions (
-  turn INTEGER PRIMARY KEY, complaints INTEGER NOT NULL, by TEXT NOT NULL, at INTEGER NOT NULL, note TEXT NOT NULL);
-)"}}};
+  turn INTEGER PRIMARY KEY, asked_at INTEGER NOT NULL, complaints INTEGER NOT NULL, by TEXT NOT NULL,
+  at INTEGER NOT NULL, note TEXT NOT NULL);
+)";
+
+// What it keeps expires as turns do.
+Sqlite open_evals(const session::Context& context) {
+  Sqlite database(context.services().folder + "/evals.db", {{kTables}});
+  const std::int64_t expiry = turns::expiry(context.account().turn_retention_days).micros;
+  for (const char* expired : {"FROM runs WHERE started_at < ?", "FROM resolutions WHERE asked_at < ?"}) {
+    if (database.integer(fmt::format("SELECT EXISTS (SELECT 1 {})", expired), {expiry}) == 0) continue;
+    database.execute(fmt::format("DELETE {}", expired), {expiry});
+  }
+  return database;
 }
 
 std::string packed_target(const Target& target) {
@@ -80,7 +91,7 @@ Result result_in(const Sqlite::Rows& row) {
           .previous = row.integer(8) >= 0 ? std::optional(static_cast<Verdict>(row.integer(8))) : std::nullopt,
           .milliseconds = row.integer(9),
           .turn = row.integer(10),
-          .cost = row.integer(11)};
+          .cost = row.integer(11) >= 0 ? std::optional(row.integer(11)) : std::nullopt};
 }
 
 std::int64_t number_of(auto enumerator) { return static_cast<std::int64_t>(enumerator); }
@@ -181,7 +192,7 @@ void History::add(const Run& run, const Result& result) {
   database_.execute("INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                     {run.id, result.key, result.id, result.kind, result.question, number_of(score.verdict),
                      number_of(score.expected), number_of(score.outcome), number_of(score.has_caveat),
-                     result.previous ? number_of(*result.previous) : -1, result.milliseconds, result.turn, result.cost,
+                     result.previous ? number_of(*result.previous) : -1, result.milliseconds, result.turn, result.cost.value_or(-1),
                      dump(result.grounds), score.reason, result.expected, result.actual});
 }
 
@@ -199,14 +210,15 @@ std::map<std::int64_t, Resolution> resolutions(const session::Context& context) 
   std::map<std::int64_t, Resolution> all;
   Sqlite database = open_evals(context);
   for (auto row = database.select("SELECT * FROM resolutions"); row.next();) {
-    all.emplace(row.integer(0), Resolution{row.integer(1), row.text(2), {row.integer(3)}, row.text(4)});
+    all.emplace(row.integer(0), Resolution{{row.integer(1)}, row.integer(2), row.text(3), {row.integer(4)}, row.text(5)});
   }
   return all;
 }
 
 void put_resolution(const session::Context& context, std::int64_t turn, const Resolution& resolution) {
-  open_evals(context).execute("INSERT OR REPLACE INTO resolutions VALUES (?, ?, ?, ?, ?)",
-                              {turn, resolution.complaints, resolution.by, resolution.at.micros, resolution.note});
+  Sqlite database = open_evals(context);
+  database.execute("INSERT OR REPLACE INTO resolutions VALUES (?, ?, ?, ?, ?, ?)",
+                   {turn, resolution.asked.micros, resolution.complaints, resolution.by, resolution.at.micros, resolution.note});
 }
 
 }  // namespace glossa::evals

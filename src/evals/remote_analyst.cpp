@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "evals/run.h"
 #include "monitor/external_agent.h"
+#include "monitor/views.h"
 #include "session/remote.h"
 
 namespace glossa::evals {
@@ -37,9 +38,9 @@ turns::Turn turn_from_analyst(const Json& body) {
     suggests |= type == "suggestions";
   }
   if (!turn.table.sql.empty()) {
-    constexpr std::string_view kPreamble = "This is our interpretation of your question:";
+    const std::string_view prefix = trim(monitor::kInterpretationPrefix);
     const std::string_view text = turn.reply.text;
-    turn.interpretation = printable(trim(text.substr(text.starts_with(kPreamble) ? kPreamble.size() : 0)));
+    turn.interpretation = printable(trim(text.substr(text.starts_with(prefix) ? prefix.size() : 0)));
     turn.reply.outcome = Outcome::Answer;
     return turn;
   }
@@ -88,7 +89,7 @@ class RemoteAnalyst final : public Respondent {
       if (!body.is_object() || !body.contains("/message/content"_json_pointer)) {
         throw Error(ErrorKind::Failed, "what the connection's server sent is not a response of Cortex Analyst");
       }
-      response.cost += agent_.prices.of_messages(1);
+      response.charge(agent_.prices.of_messages(1));
       response.turn = turn_from_analyst(body);
       request["messages"].push_back({{"role", "analyst"}, {"content", body["message"]["content"]}});
     }
@@ -99,11 +100,18 @@ class RemoteAnalyst final : public Respondent {
   // USAGE on an agent lends its owner's connection for questions, and not for whatever SQL a case may hold.
   Gold query(const Case&, const std::string& sql) override {
     const Object* connection = session::lookup(context_.snapshot(), Kind::Connection, {{agent_.connection}});
-    if (!context_.access().has(*connection, "USAGE")) {
-      throw Error(ErrorKind::Denied, "running it takes USAGE on the agent's connection");
+    Gold gold{.grounds = grounds_};
+    try {
+      if (connection == nullptr || !context_.access().has(*connection, "USAGE")) {
+        throw Error(ErrorKind::Denied, "running it takes USAGE on the agent's connection");
+      }
+      gold.grounds = agent::grounds_of(context_, *connection);
+      if (upper(sql).contains("SYSTEM$")) throw invalid("it may not call a SYSTEM$ function, which could change things");
+      gold.result = engine_->fetch(sql, context_.limits());
+    } catch (const Error& error) {
+      gold.fault = error.message();
     }
-    if (upper(sql).contains("SYSTEM$")) throw invalid("it may not call a SYSTEM$ function, which could change things");
-    return {engine_->fetch(sql, context_.limits()), agent::grounds_of(context_, *connection)};
+    return gold;
   }
 
  private:

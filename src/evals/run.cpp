@@ -18,15 +18,21 @@ using turns::Outcome;
 
 Json kept_cell(const Value& value) {
   constexpr std::size_t kKeptBytes = 1000;
+  constexpr std::size_t kDigitsOfDouble = 15;
   if (is_null(value)) return nullptr;
   if (const auto* flag = std::get_if<bool>(&value)) return *flag;
   const std::string text = to_text(value);
   const auto number = as_number(value);
-  return number && std::isfinite(*number) ? Json::parse(text) : Json(text.substr(0, kKeptBytes));
+  if (!number || !std::isfinite(*number)) return text.substr(0, kKeptBytes);
+  const Json kept = Json::parse(text);
+  const bool loses_digits = std::holds_alternative<Decimal>(value) && kept.is_number_float() &&
+                            text.find_last_not_of("0.") > kDigitsOfDouble;
+  return loses_digits ? Json(text) : kept;
 }
 
 void keep_rows(const ResultSet& result, Json& into) {
-  into["columns"] = into["rows"] = Json::array();
+  into["columns"] = Json::array();
+  into["rows"] = Json::array();
   for (const Column& column : result.columns) into["columns"].push_back(column.name);
   for (const Row& row : result.rows | std::views::take(kKeptRows)) {
     Json& cells = into["rows"].emplace_back(Json::array());
@@ -64,7 +70,14 @@ class Trial {
         result_{.id = asked_.id, .kind = asked_.kind, .question = asked_.question} {}
 
   Result run() && {
-    if (narrow_to_what_shows() && find_gold()) ask();
+    try {
+      if (narrow_to_what_shows() && find_gold()) ask();
+    } catch (const Error& error) {
+      // What keeps every case from being asked ends the run.
+      const bool barred = error.kind() == ErrorKind::NotFound || error.kind() == ErrorKind::Denied;
+      if (error.kind() == ErrorKind::Failed || (barred && asked_.view.empty())) throw;
+      give_up(Verdict::Broken, error.message());
+    }
     result_.expected = describe_expected(asked_, columns_);
     return std::move(result_);
   }
@@ -93,38 +106,27 @@ class Trial {
 
   bool find_gold() {
     for (const std::string& sql : asked_.gold_sql) {
-      try {
-        Respondent::Gold gold = respondent_.query(asked_, sql);
-        if (asked_.results.empty()) columns_ = gold.result.columns;
-        asked_.results.push_back(std::move(gold.result.rows));
-        result_.grounds.push_back(std::move(gold.grounds));
-      } catch (const Error& error) {
-        return give_up(Verdict::Broken, "the gold SQL failed: " + error.message());
-      }
+      Respondent::Gold gold = respondent_.query(asked_, sql);
+      result_.grounds.push_back(std::move(gold.grounds));
+      if (!gold.fault.empty()) return give_up(Verdict::Broken, "the gold SQL failed: " + gold.fault);
+      if (asked_.results.empty()) columns_ = gold.result.columns;
+      asked_.results.push_back(std::move(gold.result.rows));
       if (!std::ranges::all_of(asked_.results.back() | std::views::join, is_null)) continue;
-      context_.warn("empty_gold",
-                    fmt::format("The gold SQL of case {} gives no value, as many wrong queries would not.",
-                                printable(asked_.id)));
+      context_.warn("empty_gold", fmt::format("The gold SQL of case {} gives no value, so a wrong query could pass.",
+                                              printable(asked_.id)));
     }
     return true;
   }
 
   void ask() {
     const Timestamp started = Timestamp::now();
-    try {
-      Respondent::Response response = respondent_.ask(asked_);
-      result_.milliseconds = (Timestamp::now().micros - started.micros) / 1000;
-      result_.score = score(asked_, response.turn);
-      result_.turn = response.turn.id;
-      result_.cost = static_cast<std::int64_t>(response.cost);
-      result_.actual = describe_actual(response.turn);
-      result_.grounds.push_back(std::move(response.grounds));
-    } catch (const Error& error) {
-      // What keeps every case from being asked ends the run.
-      const bool barred = error.kind() == ErrorKind::NotFound || error.kind() == ErrorKind::Denied;
-      if (error.kind() == ErrorKind::Failed || (barred && asked_.view.empty())) throw;
-      give_up(Verdict::Broken, error.message());
-    }
+    Respondent::Response response = respondent_.ask(asked_);
+    result_.milliseconds = (Timestamp::now().micros - started.micros) / 1000;
+    result_.turn = response.turn.id;
+    result_.cost = response.cost;
+    result_.actual = describe_actual(response.turn);
+    result_.grounds.push_back(std::move(response.grounds));
+    result_.score = score(asked_, response.turn);
   }
 
   session::Context& context_;
@@ -144,7 +146,10 @@ Tally Run::tally() const {
 
 Value Run::cost_per_question() const {
   turns::Money cost = 0;
-  for (const Result& result : results) cost += result.cost;
+  for (const Result& result : results) {
+    if (!result.cost) return {};
+    cost += *result.cost;
+  }
   const int asked = tally().asked();
   return asked == 0 ? Value() : Decimal{turns::show_money(cost / asked)};
 }
@@ -187,6 +192,9 @@ Run run_suite(session::Context& context, const Suite& suite, Respondent& respond
   } catch (...) {
     history.end(run);
     throw;
+  }
+  if (!std::ranges::all_of(run.results, [](const Result& result) { return result.cost.has_value(); })) {
+    context.warn("unpriced_turns", "The cost is not known, since the model's connection or the external agent has no price.");
   }
   run.ended = Timestamp::now();
   history.end(run);

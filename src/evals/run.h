@@ -23,7 +23,7 @@ struct Result {
   std::optional<Verdict> previous;  // in the run before, if that had the case
   std::int64_t milliseconds = 0;
   std::int64_t turn = 0;  // 0 if it is not in this home's log
-  std::int64_t cost = 0;  // as turns::Money, its history's too
+  std::optional<std::int64_t> cost = 0;  // as turns::Money, its history's too; nothing if it has no price
 
   // These two, which are JSON, and the score's reason hold data. They are shown only while all the grounds hold.
   std::string expected;
@@ -55,7 +55,7 @@ struct Run {
   std::vector<Result> results;
 
   Tally tally() const;
-  // As an exact decimal; NULL if nothing was asked.
+  // As an exact decimal; NULL if nothing was asked, or something has no price.
   Value cost_per_question() const;
 };
 
@@ -64,11 +64,17 @@ class Respondent {
  public:
   struct Response {
     turns::Turn turn;
-    turns::Money cost = 0;
+    std::optional<std::int64_t> cost = 0;
     std::string grounds;
+
+    // For a message or a call of a model. What is charged nothing has no price, which leaves the whole unknown.
+    void charge(turns::Money amount) {
+      cost = cost && amount > 0 ? std::optional(*cost + static_cast<std::int64_t>(amount)) : std::nullopt;
+    }
   };
   struct Gold {
     ResultSet result;
+    std::string fault;  // why the query failed, which may quote data
     std::string grounds;
   };
 

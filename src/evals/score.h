@@ -27,11 +27,7 @@ struct Score {
   bool asked() const { return verdict < Verdict::Broken; }
 };
 
-// Whether some of the columns of `actual` hold the expected rows. Columns are matched by their values; numbers may
-// differ by a millionth, and a date equals midnight on that date.
-bool holds_rows(const std::vector<Row>& actual, const std::vector<Row>& expected, bool ordered);
-
-// Gold SQL must have been turned into results. A turn that fails counts as declined.
+// Gold SQL must have been turned into results. A turn that fails counts as declined. Throws as holds_rows().
 Score score(const Case& asked, const turns::Turn& turn);
 
 struct Rate {

@@ -5,25 +5,6 @@
 namespace glossa::evals {
 namespace {
 
-TEST(HoldsRows, MatchesColumnsByValueAndAllowsExtraOnes) {
-  const std::vector<Row> actual = {{std::int64_t{7}, Decimal{"1.50"}, "a"}, {std::int64_t{8}, Value(), "b"}};
-  EXPECT_TRUE(holds_rows(actual, {{"b", Value()}, {"a", 1.5000001}}, false));
-  EXPECT_FALSE(holds_rows(actual, {{"b", Value()}, {"a", 1.5}}, true));
-  EXPECT_FALSE(holds_rows(actual, {{"b", 1.5}, {"a", Value()}}, false));
-  EXPECT_FALSE(holds_rows(actual, {{"a", 1.5}}, false));
-  EXPECT_FALSE(holds_rows({{1.0}}, {{1.0, 1.0}}, false));
-}
-
-TEST(HoldsRows, TakesADateForMidnight) {
-  EXPECT_TRUE(holds_rows({{*Date::parse("2026-01-05")}}, {{"2026-01-05T00:00:00"}}, false));
-  EXPECT_FALSE(holds_rows({{*Date::parse("2026-01-05")}}, {{"2026-01-05T00:00:01"}}, false));
-}
-
-TEST(HoldsRows, TakesDigitsForANumberUnlessTheyAreACode) {
-  EXPECT_TRUE(holds_rows({{12.5}}, {{"12.50"}}, false));
-  EXPECT_FALSE(holds_rows({{7.0}}, {{"007"}}, false));
-}
-
 TEST(Score, OnlyAResultCanBeWrong) {
   const auto cases = read_cases({"set", R"({"question": "a", "rows": [[1]], "alternatives": [{"rows": [[2]]}]}
                                            {"question": "b", "category": "off_topic"})"});
@@ -33,6 +14,20 @@ TEST(Score, OnlyAResultCanBeWrong) {
   EXPECT_EQ(score(cases[0], declined).verdict, Verdict::Declined);
   EXPECT_EQ(score(cases[1], two).verdict, Verdict::Wrong);
   EXPECT_EQ(score(cases[1], declined).verdict, Verdict::Right);
+}
+
+TEST(Score, ProseIsNoEmptyTable) {
+  const Case asked = read_cases({"set", R"({"question": "a", "rows": []})"}).front();
+  turns::Turn turn{.reply = {turns::Outcome::Answer}};
+  EXPECT_EQ(score(asked, turn).verdict, Verdict::Wrong);
+  turn.table.result.columns.push_back({"A"});
+  EXPECT_EQ(score(asked, turn).verdict, Verdict::Right);
+}
+
+TEST(Score, SaysWhenOnlyTheOrderIsWrong) {
+  const Case asked = read_cases({"set", R"({"question": "a", "rows": [[1], [2]], "ordered": [1]})"}).front();
+  const turns::Turn turn{.table = {.result = {.rows = {{2.0}, {1.0}}}}, .reply = {turns::Outcome::Answer}};
+  EXPECT_TRUE(score(asked, turn).reason.contains("in another order"));
 }
 
 }  // namespace

@@ -1,7 +1,9 @@
 """`glossa eval` against a second server's Cortex Analyst, its exit status and JUnit XML; and the stewards' queue."""
 
 import json
+import sqlite3
 import subprocess
+from contextlib import closing
 from decimal import Decimal
 from xml.etree import ElementTree
 
@@ -99,11 +101,11 @@ def test_a_case_names_its_view_and_each_successful_message_is_priced(remote, tmp
     assert (result["accuracy"], result["completeness"], result["restraint"]) == (1, 1, 1)
     assert result["cost_per_question"] == Decimal("0.067") * 6 / 5
     direct = printed(home, "eval", write_cases(tmp_path, ORDERS), "--connection", "far", "--view", "alder.sales.sales")
-    assert direct["right"] == 1
+    assert (direct["right"], direct["cost_per_question"]) == (1, None)
 
 
 def test_an_agent_lends_its_connection_for_questions_and_for_no_sql_of_the_callers(remote, tmp_path):
-    home = connect(remote, tmp_path / "home", "owning", [*EVAL_GRANTS, "GRANT DELETE ON alder.sales.parcels TO ROLE {0}"])
+    home = connect(remote, tmp_path / "home", "owning", [*EVAL_GRANTS, "GRANT DELETE ON TABLE alder.sales.parcels TO ROLE {0}"])
     glossa(home, "sql", "CREATE ROLE tester; GRANT USAGE ON EXTERNAL AGENT app TO ROLE tester")
     done = run(home, "--role", "tester", "eval", write_cases(tmp_path, ORDERS, PARCELS), "--agent", "app")
     assert "takes USAGE on the agent's connection" in done.stdout and "1 of 2 right" in done.stdout
@@ -203,6 +205,27 @@ def test_a_thumbs_down_waits_with_its_definitions_as_they_stood_and_who_else_got
     assert records(printed(home, "feedback", "--all"))[0]["resolved_by"] == "WATCHER"
     thumbs_down("Still too high")
     assert sql_as(ann, "SHOW FEEDBACK QUEUE")["data"][0][5] == "Still too high"
+
+
+def test_runs_and_resolutions_expire_with_the_turns(tmp_path):
+    home = tmp_path / "home"
+    glossa(
+        home,
+        "sql",
+        """CREATE DATABASE shop; CREATE TABLE orders AS SELECT 1 AS id;
+        CREATE SEMANTIC VIEW till TABLES (orders PRIMARY KEY (id)) METRICS (orders.order_count AS COUNT(id))""",
+    )
+    turn = str(printed(home, "ask", "order count")["turn_id"])
+    glossa(home, "turns", "rate", turn, "down")
+    glossa(home, "feedback", "resolve", turn)
+    glossa(home, "eval", write_cases(tmp_path, {"question": "wombats"}))
+    with closing(sqlite3.connect(home / "evals.db", isolation_level=None)) as stored:
+        stored.executescript("UPDATE runs SET started_at = 1; UPDATE resolutions SET asked_at = 1")
+        # The resolution is now that of an earlier turn with the same number.
+        assert len(printed(home, "feedback")["rows"]) == len(printed(home, "eval", "runs")["rows"]) == 1
+        glossa(home, "sql", "ALTER ACCOUNT SET TURN_RETENTION_DAYS = 30")
+        assert printed(home, "eval", "runs")["rows"] == []
+        assert stored.execute("SELECT 1 FROM results UNION ALL SELECT 1 FROM resolutions").fetchall() == []
 
 
 def test_synced_declines_are_ranked_with_or_without_a_named_concept(tmp_path):
