@@ -13,6 +13,7 @@ LOOKS = {
     "dark": {"viewport": {"width": 1280, "height": 800}, "color_scheme": "dark"},
     "phone": {"viewport": {"width": 390, "height": 780}, "is_mobile": True, "has_touch": True},
 }
+FITS = ["light", "phone", pytest.param("dark", marks=pytest.mark.long)]
 PATIENCE_MS = 20_000
 
 
@@ -89,16 +90,37 @@ def ask(page, question):
     return turns.nth(before)
 
 
+def tab(page, name):
+    page.get_by_role("tab", name=name, exact=True).click()
+
+
+def stat(page, label):
+    return page.locator(".stat").filter(has=page.get_by_text(label, exact=True)).locator("strong")
+
+
+def scroll_through(table, *counts):
+    """Scrolls to the end again and again, finding so many rows each time, and only a few of them drawn."""
+    for count in counts:
+        expect(table.locator("table")).to_have_attribute("aria-rowcount", str(count + 1))
+        table.evaluate("table => table.scrollTo(0, table.scrollHeight)")
+    assert table.locator("tr").count() < 80
+
+
 def shows_as_text(page, text=MARKUP):
     expect(page.get_by_text(text).locator("visible=true").first).to_be_visible()
     assert page.locator("img[src=x], b").count() == 0
 
 
+def open_in_place(page, path):
+    """Goes to a page of the app as a link would, without loading the app again."""
+    page.evaluate("path => history.pushState(null, '', '/app' + path)", path)
+
+
 def looks_whole(page, name):
     """It has loaded, and is no wider than the window. With SCREENSHOTS set to a folder, it is saved there."""
     expect(page.get_by_role("heading", level=1)).to_be_visible()
-    page.wait_for_load_state("networkidle")
-    expect(page.get_by_role("status", name="Loading")).to_have_count(0)
+    expect(page.locator(".fetching, .loading, .chart > div:empty")).to_have_count(0)
+    expect(page.get_by_text("That did not work")).to_have_count(0)
     if folder := os.environ.get("SCREENSHOTS"):
         page.screenshot(path=Path(folder) / f"{name}.png")
     too_wide = "parts => parts.filter(one => one.scrollWidth > one.clientWidth + 1).map(one => one.className)"

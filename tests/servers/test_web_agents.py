@@ -3,8 +3,9 @@
 import json
 
 import pytest
-from browser import LOOKS, MARKUP, button, looks_whole, shows_as_text, submit
 from playwright.sync_api import expect
+
+from browser import FITS, MARKUP, button, looks_whole, scroll_through, shows_as_text, stat, submit, tab
 
 ASSISTANT = "/agents/agent?name=ALDER.SALES.ASSISTANT"
 LOGGED = 450
@@ -16,14 +17,6 @@ def put(server, question, token=None):
     assert server.request("POST", "/api/web/ask", token, json=body).ok
     [newest] = server.request("POST", "/api/v2/statements", json={"statement": "SHOW TURNS LIMIT 1"}).json()["data"]
     return int(newest[0])
-
-
-def tab(page, name):
-    page.get_by_role("tab", name=name, exact=True).click()
-
-
-def stat(page, label):
-    return page.locator(".stat").filter(has=page.get_by_text(label, exact=True)).locator("strong")
 
 
 def fill(page, **fields):
@@ -89,14 +82,15 @@ def test_add_and_sync_a_cortex_analyst(visit, server, analyst_log):
 
     tab(page, "Cost")
     expect(stat(page, "Cost")).to_have_text("27.135")  # 405 successes at 67 for 1,000
+    expect(page.get_by_role("figure", name="Cost, by day").locator(".mark-rect path").nth(10)).to_be_visible()
+    looks_whole(page, "agents-cost")
+    tab(page, "Overview")
+    looks_whole(page, "agents-outside")
     tab(page, "Users")
     page.get_by_role("link", name="USER_3").click()
     expect(page.get_by_role("region", name="Turns").locator("table")).to_have_attribute("aria-rowcount", "65")
     fill(page, User="")
-    table = page.get_by_role("region", name="Turns")
-    for loaded in (200, 400, LOGGED):
-        expect(table.locator("table")).to_have_attribute("aria-rowcount", str(loaded + 1))
-        table.evaluate("table => table.scrollTo(0, table.scrollHeight)")
+    scroll_through(page.get_by_role("region", name="Turns"), 200, 400, LOGGED)
     button(page, f"Orders in week {LOGGED - 1}").click()
     expect(page.get_by_role("dialog")).to_contain_text(MARKUP)
     page.keyboard.press("Escape")
@@ -107,6 +101,17 @@ def test_add_and_sync_a_cortex_analyst(visit, server, analyst_log):
     expect(page.get_by_text("Saved.")).to_be_visible()
     tab(page, "Cost")
     expect(stat(page, "Cost")).to_have_text("40.50")
+
+    tab(page, "Evals")
+    button(page, "New suite").click()
+    submit(page, "Create", Name="outside")
+    button(page, "Add a case").click()
+    gold = "SELECT SUM(kilos) FROM alder.sales.orders"
+    submit(page, "Add", Question="kilos sold", SQL_that_gives_the_right_rows=gold)
+    button(page, "Run an eval").click()
+    submit(page, "Run")
+    expect(stat(page, "Right")).to_have_text("1 of 1")
+    expect(stat(page, "Cost per question")).to_have_text("0.10")
 
 
 def test_create_and_edit_an_agent(visit, server):
@@ -133,6 +138,7 @@ def test_create_and_edit_an_agent(visit, server):
     page.keyboard.insert_text("orchestration: {budget: {second: 9}}")
     button(page, "Save").click()
     expect(page.get_by_role("alert")).to_contain_text("seconds")
+    expect(page.get_by_role("alert")).not_to_contain_text("ALTER AGENT")
     editor.press("Shift+Home")
     page.keyboard.insert_text("orchestration: {budget: {seconds: 9}}")
     looks_whole(page, "agents-yaml")
@@ -187,14 +193,14 @@ def test_run_an_eval_and_see_a_regression(visit, server):
     [[revenue]] = server.sql("SELECT SUM(amount) FROM alder.sales.orders WHERE YEAR(order_date) = 2026")
     sides = page.get_by_role("dialog").locator("section.card")
     expect(sides.first.get_by_role("cell", name=MARKUP)).to_be_visible()
-    expect(sides.last.get_by_role("cell", name=str(revenue))).to_be_visible()
+    expect(sides.last.get_by_role("cell", name=f"{revenue:g}")).to_be_visible()
     looks_whole(page, "agents-expected")
 
     status = "SELECT SYSTEM$UPDATE_ONTOLOGY_TERM('Active Customer', '{{\"status\": \"{}\"}}')".format
     server.sql(status("DEPRECATED"))
     page.goto(f"/app{ASSISTANT}&tab=evals")
     button(page, "Run an eval").click()
-    submit(page, "Run")
+    submit(page, "Run", Suite="ALDER.SALES.BASICS")
     server.sql(status("ACTIVE"))
     button(page, "Regressed 1").click()
     expect(page.get_by_role("row").last).to_contain_text("What is an active customer?")
@@ -202,6 +208,7 @@ def test_run_an_eval_and_see_a_regression(visit, server):
     page.go_back()
     expect(page.get_by_role("figure", name="Scores over time").locator("svg")).to_be_visible()
     expect(page.get_by_text("1 regressed")).to_be_visible()
+    looks_whole(page, "agents-runs")
     page.get_by_role("link", name="ALDER.SALES.BASICS").click()
     looks_whole(page, "agents-suite")
 
@@ -221,7 +228,7 @@ def test_a_missing_concept_becomes_a_draft(visit, asked):
     shows_as_text(page)
 
 
-@pytest.mark.parametrize("look", LOOKS)
+@pytest.mark.parametrize("look", FITS)
 def test_every_page_fits(visit, asked, look):
     page = visit("/agents", look=look)
     looks_whole(page, f"agents-list-{look}")

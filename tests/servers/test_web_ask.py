@@ -4,9 +4,12 @@ import re
 import subprocess
 
 import pytest
-from browser import LOOKS, MARKUP, ask, button, looks_whole, shows_as_text, submit
-from conftest import PROGRAM
 from playwright.sync_api import expect
+
+from browser import FITS, MARKUP, ask, button, looks_whole, shows_as_text, submit
+from conftest import PROGRAM
+from cortex import create_agent
+from scripted_model import Say, ScriptedModel
 
 
 def test_the_first_link_sets_a_password_and_works_once(visit, tmp_path):
@@ -92,7 +95,30 @@ def test_thumbs_and_saving_a_turn(visit, server):
 
     assert "Net Revenue by segment in 2025" in server.sql("DESCRIBE EVAL SUITE alder.sales.kept")[0]
     assert MARKUP in server.sql("SHOW FEEDBACK QUEUE")[0]
-    expect(ask(page, "net revenue by segment in 2025").get_by_text("Verified query")).to_be_visible()
+    expect(ask(page, "net revenue by segment in 2025").get_by_text("Verified query", exact=True)).to_be_visible()
+    page.reload()
+    expect(button(turn, "Bad answer")).to_have_attribute("aria-pressed", "true")
+
+
+def test_an_open_question_has_buttons_and_a_missing_word_can_be_proposed(visit):
+    page = visit("/ask")
+    button(ask(page, "top customers"), "kilos sold").click()
+    expect(page.locator("article").nth(1).locator("svg .mark-rect path")).to_have_count(10)
+    looks_whole(page, "ask-bars")
+    ask(page, "What is our churn risk?").get_by_role("link", name="Propose a definition").click()
+    expect(page.get_by_role("dialog").get_by_label("Name")).to_have_value("churn risk")
+
+
+def test_what_a_model_writes_stays_text(visit, server):
+    prose = "<img src=x onerror='alert()'><b>Good</b> [day](javascript:alert())"
+    with ScriptedModel(lambda _: Say(prose)) as model:
+        server.sql(f"CREATE CONNECTION oracle TYPE = openai URI = '{model.url}' MODEL = 'o'")
+        create_agent(server, "led", models={"orchestration": "oracle"})
+        page = visit("/ask?agent=ALDER.SALES.LED")
+        turn = ask(page, "Good day, machine")
+    expect(turn.get_by_text("Worded by a model")).to_be_visible()
+    shows_as_text(page, prose)
+    expect(turn.get_by_role("link")).to_have_count(0)
 
 
 def test_markup_stays_text_in_questions_cells_charts_and_downloads(visit, server):
@@ -112,7 +138,7 @@ def test_markup_stays_text_in_questions_cells_charts_and_downloads(visit, server
     with page.expect_download() as download:
         button(turn, "Download CSV").click()
     cell = MARKUP.replace('"', '""')
-    assert download.value.path().read_text("utf-8-sig") == f"NOTE,SCORE\n\"{cell}\",1234.5\n'=1+1,-2.0\n"
+    assert download.value.path().read_text("utf-8-sig") == f'NOTE,SCORE\n"{cell}",1234.5\n\'=1+1,-2.0\n'
 
     expect(ask(page, MARKUP).get_by_role("heading")).to_have_text(MARKUP)
     button(page, "Rename thread").click()
@@ -134,7 +160,7 @@ def test_a_disabled_user_is_signed_out_on_the_spot(visit, server):
     expect(page.get_by_role("heading", name="Sign in to Glossa")).to_be_visible()
 
 
-@pytest.mark.parametrize("look", LOOKS)
+@pytest.mark.parametrize("look", FITS)
 def test_looks(visit, look):
     page = visit("/ask", look=look)
     expect(page.locator(".welcome .choice").first).to_be_visible()

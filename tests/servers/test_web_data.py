@@ -1,9 +1,13 @@
 """The Data and Admin sections, in a browser."""
 
+import re
+
 import pytest
 import requests
-from browser import LOOKS, MARKUP, ask, button, looks_whole, shows_as_text, submit
 from playwright.sync_api import expect
+
+from browser import FITS, MARKUP, ask, button, looks_whole, open_in_place, shows_as_text, submit
+from conftest import ROOT
 
 VIEW = "/data/view?name=ALDER.SALES.SALES"
 
@@ -25,7 +29,7 @@ def test_a_view_has_a_diagram_and_a_picker(visit, server):
     page.get_by_label("Time grain").select_option("year")
     page.reload()
     [[total]] = server.sql("SELECT SUM(amount) FROM alder.sales.orders WHERE YEAR(order_date) = 2026")
-    expect(page.get_by_role("row", name="2026-01-01")).to_contain_text(f"{total:.2f}")
+    expect(page.get_by_role("row", name="2026-01-01")).to_contain_text(f"{total:,.2f}")
 
     page.get_by_role("link", name="Open in the worksheet").click()
     expect(page.get_by_role("textbox", name="SQL")).to_be_focused()
@@ -77,6 +81,56 @@ def test_the_worksheet_keeps_what_use_sets_and_scrolls_a_long_result(visit):
     button(page, "Run all").click()
     expect(page.get_by_label("Role in use")).to_have_value("USERADMIN")
     expect(page.get_by_role("cell")).to_have_text("USERADMIN")
+
+
+def test_the_scripts_of_the_sources_run_in_the_worksheet(visit):
+    sources = ROOT.parent / "shared" / "sources"
+    if not sources.exists():
+        pytest.skip(f"{sources} is absent")
+    text = (sources / "analyst-turns.txt").read_text() + "\n" + (sources / "ontology-agent.txt").read_text()
+    names = {"database": "sales", "schema": "public", "semantic_view": "sv_orders", "warehouse": "eval_wh"}
+    names |= {"role": "sales_team", "domain": "Sales"}
+    text = re.sub(r"<(\w+)_name>", lambda blank: names[blank[1]], text)
+    statements = re.findall(r"^(?:CREATE|GRANT|ALTER|DESCRIBE) (?!AGENT doesn).*?;$", text, re.MULTILINE | re.DOTALL)
+    statements = [
+        "CREATE DATABASE sales; CREATE WAREHOUSE eval_wh; CREATE TABLE sales.public.o AS SELECT 1 AS n;",
+        "CREATE SEMANTIC VIEW sales.public.sv_orders TABLES (sales.public.o) METRICS (o.total AS SUM(n));",
+        *sorted(statements, key=lambda one: one.startswith("DESCRIBE")),
+    ]
+    page = visit("/data/worksheet")
+    write(page, "SQL", "\n".join(statements))
+    button(page, "Run all").click()
+    expect(page.get_by_label("Statement").locator("option")).to_have_count(len(statements) + 2)
+    page.get_by_role("button", name='{"models"').click()
+    expect(page.get_by_role("dialog")).to_contain_text('"corpus": "businessOntology"')
+
+
+def test_a_download_has_no_cell_that_a_spreadsheet_would_run(visit):
+    page = visit("/data/worksheet")
+    write(
+        page,
+        "SQL",
+        """SELECT '+a' AS "=b", ' @c' AS c, '-1' AS d, -1 AS e, '＝f' AS f, 'g\\t=h' AS g, '' AS h, NULL AS i""",
+    )
+    button(page, "Run all").click()
+    with page.expect_download() as download:
+        button(page, "Download CSV").click()
+    lines = download.value.path().read_text("utf-8-sig").splitlines()
+    assert lines == ["'=b,C,D,E,F,G,H,I", """'+a,' @c,'-1,-1,'＝f,"g\t=h","","""]
+
+
+def test_the_keyboard_reaches_tabs_searches_rows_and_dialogs(visit):
+    page = visit("/data")
+    page.get_by_role("tab", name="Semantic views").press("ArrowRight")
+    expect(page.get_by_role("tab", name="Tables")).to_be_focused()
+    expect(button(page, "ORDERS")).to_be_visible()
+    page.keyboard.press("/")
+    expect(page.get_by_label("Search tables")).to_be_focused()
+    for key in ("Tab", "Tab", "ArrowDown", "Enter"):
+        page.keyboard.press(key)
+    expect(page.get_by_role("dialog", name="ALDER.SALES.ORDERS")).to_be_visible()
+    page.keyboard.press("Escape")
+    expect(button(page, "ORDERS")).to_be_focused()
 
 
 def test_uploaded_files_become_a_project_that_answers(visit, tmp_path):
@@ -193,9 +247,9 @@ PAGES = {
 }
 
 
-@pytest.mark.parametrize("look", LOOKS)
+@pytest.mark.parametrize("look", FITS)
 def test_looks(visit, look):
     page = visit("/data", look=look)
     for name, path in PAGES.items():
-        page.goto("/app" + path)
+        open_in_place(page, path)
         looks_whole(page, f"{name}-{look}")

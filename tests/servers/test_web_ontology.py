@@ -3,8 +3,9 @@
 import json
 
 import pytest
-from browser import LOOKS, MARKUP, ask, button, looks_whole, shows_as_text, submit
 from playwright.sync_api import expect
+
+from browser import FITS, MARKUP, ask, button, looks_whole, scroll_through, shows_as_text, submit
 
 
 @pytest.fixture(scope="module")
@@ -133,12 +134,8 @@ def test_an_import_is_previewed_then_reviewed_and_browsed_in_pages(visit, server
 
     page.goto("/app/ontology?domain=Codes")
     expect(page.get_by_text("451 nodes")).to_be_visible()
-    table = page.get_by_role("region", name="Nodes")
-    for loaded in (200, 400, 451):
-        expect(table.locator("table")).to_have_attribute("aria-rowcount", str(loaded + 1))
-        table.evaluate("table => table.scrollTo(0, table.scrollHeight)")
+    scroll_through(page.get_by_role("region", name="Nodes"), 200, 400, 451)
     expect(link(page, "Last")).to_be_visible()
-    assert table.get_by_role("row").count() < 80
 
 
 def test_an_upload_is_only_ever_the_body(server, people, tmp_path):
@@ -169,6 +166,7 @@ def test_markup_stays_text(visit):
 
     button(page, "Propose a relationship").click()
     page.get_by_label(f"{MARKUP}…").select_option("CUSTOM")
+    page.get_by_label("Other node").fill("active")
     page.get_by_role("radio", name="Active Customer").check()
     submit(page, "Propose", In_your_words=MARKUP)
     button(page, "Approve").click()
@@ -189,6 +187,16 @@ def test_markup_stays_text(visit):
     shows_as_text(page)
 
 
+def test_an_empty_domain_is_deleted_from_its_settings(visit):
+    page = visit("/ontology")
+    button(page, "New domain").click()
+    submit(page, "Create", Name="Spare")
+    button(page, "Domain settings").click()
+    button(page, "Delete the domain").click()
+    submit(page, "Delete")
+    expect(page.get_by_text("Spare")).to_have_count(0)
+
+
 def test_what_a_role_may_not_read_is_absent(visit, people):
     page = visit("/ontology", people["outsider"])
     expect(page.get_by_text("This role reads no domain")).to_be_visible()
@@ -198,7 +206,7 @@ def test_what_a_role_may_not_read_is_absent(visit, people):
     looks_whole(page, "ontology-hidden")
 
 
-@pytest.mark.parametrize("look", LOOKS)
+@pytest.mark.parametrize("look", FITS)
 def test_every_page_fits(visit, server, look):
     edit = json.dumps({"description": "Gross revenue less refunds and credit notes.", "synonyms": ["net sales", "NR"]})
     server.sql(f"SELECT SYSTEM$DRAFT_ONTOLOGY_TERM_UPDATE('Finance.Net Revenue', '{edit}')")

@@ -99,7 +99,7 @@ def test_a_reply_has_only_the_words_that_are_not_shown_apart(server):
 
 
 def test_every_choice_is_a_reply_that_settles_the_question(server):
-    for question in ("What was Margin in Q3 2026?", "top customers"):
+    for question in ("What was Margin in Q3 2026?", "top customers", "revenue by name"):
         choices = ask(server, question)[-1]["choices"]
         assert len(choices) > 1
         for choice in choices:
@@ -138,7 +138,9 @@ def test_values_of_a_large_dimension_are_completed_too(server):
 
 def test_feedback_is_only_for_ones_own_turns(server, seller):
     path = f"/api/web/turns/{ask(server, 'kilos sold')[0]['turn_id']}/feedback"
-    assert server.request("POST", path, seller, json={"positive": False}).status_code == 404
+    paths = (path, "/api/web/turns/987654/feedback")
+    theirs, absent = (server.request("POST", one, seller, json={"positive": False}) for one in paths)
+    assert (theirs.status_code, theirs.json()["message"]) == (403, absent.json()["message"])
     assert server.request("POST", path, json={"positive": True}).status_code == 200
 
 

@@ -1,6 +1,7 @@
 // What the last words of a question may be the start of: the terms, members and values that the caller can see.
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
 #include <tuple>
@@ -21,6 +22,9 @@ using semantic::Member;
 constexpr std::size_t kMaxCompletions = 8;
 constexpr std::size_t kMaxCompletedWords = 5;
 constexpr std::size_t kLeastTypedBytes = 2;
+constexpr std::size_t kLeastFirstQuestions = 4;
+// Terms that fit are gathered up to this many, and a further letter narrows them.
+constexpr std::size_t kMaxGatheredTerms = 500;
 // A dimension with more values than this is searched by the engine, and only from the start of a value.
 constexpr std::int64_t kMaxListedValues = 2000;
 
@@ -37,6 +41,7 @@ class Completions {
 
   void add_terms(const ontology::Glossary& glossary) {
     for (const ontology::Node* node : glossary.all()) {
+      if (found_.size() == kMaxGatheredTerms) return;
       const std::string_view start = std::string_view(node->name).substr(0, kLeastTypedBytes);
       // There may be 100,000, and folding each would be felt.
       const auto may_fit = [&](const Tail& tail) {
@@ -65,10 +70,12 @@ class Completions {
     }
   }
 
-  // Those that fit the most words come first, then in the order in which they were added, with values last.
+  // Those that fit the most words come first, then by kind, then in the order in which they were added.
   Json best() {
-    std::ranges::stable_sort(
-        found_, {}, [](const Completion& one) { return std::tuple(one.inside, one.begin, one.kind == "value"); });
+    static constexpr std::array<std::string_view, 6> kOrder = {"term", "metric", "dimension", "filter", "fact", "value"};
+    std::ranges::stable_sort(found_, {}, [](const Completion& one) {
+      return std::tuple(one.inside, one.begin, std::ranges::find(kOrder, one.kind));
+    });
     Json list = Json::array();
     std::set<std::string> seen;
     for (const auto& [begin, inside, name, kind, detail] : found_) {
@@ -133,16 +140,26 @@ class Completions {
   std::vector<Completion> found_;
 };
 
+// The agent's own, or else the verified ones, and examples if those are few.
+std::vector<std::string> first_questions(const app::Subjects& subjects) {
+  if (!subjects.sample_questions.empty()) return subjects.sample_questions;
+  std::vector<std::string> questions = agent::suggested_questions(subjects.views, "");
+  for (const analyst::ViewSource& view : subjects.views) {
+    for (std::string& example : view.vocabulary().examples(kLeastFirstQuestions)) {
+      if (questions.size() >= kLeastFirstQuestions) return questions;
+      if (!std::ranges::contains(questions, example)) questions.push_back(std::move(example));
+    }
+  }
+  return questions;
+}
+
 Response complete(app::Home& home, const Request& request) {
   const Json body = request.json();
   const std::string text = body.value("text", "");
   if (text.size() > reader::kMaxQuestionBytes) throw Error(ErrorKind::Limit, "the text is longer than a question may be");
   session::Context context(home.services(), request.caller, session::Context::Mode::Read);
   const app::Subjects subjects = home.subjects(context, target_named(body.value("agent", ""), body.value("view", "")));
-  if (text.empty()) {
-    const std::vector<std::string>& own = subjects.sample_questions;
-    return json_response({{"questions", own.empty() ? agent::suggested_questions(subjects.views, "") : own}});
-  }
+  if (text.empty()) return json_response({{"questions", first_questions(subjects)}});
   Completions completions(text);
   if (subjects.has_ontology) completions.add_terms(session::open_glossary(context, subjects.domains));
   for (const analyst::ViewSource& view : subjects.views) completions.add_members(view);

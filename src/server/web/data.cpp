@@ -27,6 +27,7 @@ using namespace app::cortex;
 using session::Context;
 
 constexpr std::size_t kMaxShownBytes = std::size_t{8} << 20;
+constexpr std::size_t kMaxShownRows = 400'000;  // browsers bound the height of what scrolls
 
 // Lines and columns count from 1; columns and lengths are in UTF-16 units, as editors in a browser count.
 Json place_of(std::string_view text, std::size_t begin, std::size_t end) {
@@ -197,9 +198,10 @@ Json result_json(const ResultSet& result) {
   for (const auto& [name, type] : result.columns) columns.push_back({{"name", name}, {"type", wire_name(type)}});
   Json rows = Json::array();
   std::size_t bytes = 0;
-  for (auto row = result.rows.begin(); row != result.rows.end() && bytes < kMaxShownBytes; ++row) {
+  for (const Row& row : result.rows) {
+    if (bytes >= kMaxShownBytes || rows.size() == kMaxShownRows) break;
     Json& cells = rows.emplace_back(Json::array());
-    for (const Value& value : *row) {
+    for (const Value& value : row) {
       std::string text = to_text(value);
       bytes += text.size() + 4;
       cells.push_back(is_null(value) ? Json() : Json(std::move(text)));

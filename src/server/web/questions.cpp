@@ -21,6 +21,7 @@ using turns::Outcome;
 
 constexpr std::size_t kThreadNameBytes = 120;
 constexpr std::size_t kShownToolBytes = 20'000;
+constexpr std::size_t kMaxOfferedMetrics = 8;
 
 std::string first_bytes(std::string_view text, std::size_t most) {
   if (text.size() <= most) return std::string(text);
@@ -58,10 +59,34 @@ class Prose {
   std::string text_;
 };
 
+bool asks_for_a_measure(const turns::Reply& reply) {
+  const std::string text = lower(reply.text);
+  return reply.outcome == Outcome::Clarify && (text.contains("which measure?") || text.contains("which figure"));
+}
+
+// Those of the target's only view; none if it has several, or the caller has lost it meanwhile.
+std::vector<std::string> first_metrics(app::Home& home, const session::Caller& caller, const app::Target& target) {
+  std::vector<std::string> names;
+  try {
+    session::Context context(home.services(), caller, session::Context::Mode::Read);
+    const app::Subjects subjects = home.subjects(context, target);
+    if (subjects.views.size() != 1) return names;
+    for (const semantic::Member& member : subjects.views.front().view().members) {
+      if (member.kind != semantic::Member::Kind::Metric || member.is_private) continue;
+      if (names.size() < kMaxOfferedMetrics) names.push_back(semantic::spoken(member.wording()));
+    }
+  } catch (const Error&) {
+    names.clear();
+  }
+  return names;
+}
+
 // Sends each event, and keeps those from which a thread shows the turn again.
 class Narration {
  public:
-  explicit Narration(EventStream& stream) : stream_(stream) {}
+  using Names = std::function<std::vector<std::string>()>;
+
+  Narration(EventStream& stream, Names metrics) : stream_(stream), metrics_(std::move(metrics)) {}
 
   void operator()(const turns::Started& started) {
     tell("started", {{"thread_id", started.thread}, {"turn_id", started.turn}});
@@ -123,6 +148,7 @@ class Narration {
                      {"outcome", show(reply.outcome)},
                      {"text", prose.rest()},
                      {"choices", choices},
+                     {"missing", reply.missing},
                      {"model_written", reply.model_written}});
   }
 
@@ -146,7 +172,7 @@ class Narration {
     }
   }
 
-  // Each is a reply that the user could type: a definition's name, a numbered choice or an example.
+  // Each is a reply that the user could type: a definition's name, a numbered choice, an example or a metric.
   Json take_choices(Prose& prose, const turns::Reply& reply) const {
     Json choices = Json::array();
     for (std::size_t i = 0; i < nodes_.size(); ++i) {
@@ -164,7 +190,9 @@ class Narration {
       replies.push_back(std::move(*item));
     }
     if (numbered && !suggestions_.empty()) replies.clear();
-    for (const std::string& text : replies.empty() ? suggestions_ : replies) choices.push_back({{"reply", text}});
+    if (replies.empty()) replies = suggestions_;
+    if (replies.empty() && asks_for_a_measure(reply)) replies = metrics_();
+    for (const std::string& text : replies) choices.push_back({{"reply", text}});
     return choices;
   }
 
@@ -184,6 +212,7 @@ class Narration {
   }
 
   EventStream& stream_;
+  Names metrics_;
   Json kept_ = Json::array();
   std::string text_;
   std::vector<ontology::Node> nodes_;
@@ -208,7 +237,7 @@ Response ask(app::Home& home, const Request& request) {
       .surface = "web",
       .request_id = request.id};
   return stream_response(request, [&home, &request, run](EventStream& stream) mutable {
-    Narration narration(stream);
+    Narration narration(stream, [&] { return first_metrics(home, request.caller, run.target); });
     run.reply_message = [&] { return narration.message(); };
     const turns::Turn turn =
         home.run(request.caller, run, [&](const turns::Event& event) { std::visit(narration, event); });

@@ -4,31 +4,31 @@ import { keepPreviousData, useInfiniteQuery, useMutation, useQuery, useQueryClie
 import { api } from "./http";
 import { json, records, type Statement } from "./sql";
 
-export interface ReadOptions {
+export interface ReadOptions<T> {
   /** Keeps showing the last data while the next loads, as a search should. */
   keep?: boolean;
-  /** Reads again after this many milliseconds. */
-  every?: number | false;
+  /** Reads again every second, for as long as this holds. */
+  poll?: (data: T | undefined) => boolean;
 }
 
 /** What `read` gives, cached under `key`. With a null key, nothing is read. */
-export function useRead<T>(key: unknown[] | null, read: (signal: AbortSignal) => Promise<T>, options?: ReadOptions) {
-  return useQuery({
+export function useRead<T>(key: unknown[] | null, read: (signal: AbortSignal) => Promise<T>, options?: ReadOptions<T>) {
+  return useQuery<T>({
     queryKey: key ?? [],
     queryFn: ({ signal }) => read(signal),
     enabled: key !== null,
     placeholderData: options?.keep ? keepPreviousData : undefined,
-    refetchInterval: options?.every,
+    refetchInterval: ({ state }) => !state.error && (options?.poll?.(state.data) ?? false) && 1000,
   });
 }
 
-export const useRecords = <T>(statement: Statement | null, options?: ReadOptions) =>
+export const useRecords = <T>(statement: Statement | null, options?: ReadOptions<T[]>) =>
   useRead(statement && ["records", statement], (signal) => records<T>(statement as Statement, signal), options);
 
-export const useJson = <T>(statement: Statement | null, options?: ReadOptions) =>
+export const useJson = <T>(statement: Statement | null, options?: ReadOptions<T>) =>
   useRead(statement && ["json", statement], (signal) => json<T>(statement as Statement, signal), options);
 
-export const useApi = <T>(path: string | null, options?: ReadOptions) =>
+export const useApi = <T>(path: string | null, options?: ReadOptions<T>) =>
   useRead(path === null ? null : ["api", path], (signal) => api<T>(path as string, { signal }), options);
 
 /** A long list, read as it is scrolled: give `more` to a Table's `onEnd`. A page shorter than `size` is the last. */

@@ -10,7 +10,10 @@ export class ApiError extends Error {
     readonly code: string,
     text: string,
   ) {
-    const [message, ...hints] = text.replace(/^SQL [a-z ]+ error:\n/, "").split("\nhint: ");
+    // The excerpt is of a statement that the app wrote, which tells its user nothing.
+    const [message, ...hints] = text
+      .replace(/^SQL [a-z ]+ error:\n|\n *--> <statement>.*(\n *\d* *\|.*)*/g, "")
+      .split("\nhint: ");
     super(message);
     this.hint = hints.join("\n");
   }

@@ -45,7 +45,7 @@ export interface Result {
   warnings?: Warning[];
 }
 
-export const isNumeric = (column: Column) => column.type === "fixed" || column.type === "real";
+export const isNumeric = (column?: Column) => column?.type === "fixed" || column?.type === "real";
 
 interface Reply {
   statementStatusUrl: string;

@@ -1,5 +1,6 @@
+import { useIsFetching } from "@tanstack/react-query";
 import { BookOpen, Bot, Database, LogOut, MessageSquare, Moon, Settings, ShieldCheck, Sun } from "lucide-react";
-import { Component, lazy, type ReactNode, Suspense } from "react";
+import { Component, lazy, type ReactNode, Suspense, useEffect } from "react";
 import { Link, Redirect, useLocation } from "wouter";
 import { IconButton } from "../ui/controls";
 import { Failure, Loading, NoSuchPage } from "../ui/states";
@@ -16,9 +17,25 @@ const SECTIONS = [
   { path: "/admin", label: "Admin", Icon: Settings, Pages: lazy(() => import("../pages/admin")) },
 ];
 
+function searchOnSlash(event: KeyboardEvent) {
+  if (event.key !== "/" || event.ctrlKey || event.metaKey) return;
+  if ((event.target as Element).closest("input, textarea, [contenteditable], dialog")) return;
+  const box = document.querySelector<HTMLElement>("main [type=search], main textarea[role=combobox]");
+  if (!box) return;
+  event.preventDefault();
+  box.focus();
+}
+
+// A list keeps its rows while others load, so something must say that they are not the last word.
+const Fetching = () => useIsFetching() > 0 && <div className="fetching" />;
+
 export function Shell() {
   const [location] = useLocation();
   const section = SECTIONS.find(({ path }) => `${location}/`.startsWith(`${path}/`));
+  useEffect(() => {
+    addEventListener("keydown", searchOnSlash);
+    return () => removeEventListener("keydown", searchOnSlash);
+  }, []);
   if (location === "/") return <Redirect to="/ask" replace />;
   return (
     <div className="shell">
@@ -43,23 +60,18 @@ export function Shell() {
           <Suspense fallback={<Loading />}>{section ? <section.Pages /> : <NoSuchPage />}</Suspense>
         </Boundary>
       </main>
+      <Fetching />
       <Toasts />
     </div>
   );
 }
 
 function Account() {
-  const { user, role, roles, takeRole, signOut } = useSession();
+  const { user, role, roles, takeRole, refresh, signOut } = useSession();
   const dark = useTheme() === "dark";
-  // Taking the same role again reads the list anew, as grants may have changed.
   return (
     <div className="account">
-      <label
-        className="role"
-        title="The role in use"
-        onPointerEnter={() => takeRole(role)}
-        onFocus={() => takeRole(role)}
-      >
+      <label className="role" title="The role in use" onPointerEnter={refresh} onFocus={refresh}>
         <ShieldCheck />
         <select aria-label="Role in use" value={role} onChange={(event) => takeRole(event.target.value)}>
           {roles.map((name) => (

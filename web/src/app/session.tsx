@@ -1,9 +1,10 @@
 // Who is signed in, and in which role. Each tab has its own role; a new one starts with the last that was chosen.
 
 import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
-import { createContext, type ReactNode, use, useCallback, useEffect, useState } from "react";
+import { createContext, type ReactNode, use, useCallback, useEffect, useRef, useState } from "react";
 import { api, ApiError, credentials } from "../api/http";
 import { Failure, Loading } from "../ui/states";
+import { toast } from "../ui/toast";
 import { SignIn } from "./SignIn";
 
 interface Identity {
@@ -16,6 +17,8 @@ interface Identity {
 
 interface Session extends Identity {
   takeRole: (role: string) => void;
+  /** Reads the roles anew, as grants may have changed. */
+  refresh: () => void;
   signOut: () => void;
 }
 
@@ -31,8 +34,12 @@ export function useDraft(name: string): [string | null, (text: string | null) =>
   const keep = useCallback(
     (text: string | null) => {
       setDraft(text);
-      if (text === null) sessionStorage.removeItem(key);
-      else sessionStorage.setItem(key, text);
+      sessionStorage.removeItem(key);
+      try {
+        if (text !== null) sessionStorage.setItem(key, text);
+      } catch {
+        toast("This text is too long to outlast a reload.");
+      }
     },
     [key],
   );
@@ -42,19 +49,26 @@ export function useDraft(name: string): [string | null, (text: string | null) =>
 export function SignedIn({ children }: { children: ReactNode }) {
   const [state, setState] = useState<Identity | Error | "out">();
 
-  const refresh = useCallback(async (wanted?: string) => {
+  const latest = useRef(0);
+
+  const refresh = useCallback(async () => {
+    const number = ++latest.current;
     try {
       const identity = await api<Identity>(SESSION);
+      if (number !== latest.current) return;
       const key = `role:${identity.user}`;
-      const choices = [wanted, sessionStorage.getItem(key), localStorage.getItem(key)];
+      const choices = [sessionStorage.getItem(key), localStorage.getItem(key)];
       const role = choices.find((choice) => choice && identity.roles.includes(choice)) ?? identity.role;
       sessionStorage.setItem(key, role);
-      if (wanted) localStorage.setItem(key, role);
       Object.assign(credentials, { csrf: identity.csrf, role });
       setState({ ...identity, role });
     } catch (error) {
+      if (number !== latest.current) return;
+      const out = error instanceof ApiError && error.status === 401;
+      // A moment without the server does not take the page, and what was typed in it, away.
+      if (!out && credentials.csrf) return toast((error as Error).message);
       Object.assign(credentials, { csrf: "", role: "" });
-      setState(error instanceof ApiError && error.status === 401 ? "out" : (error as Error));
+      setState(out ? "out" : (error as Error));
     }
   }, []);
 
@@ -72,10 +86,14 @@ export function SignedIn({ children }: { children: ReactNode }) {
   if (state instanceof Error) return <Failure error={state} retry={() => void refresh()} />;
   const session: Session = {
     ...state,
-    takeRole: (role) => void refresh(role),
+    takeRole(role) {
+      for (const storage of [sessionStorage, localStorage]) storage.setItem(`role:${state.user}`, role);
+      void refresh();
+    },
+    refresh: () => void refresh(),
     signOut() {
       sessionStorage.clear();
-      void api(SESSION, { method: "DELETE" }).finally(() => refresh());
+      api(SESSION, { method: "DELETE" }).then(refresh, (error: Error) => toast(`Not signed out. ${error.message}`));
     },
   };
   return (
@@ -89,7 +107,9 @@ export function SignedIn({ children }: { children: ReactNode }) {
 function Cache({ children }: { children: ReactNode }) {
   const [client] = useState(() => {
     const always = { retry: false, networkMode: "always" } as const;
-    return new QueryClient({ defaultOptions: { queries: always, mutations: always } });
+    return new QueryClient({
+      defaultOptions: { queries: { ...always, refetchOnWindowFocus: false }, mutations: always },
+    });
   });
   return <QueryClientProvider client={client}>{children}</QueryClientProvider>;
 }

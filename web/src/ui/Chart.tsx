@@ -1,4 +1,4 @@
-import { useEffect, useRef, useState } from "react";
+import { type CSSProperties, useEffect, useRef, useState } from "react";
 import { type Loader, parse, View } from "vega";
 import { expressionInterpreter } from "vega-interpreter";
 import { compile, type Config, type TopLevelSpec } from "vega-lite";
@@ -53,7 +53,8 @@ function look(element: Element): Config {
     axisQuantitative: { tickCount: 5, domain: false },
     axisTemporal: { grid: false },
     axisXDiscrete: { labelAngle: 0, labelOverlap: true },
-    legend: { ...words, orient: "top" },
+    axisYDiscrete: { title: null, labelFontSize: 12, labelLimit: Math.min(element.clientWidth / 3, 220) },
+    legend: { ...words, orient: "top", titleOrient: "left", columns: element.clientWidth < 500 ? 2 : 6 },
     scale: { bandPaddingInner: 0.25 },
   };
 }
@@ -62,16 +63,24 @@ function look(element: Element): Config {
 const refuse = () => Promise.reject(new Error("A chart may not load anything."));
 const NO_LOADER: Loader = { load: refuse, sanitize: refuse, http: refuse, file: refuse };
 
+type Panel = { encoding?: { y?: { type?: string }; yOffset?: object } };
+
+// Bars that lie down take a line each, however many there are.
+function heightOf({ encoding }: Panel, otherwise: number) {
+  return encoding?.y?.type === "nominal" ? { step: encoding.yOffset ? 16 : 30 } : otherwise;
+}
+
 function sized(spec: object, width: number, height: number): TopLevelSpec {
   if ("vconcat" in spec) {
-    const panels = (spec.vconcat as object[]).map((panel) => ({
+    const panels = (spec.vconcat as Panel[]).map((panel) => ({
       width: Math.max(width - 170, 120),
-      height: height * 0.7,
+      height: heightOf(panel, height * 0.7),
       ...panel,
     }));
     return { ...spec, vconcat: panels } as TopLevelSpec;
   }
-  return { height, ...spec, width, autosize: { type: "fit-x", contains: "padding" } } as TopLevelSpec;
+  const autosize = { type: "fit-x", contains: "padding" };
+  return { height: heightOf(spec, height), ...spec, width, autosize } as TopLevelSpec;
 }
 
 export default function Chart({ label, spec, height = 220 }: ChartProps) {
@@ -102,9 +111,11 @@ export default function Chart({ label, spec, height = 220 }: ChartProps) {
         container,
         hover: true,
       });
-      view.tooltip((_, { clientX: x, clientY: y }, _item, value) =>
-        setTip(value ? { x, y, fields: typeof value === "object" ? Object.entries(value) : [["", value]] } : undefined),
-      );
+      view.tooltip((_, event, _item, value) => {
+        if (!event || !value) return setTip(undefined);
+        const fields = Object.entries(typeof value === "object" ? value : { "": value });
+        setTip({ x: event.clientX, y: event.clientY, fields });
+      });
       await view.runAsync();
     };
     draw().then(() => setError(undefined), setError);
@@ -113,7 +124,7 @@ export default function Chart({ label, spec, height = 220 }: ChartProps) {
 
   return (
     <figure className="chart" aria-label={label} onMouseLeave={() => setTip(undefined)}>
-      <div ref={frame} style={{ minHeight: height }} />
+      <div ref={frame} style={{ "--height": `${height}px` } as CSSProperties} />
       <ErrorNotice error={error} />
       {tip && (
         <div

@@ -66,6 +66,14 @@ function range(text: Text, { line = 1, column = 1, length = 1 }: Problem) {
   return { from, to: Math.min(from + Math.max(length, 1), end) };
 }
 
+// Left to itself, Chromium writes the replaced text's colour as an inline style, which the content security policy refuses.
+function typeOver({ inputType, data }: InputEvent, view: EditorView) {
+  const { state } = view;
+  if (inputType !== "insertText" || !data || state.readOnly || state.selection.main.empty) return false;
+  view.dispatch(state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+  return true;
+}
+
 export default function Editor({ label, language, value, problems, reveal, placeholder, fill, ...on }: EditorProps) {
   const parent = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(null);
@@ -94,6 +102,7 @@ export default function Editor({ label, language, value, problems, reveal, place
         ...searchKeymap,
         ...lintKeymap,
       ]),
+      EditorView.domEventHandlers({ beforeinput: typeOver }),
       EditorView.updateListener.of(({ docChanged, selectionSet, state }) => {
         if (docChanged) changed(state.doc.toString());
         if (docChanged || selectionSet) selected(state.selection.main.from, state.selection.main.to);

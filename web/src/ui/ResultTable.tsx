@@ -1,7 +1,8 @@
-import { useMemo } from "react";
+import { useMemo, useState } from "react";
 import { type Column, isNumeric, type Result } from "../api/sql";
-import { grouped } from "./format";
-import { Notice } from "./layout";
+import { grouped, indented } from "./format";
+import { Dialog } from "./forms";
+import { Code, Notice } from "./layout";
 import { Table, type TableColumn } from "./Table";
 
 interface ResultTableProps {
@@ -12,8 +13,11 @@ interface ResultTableProps {
   show?: (cell: string, at: number) => string;
 }
 
-/** A query's rows, in columns as wide as their first cells need. */
+const LONGEST_CELL = 56;
+
+/** A query's rows, in columns as wide as their first cells need. A longer cell opens in a dialog. */
 export function ResultTable({ result, fill, heading, show }: ResultTableProps) {
+  const [opened, setOpened] = useState<{ title: string; cell: string }>();
   const columns = useMemo(() => {
     const sample = result.rows.slice(0, 200);
     return result.columns.map((column, at): TableColumn<Result["rows"][number]> => {
@@ -23,12 +27,29 @@ export function ResultTable({ result, fill, heading, show }: ResultTableProps) {
       return {
         title,
         numeric: isNumeric(column),
-        width: Math.min(Math.max(longest * 8.2 + 28, 64), 480),
-        cell: (row) => (row[at] == null ? <span className="faint">null</span> : text(row[at])),
+        width: Math.max(Math.min(longest, LONGEST_CELL) * 8.2 + 28, 64),
+        cell({ [at]: cell }) {
+          if (cell == null) return <span className="faint">null</span>;
+          if (cell.length <= LONGEST_CELL && !cell.includes("\n")) return text(cell);
+          return (
+            <button type="button" className="link long" onClick={() => setOpened({ title, cell })}>
+              {cell.slice(0, 300)}
+            </button>
+          );
+        },
       };
     });
   }, [result, heading, show]);
-  return <Table label="Result" columns={columns} rows={result.rows} fill={fill} />;
+  return (
+    <>
+      <Table label="Result" columns={columns} rows={result.rows} fill={fill} />
+      {opened && (
+        <Dialog title={opened.title} size="wide" onClose={() => setOpened(undefined)}>
+          <Code>{indented(opened.cell)}</Code>
+        </Dialog>
+      )}
+    </>
+  );
 }
 
 /** Says so if the server sent only the first rows. */
@@ -51,11 +72,11 @@ export function download(name: string, type: string, text: string) {
   URL.revokeObjectURL(link.href);
 }
 
-// A spreadsheet would run text that starts like a formula.
+// A spreadsheet would run text that starts like a formula, with full-width signs too.
 function csvField(text: string | null, numeric: boolean) {
   if (text === null) return "";
-  const safe = !numeric && /^\s*[=+\-@]|^[\t\r]/.test(text) ? `'${text}` : text;
-  return /^$|[",;\r\n]/.test(safe) ? `"${safe.replaceAll('"', '""')}"` : safe;
+  const safe = !numeric && /^\s*[=+\-@＝＋－＠]|^[\t\r\n]/.test(text) ? `'${text}` : text;
+  return /^$|[",;\t\r\n]/.test(safe) ? `"${safe.replaceAll('"', '""')}"` : safe;
 }
 
 export function downloadCsv(name: string, { columns, rows }: Result) {

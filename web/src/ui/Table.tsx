@@ -1,5 +1,5 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { type MouseEvent, type ReactNode, useEffect, useRef } from "react";
+import { type KeyboardEvent, type MouseEvent, type ReactNode, useEffect, useRef } from "react";
 import { Link } from "wouter";
 import { go } from "../app/url";
 
@@ -9,8 +9,8 @@ export interface TableColumn<T> {
   cell: (row: T) => ReactNode;
   /** In pixels. Columns without one share what is left. */
   width?: number;
-  /** For longer text than the other such columns have: about how many of their shares it takes. */
-  share?: 2 | 3;
+  /** How many shares of that it takes; by default one. */
+  share?: number;
   numeric?: boolean;
   /** Left out on a phone. */
   minor?: boolean;
@@ -33,10 +33,19 @@ interface TableProps<T> {
 const ROW_HEIGHT = 36;
 const LEAST_WIDTH = 140;
 
+function stepByArrow(event: KeyboardEvent) {
+  const row = (event.target as Element).closest("tr");
+  const next = { ArrowDown: row?.nextElementSibling, ArrowUp: row?.previousElementSibling }[event.key];
+  const control = next?.querySelector<HTMLElement>("a, button");
+  if (!control) return;
+  event.preventDefault();
+  control.focus();
+}
+
 /** Draws only the rows in view, each one line high. */
 export function Table<T>({ label, columns: all, rows, href, onOpen, onEnd, fill }: TableProps<T>) {
   const columns = matchMedia("(max-width: 720px)").matches ? all.filter((column) => !column.minor) : all;
-  const shared = columns.some((column) => !column.width && !column.share);
+  const shares = columns.reduce((sum, { width, share = 1 }) => sum + (width ? 0 : share), 0);
   const scroller = useRef<HTMLDivElement>(null);
   const items = useVirtualizer({
     count: rows.length,
@@ -51,8 +60,10 @@ export function Table<T>({ label, columns: all, rows, href, onOpen, onEnd, fill 
 
   const open = href ? (row: T) => go(href(row)) : onOpen;
   function click(event: MouseEvent, row: T) {
+    // React hands a row the clicks in its cells' dialogs too.
     const control = (event.target as Element).closest("a, button, input, select, label, dialog");
-    if (!event.currentTarget.contains(control) && !getSelection()?.toString()) open?.(row);
+    const own = event.currentTarget.contains(event.target as Element) && !event.currentTarget.contains(control);
+    if (own && !getSelection()?.toString()) open?.(row);
   }
   function lead(row: T, content: ReactNode) {
     if (href) return <Link href={href(row)}>{content}</Link>;
@@ -73,20 +84,20 @@ export function Table<T>({ label, columns: all, rows, href, onOpen, onEnd, fill 
       >
         <thead>
           <tr>
-            {columns.map(({ title, width, share, numeric }, at) => (
+            {columns.map(({ title, width, share = 1, numeric }, at) => (
               <th
                 key={at}
                 scope="col"
                 title={title}
                 className={numeric ? "numeric" : ""}
-                style={{ width: share && shared ? `${share * 13}%` : width }}
+                style={{ width: width ?? `${(100 * share) / shares}%` }}
               >
                 {title}
               </th>
             ))}
           </tr>
         </thead>
-        <tbody>
+        <tbody onKeyDown={stepByArrow}>
           <tr aria-hidden style={{ height: first * ROW_HEIGHT }} />
           {rows.slice(first, end).map((row, offset) => (
             <tr

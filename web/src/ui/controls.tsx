@@ -1,6 +1,7 @@
-import { Check, Copy, LoaderCircle, type LucideIcon, Search } from "lucide-react";
-import { type ComponentProps, type ReactNode, useEffect, useEffectEvent, useState } from "react";
+import { Check, Copy, Link2, LoaderCircle, type LucideIcon, Search } from "lucide-react";
+import { type ComponentProps, type ReactNode, useEffect, useEffectEvent, useRef, useState } from "react";
 import { Link } from "wouter";
+import { toast } from "./toast";
 
 interface Look {
   kind?: "primary" | "quiet" | "danger";
@@ -43,10 +44,32 @@ export function IconButton({
   );
 }
 
+// Browsers keep the clipboard from a page that came without TLS from another machine.
+async function copied(text: string) {
+  try {
+    await navigator.clipboard.writeText(text);
+    return true;
+  } catch {
+    toast("The browser does not let this page copy.");
+    return false;
+  }
+}
+
 export function CopyButton({ text, label = "Copy" }: { text: string; label?: string }) {
-  const [copied, setCopied] = useState(false);
-  const copy = () => navigator.clipboard.writeText(text).then(() => setCopied(true));
-  return <IconButton icon={copied ? Check : Copy} label={label} onClick={copy} onBlur={() => setCopied(false)} />;
+  const [done, setDone] = useState(false);
+  const copy = () => copied(text).then(setDone);
+  return <IconButton icon={done ? Check : Copy} label={label} onClick={copy} onBlur={() => setDone(false)} />;
+}
+
+const LONGEST_LINK = 24_000;
+
+/** Copies the whole address of a page of the app. */
+export function ShareButton({ label, to }: { label: string; to: string }) {
+  async function share() {
+    if (to.length > LONGEST_LINK) toast("It is too long for a link.");
+    else if (await copied(`${location.origin}/app${to}`)) toast("Link copied. Whoever opens it uses their own rights.");
+  }
+  return <IconButton icon={Link2} label={label} onClick={share} />;
 }
 
 /** `value` once it has stood still for a moment. */
@@ -135,11 +158,25 @@ export function Segments({ label, choices, value, onChange }: Choosing) {
   );
 }
 
+// A tab may lead to another page, whose own Tabs then takes the focus over.
+let tabsHadFocus = "";
+
 /** The parts of a page. Arrow keys move between them. Keep `value` in the URL, with useParameter. */
 export function Tabs({ label, choices, value, onChange }: Choosing) {
   const tabs = choices.map(valueAndLabel);
+  const list = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    const selected = list.current?.querySelector<HTMLElement>("[aria-selected=true]");
+    selected?.scrollIntoView({ block: "nearest", inline: "center" });
+    if (tabsHadFocus === label) selected?.focus();
+    tabsHadFocus = "";
+  }, [label, value]);
+  function choose(choice: string) {
+    if (choice !== value) tabsHadFocus = label;
+    onChange(choice);
+  }
   return (
-    <div className="tabs" role="tablist" aria-label={label}>
+    <div ref={list} className="tabs" role="tablist" aria-label={label}>
       {tabs.map(([choice, text], at) => (
         <button
           key={choice}
@@ -147,13 +184,11 @@ export function Tabs({ label, choices, value, onChange }: Choosing) {
           role="tab"
           aria-selected={choice === value}
           tabIndex={choice === value ? 0 : -1}
-          onClick={() => onChange(choice)}
+          onClick={() => choose(choice)}
           onKeyDown={({ key, currentTarget }) => {
             const step = { ArrowLeft: tabs.length - 1, ArrowRight: 1 }[key];
             const next = step && (currentTarget.parentElement?.children[(at + step) % tabs.length] as HTMLElement);
-            if (!next) return;
-            next.focus();
-            next.click();
+            if (next) next.click();
           }}
         >
           {text}

@@ -31,3 +31,13 @@ export function figure(text: string, asPercent = false): string {
   if (/^-?\d+(\.\d{1,4})?$/.test(text)) return grouped(text);
   return (Math.abs(number) < 1000 ? SMALL : LARGE).format(text as `${number}`);
 }
+
+/** JSON laid out for reading, and any other text as it is. */
+export function indented(text: string) {
+  try {
+    // A number may have more digits than JavaScript keeps.
+    return /^\s*[[{]/.test(text) && !/[\d.]{16}/.test(text) ? JSON.stringify(JSON.parse(text), null, 2) : text;
+  } catch {
+    return text;
+  }
+}

@@ -3,6 +3,7 @@
 import { useQueryClient } from "@tanstack/react-query";
 import { X } from "lucide-react";
 import { type ComponentProps, type ReactNode, useEffect, useId, useRef, useState } from "react";
+import { createPortal } from "react-dom";
 import { Button, type Choice, IconButton, Options } from "./controls";
 import { ErrorNotice } from "./states";
 
@@ -113,10 +114,12 @@ export function Dialog({ title, onClose, size, children }: DialogProps) {
   const [opener] = useState(document.activeElement as HTMLElement | null);
   useEffect(() => {
     dialog.current?.showModal();
-    dialog.current?.querySelector<HTMLElement>("input, textarea, select")?.focus();
+    const body = dialog.current?.querySelector<HTMLElement>(".dialog-body");
+    (body?.querySelector<HTMLElement>("input, textarea, select") ?? body)?.focus();
     return () => opener?.focus();
   }, [opener]);
-  return (
+  // Apart from the page, since a form inside another is never submitted.
+  return createPortal(
     <dialog
       ref={dialog}
       className={size}
@@ -130,8 +133,11 @@ export function Dialog({ title, onClose, size, children }: DialogProps) {
         </h2>
         <IconButton icon={X} label="Close" onClick={onClose} />
       </header>
-      <div className="dialog-body stack">{children}</div>
-    </dialog>
+      <div className="dialog-body stack" tabIndex={-1}>
+        {children}
+      </div>
+    </dialog>,
+    document.body,
   );
 }
 

@@ -28,20 +28,22 @@ export function Page({ title, crumbs, badges, subtitle, actions, tabs, children 
   return (
     <div className="page">
       <header>
-        <div className="row wrap">
-          <div className="heading">
-            {crumbs?.map(([label, to]) => (
-              <Fragment key={to}>
-                <Link href={to}>{label}</Link>
-                <ChevronRight />
-              </Fragment>
-            ))}
-            <h1>{title}</h1>
-            {badges}
+        <div className="row wrap start">
+          <div className="titles">
+            <div className="heading">
+              {crumbs?.map(([label, to]) => (
+                <Fragment key={to}>
+                  <Link href={to}>{label}</Link>
+                  <ChevronRight />
+                </Fragment>
+              ))}
+              <h1>{title}</h1>
+              {badges}
+            </div>
+            {subtitle && <p className="muted">{subtitle}</p>}
           </div>
-          <div className="row wrap">{actions}</div>
+          {actions && <div className="row wrap">{actions}</div>}
         </div>
-        {subtitle && <p className="muted">{subtitle}</p>}
         {tabs}
       </header>
       <div className="page-body">{children}</div>

@@ -22,6 +22,7 @@ interface Grant {
 }
 
 const kindOf = (grant: Grant) => grant.granted_on.replace("CORTEX_AGENT", "AGENT").replaceAll("_", " ");
+const plural = (kind: string) => `${kind.replace(/Y$/, "IE")}S`;
 const isRole = (kind: string) => kind.endsWith("ROLE");
 
 /** What follows GRANT or REVOKE. `object` is a name as the server shows it. */
@@ -40,7 +41,7 @@ const COLUMNS: TableColumn<Grant>[] = [
     ),
   },
   { title: "Kind", cell: (grant) => kindOf(grant).toLowerCase(), minor: true },
-  { title: "Object", cell: (grant) => (grant.granted_on === "ACCOUNT" ? "The account" : grant.name) },
+  { title: "Object", share: 2, cell: (grant) => (grant.granted_on === "ACCOUNT" ? "The account" : grant.name) },
   {
     title: "",
     width: 52,
@@ -116,7 +117,7 @@ function GrantForm({ role, choices, close }: { role: string; choices: Choices; c
   const known = choices.kinds.find((one) => one.name === kind);
   const inSchema = known?.inside === "SCHEMA";
   const scope = inSchema ? wantedScope : "";
-  const listing = `SHOW ${scope ? "SCHEMA" : kind}S${inSchema || kind === "SCHEMA" ? " IN ACCOUNT" : ""}`;
+  const listing = `SHOW ${plural(scope ? "SCHEMA" : kind)}${inSchema || kind === "SCHEMA" ? " IN ACCOUNT" : ""}`;
   type Listed = { name: string; database_name?: string; schema_name?: string };
   const objects = useRecords<Listed>(kind === "ACCOUNT" ? null : keywords(listing)).data ?? [];
   const names = objects.map((one) =>
@@ -128,7 +129,7 @@ function GrantForm({ role, choices, close }: { role: string; choices: Choices; c
     if (!isRole(kind) && privileges.length === 0) return Promise.reject(new Error("Choose at least one privilege."));
     const [, typed = object, signature = ""] = (kind === "FUNCTION" && /^(.*)(\([\w\s,]*\))$/.exec(object)) || [];
     const target = sql`${name(...nameParts(typed))}${keywords(signature)}`;
-    const what = subject(privileges, scope ? `${scope} ${kind}S IN SCHEMA` : kind, target);
+    const what = subject(privileges, scope ? `${scope} ${plural(kind)} IN SCHEMA` : kind, target);
     return change(sql`GRANT ${what} TO ROLE ${name(role)}${keywords(values.option ? " WITH GRANT OPTION" : "")}`);
   }
 

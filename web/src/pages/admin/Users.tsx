@@ -109,7 +109,7 @@ function UserForm({ user, held, close }: { user?: User; held: string[]; close: (
     for (const role of held.filter((one) => !chosen.includes(one)))
       await change(sql`REVOKE ROLE ${name(role)} FROM USER ${name(stored)}`);
     if (set.length) await change(sql`ALTER USER ${name(stored)} SET ${joined(set, " ")}`);
-    session.takeRole(session.role);
+    session.refresh();
   }
 
   return (

@@ -6,6 +6,7 @@ import { useState } from "react";
 import { parse, stringify } from "yaml";
 import { useRecords } from "../../api/hooks";
 import { fullName, nameParts, storedName } from "../../api/names";
+import { type Listed, nameOf, object, useListed, useSchemas } from "../../api/objects";
 import { run, sql, type Warning } from "../../api/sql";
 import { go } from "../../app/url";
 import { Segments } from "../../ui/controls";
@@ -14,7 +15,7 @@ import { Editor } from "../../ui/heavy";
 import { Card, Notice } from "../../ui/layout";
 import { Empty, ErrorNotice } from "../../ui/states";
 import { toast } from "../../ui/toast";
-import { agentHref, type Listed, nameOf, object, useSchemas } from "./shared";
+import { agentHref } from "./shared";
 
 export interface Described extends Listed {
   /** JSON; null where the agent is secure and another's. */
@@ -70,7 +71,7 @@ interface FieldsProps {
 }
 
 function SpecificationFields({ specification, schema, onChange }: FieldsProps) {
-  const listed = useRecords<Listed>(sql`SHOW SEMANTIC VIEWS IN ACCOUNT`);
+  const listed = useListed("SEMANTIC VIEWS");
   const connections = useRecords<{ name: string; type: string }>(sql`SHOW CONNECTIONS`).data ?? [];
   const { tools = [], instructions } = specification;
   const viewOf = ({ tool_spec: { name } }: Tool) => {
@@ -159,7 +160,7 @@ export function AgentForm({ agent }: { agent?: Described }) {
   );
   const [unreadable, setUnreadable] = useState<Error>();
   const [warnings, setWarnings] = useState<Warning[]>([]);
-  const schemas = useSchemas();
+  const schemas = useSchemas().data ?? [];
   const client = useQueryClient();
   if (agent?.agent_spec === null) {
     return (

@@ -3,6 +3,7 @@ import type { ComponentType } from "react";
 import { useRecords } from "../../api/hooks";
 import { ApiError } from "../../api/http";
 import { fullName, nameParts } from "../../api/names";
+import { object } from "../../api/objects";
 import { run, sql } from "../../api/sql";
 import { go, href, useParameter } from "../../app/url";
 import { LinkButton, Tabs } from "../../ui/controls";
@@ -16,7 +17,7 @@ import { FeedbackQueue } from "./Feedback";
 import { Logs } from "./Logs";
 import { OutsideForm } from "./OutsideForm";
 import { Cost, Overview, Users } from "./reports";
-import { object, type OutsideAgent, type Scoped, useOutsideAgents } from "./shared";
+import { agentNamed, isOutside, type OutsideAgent, type Scoped, useOutsideAgents } from "./shared";
 import { Syncs } from "./Syncs";
 import { TurnDrawer } from "./Turn";
 
@@ -32,7 +33,6 @@ const PARTS: [string, string, ComponentType<Scoped>?][] = [
   ["settings", "Settings"],
 ];
 
-// An outside agent belongs to the account, so its name has one part.
 function useAgent(name: string, outside: boolean) {
   const own = useRecords<Described>(outside ? null : sql`DESCRIBE AGENT ${object(name)}`);
   const listed = useOutsideAgents();
@@ -43,8 +43,8 @@ function useAgent(name: string, outside: boolean) {
 }
 
 export function AgentPage() {
-  const parts = nameParts(useParameter("name")[0]);
-  const [name, outside] = [fullName(...parts), parts.length < 2];
+  const name = fullName(...nameParts(useParameter("name")[0]));
+  const outside = isOutside(name);
   const [since] = useParameter("since");
   const [wanted] = useParameter("tab");
   const agent = useAgent(name, outside);
@@ -57,7 +57,7 @@ export function AgentPage() {
       title={`Delete ${name}?`}
       submit="Delete"
       danger
-      onSubmit={() => run(sql`DROP ${outside ? sql`EXTERNAL` : sql``} AGENT ${object(name)}`).then(() => go("/agents"))}
+      onSubmit={() => run(sql`DROP ${agentNamed(name)}`).then(() => go("/agents"))}
       onClose={close}
     >
       <p>Its grants go with it. This cannot be undone.</p>

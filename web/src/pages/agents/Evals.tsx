@@ -5,6 +5,7 @@ import { FlaskConical, Play, Plus } from "lucide-react";
 import { useState } from "react";
 import { usePages, useRecords } from "../../api/hooks";
 import { fullName, nameParts, storedName } from "../../api/names";
+import { type Listed, nameOf, object, useListed, useSchemas } from "../../api/objects";
 import { records, run, sql, type Statement } from "../../api/sql";
 import { go, href } from "../../app/url";
 import { dateTime, grouped } from "../../ui/format";
@@ -13,17 +14,7 @@ import { Chart } from "../../ui/heavy";
 import { Badge, Card } from "../../ui/layout";
 import { Empty, Loaded } from "../../ui/states";
 import { Table, type TableColumn } from "../../ui/Table";
-import {
-  forAgent,
-  type Listed,
-  nameOf,
-  object,
-  percent,
-  type Scoped,
-  State,
-  useAgentNames,
-  useSchemas,
-} from "./shared";
+import { agentNamed, forAgent, percent, type Scoped, State, useAgentNames } from "./shared";
 
 export interface Suite extends Listed {
   target_kind: string | null;
@@ -52,12 +43,13 @@ export interface Run {
   previous_run: number | null;
 }
 
-export const useSuites = () => useRecords<Suite>(sql`SHOW EVAL SUITES IN ACCOUNT`);
+export const useSuites = () => useListed<Suite>("EVAL SUITES");
 export const suiteHref = (name: string) => href("/agents/suite", { name });
 export const runHref = (id: number) => href("/agents/run", { id });
 
 function Progress({ suite }: { suite: string }) {
-  const latest = useRecords<Run>(sql`SHOW EVAL RUNS OF EVAL SUITE ${object(suite)} LIMIT 1`, { every: 1000 }).data?.[0];
+  const latest = useRecords<Run>(sql`SHOW EVAL RUNS OF EVAL SUITE ${object(suite)} LIMIT 1`, { poll: () => true })
+    .data?.[0];
   const going = latest?.status === "running" ? latest : undefined;
   return (
     <label className="row muted">
@@ -77,7 +69,7 @@ function RunDialog({ suite, agent, onClose }: Scoped & { suite?: Suite; onClose:
     const from = location.href;
     setRunning(name);
     const [made] = await records<Run>(
-      sql`EXECUTE EVAL SUITE ${object(name)} ${against ? sql`AGAINST AGENT ${object(against)}` : sql``}`,
+      sql`EXECUTE EVAL SUITE ${object(name)} ${against ? sql`AGAINST ${agentNamed(against)}` : sql``}`,
     ).finally(() => setRunning(""));
     await client.invalidateQueries({ refetchType: "none" });
     if (made && location.href === from) go(runHref(made.id));
@@ -118,7 +110,7 @@ export function RunButton(props: Scoped & { suite?: Suite }) {
 }
 
 function SuiteDialog({ agent, onClose }: Scoped & { onClose: () => void }) {
-  const [schemas, agents] = [useSchemas(), useAgentNames()];
+  const [schemas, agents] = [useSchemas().data ?? [], useAgentNames()];
   const home = agent && fullName(...nameParts(agent).slice(0, 2));
   async function create(values: { name: string; schema: string; agent?: string; comment: string; file: File }) {
     const name = fullName(...nameParts(values.schema), storedName(values.name));
@@ -154,10 +146,12 @@ export function Changes({ run }: { run: Run }) {
 const SCORES = { Accuracy: "accuracy", Completeness: "completeness", Restraint: "restraint" } as const;
 const PAGE = 100;
 
+const LastPart = ({ of }: { of: string }) => <span title={of}>{/^[A-Z_"]/.test(of) ? nameParts(of).at(-1) : of}</span>;
+
 const RUN_COLUMNS: TableColumn<Run>[] = [
   { title: "Started", width: 180, cell: (row) => dateTime(row.started_on) },
-  { title: "Suite", minor: true, cell: (row) => row.suite },
-  { title: "Against", minor: true, cell: (row) => row.target },
+  { title: "Suite", minor: true, cell: (row) => <LastPart of={row.suite} /> },
+  { title: "Against", minor: true, cell: (row) => <LastPart of={row.target} /> },
   { title: "Right", width: 100, numeric: true, cell: (row) => `${grouped(row.right)} of ${grouped(row.cases)}` },
   ...Object.entries(SCORES).map(([title, score]) => ({
     title,
@@ -166,7 +160,7 @@ const RUN_COLUMNS: TableColumn<Run>[] = [
     minor: true,
     cell: (row: Run) => percent(row[score]),
   })),
-  { title: "Since the run before", width: 190, minor: true, cell: (row) => <Changes run={row} /> },
+  { title: "Since the run before", width: 170, minor: true, cell: (row) => <Changes run={row} /> },
 ];
 
 // Scores of different suites or agents are not on one line.

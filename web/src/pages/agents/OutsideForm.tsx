@@ -5,6 +5,7 @@ import { FlaskConical, Plus } from "lucide-react";
 import { useState } from "react";
 import { useChange, useJson, useRecords } from "../../api/hooks";
 import { fullName, storedName } from "../../api/names";
+import { object } from "../../api/objects";
 import { joined, json, keywords, name as objectName, run, sql } from "../../api/sql";
 import { go } from "../../app/url";
 import { Button } from "../../ui/controls";
@@ -14,8 +15,8 @@ import { ErrorNotice, Loading } from "../../ui/states";
 import { toast } from "../../ui/toast";
 import { useChoices } from "../admin/AdminPage";
 import { ConnectionForm } from "../admin/ConnectionForm";
-import { agentHref, object, type OutsideAgent } from "./shared";
-import { sync } from "./Syncs";
+import { agentHref, type OutsideAgent } from "./shared";
+import { useSync } from "./Syncs";
 
 const USUAL_QUERY = "SELECT * FROM BENCHOUSE.PUBLIC.TURNS_V1";
 const ENGINES = ["SNOWFLAKE", "POSTGRES", "TRINO"];
@@ -130,6 +131,7 @@ export function OutsideForm({ agent }: { agent?: OutsideAgent }) {
   const [views, setViews] = useState(agent?.semantic_views ?? []);
   const [query, setQuery] = useState(agent?.query ?? USUAL_QUERY);
   const client = useQueryClient();
+  const sync = useSync();
 
   async function save(values: Record<string, string>) {
     const name = fullName(agent?.name ?? storedName(values.name ?? ""));
@@ -149,9 +151,7 @@ export function OutsideForm({ agent }: { agent?: OutsideAgent }) {
     await client.invalidateQueries({ refetchType: agent ? "active" : "none" });
     if (agent) return toast("Saved.");
     // A first sync may be long. Its page shows how it goes, and why if it fails.
-    void sync(name)
-      .catch((error: Error) => toast(error.message))
-      .finally(() => client.invalidateQueries());
+    sync.mutate({ agent: name });
     go(agentHref(name, "syncs"));
   }
 

@@ -1,8 +1,8 @@
 // One eval run: its scores, and for each case what was expected beside what came.
 
 import { Link } from "wouter";
-import { useRecords } from "../../api/hooks";
-import { sql } from "../../api/sql";
+import { useRead, useRecords } from "../../api/hooks";
+import { records, sql } from "../../api/sql";
 import { useParameter } from "../../app/url";
 import { Button, Segments } from "../../ui/controls";
 import { counted, dateTime, grouped } from "../../ui/format";
@@ -148,11 +148,19 @@ function Scores({ run }: { run: Run }) {
 
 export function RunPage() {
   const id = Math.trunc(Number(useParameter("id")[0])) || 0;
-  const listing = sql`SHOW EVAL RUNS BEFORE ${id + 1} LIMIT 1`;
-  const run = useRecords<Run>(listing).data?.find((one) => one.id === id);
-  const every = run?.status === "running" && 2000;
-  useRecords<Run>(listing, { every });
-  const verdicts = useRecords<Verdict>(sql`DESCRIBE EVAL RUN ${id}`, { every });
+  return <ShownRun key={id} id={id} />;
+}
+
+function ShownRun({ id }: { id: number }) {
+  const listing = useRecords<Run>(sql`SHOW EVAL RUNS BEFORE ${id + 1} LIMIT 1`, {
+    poll: (rows) => rows?.[0]?.status === "running",
+  });
+  const run = listing.data?.find((one) => one.id === id);
+  const verdicts = useRead(
+    listing.isPending ? null : ["verdicts", id, run?.done],
+    (signal) => records<Verdict>(sql`DESCRIBE EVAL RUN ${id}`, signal),
+    { keep: true },
+  );
   return (
     <Page
       title={`Run ${id}`}

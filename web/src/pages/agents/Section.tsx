@@ -1,6 +1,7 @@
 import { Bot, Plus } from "lucide-react";
 import { useLocation } from "wouter";
 import { fullName } from "../../api/names";
+import { nameOf } from "../../api/objects";
 import { go } from "../../app/url";
 import { LinkButton, Tabs } from "../../ui/controls";
 import { dateTime, grouped } from "../../ui/format";
@@ -12,7 +13,7 @@ import { Evals } from "./Evals";
 import { FeedbackQueue } from "./Feedback";
 import { Logs } from "./Logs";
 import { Cost, type Figures, useReport, Users } from "./reports";
-import { agentHref, money, nameOf, NONE, percent, PeriodSelect, useOutsideAgents, useOwnAgents } from "./shared";
+import { agentHref, money, NONE, percent, PeriodSelect, useOutsideAgents, useOwnAgents } from "./shared";
 import { TurnDrawer } from "./Turn";
 
 interface Row {

@@ -2,6 +2,7 @@ import { Plus, Trash2, Upload, X } from "lucide-react";
 import { useState } from "react";
 import { useRecords } from "../../api/hooks";
 import { fullName, spoken } from "../../api/names";
+import { nameOf, object } from "../../api/objects";
 import { run, sql } from "../../api/sql";
 import { go, useParameter } from "../../app/url";
 import { Dialog, DialogButton, Field, FormDialog, SelectField, TextArea } from "../../ui/forms";
@@ -9,7 +10,7 @@ import { Card, Code, Page } from "../../ui/layout";
 import { Loaded } from "../../ui/states";
 import { Table, type TableColumn } from "../../ui/Table";
 import { RunButton, Runs, useSuites } from "./Evals";
-import { nameOf, object, useOutsideAgents } from "./shared";
+import { useOutsideAgents } from "./shared";
 
 interface Case {
   id: string;
@@ -72,7 +73,8 @@ function UploadDialog({ name, onClose }: SuiteProps) {
 }
 
 function Cases({ name, cases, views }: { name: string; cases: Case[]; views: string[] }) {
-  const [open, setOpen] = useState<Case>();
+  const [shown, setShown] = useParameter("case");
+  const open = cases.find((one) => one.id === shown);
   const remove = ({ id, question }: Case, close: () => void) => (
     <FormDialog
       title="Remove this case?"
@@ -109,12 +111,12 @@ function Cases({ name, cases, views }: { name: string; cases: Case[]; views: str
   return (
     <Card title="Cases" actions={actions}>
       {cases.length > 0 ? (
-        <Table label="Cases" columns={columns} rows={cases} onOpen={setOpen} />
+        <Table label="Cases" columns={columns} rows={cases} onOpen={(row) => setShown(row.id)} />
       ) : (
         <p className="muted">None yet. Add one here, or save an answer as an eval case in Ask.</p>
       )}
       {open && (
-        <Dialog title={open.id} size="wide" onClose={() => setOpen(undefined)}>
+        <Dialog title={open.id} size="wide" onClose={() => setShown("")}>
           <Code>{JSON.stringify(open.case, null, 2)}</Code>
         </Dialog>
       )}

@@ -1,14 +1,16 @@
+import { useMutation, useMutationState, useQueryClient } from "@tanstack/react-query";
 import { RefreshCw, Upload } from "lucide-react";
-import { useState } from "react";
-import { useChange, useRecords } from "../../api/hooks";
+import { useRecords } from "../../api/hooks";
+import { object } from "../../api/objects";
 import { records, sql, type Statement } from "../../api/sql";
+import { useParameter } from "../../app/url";
 import { Button } from "../../ui/controls";
 import { counted, dateTime, grouped } from "../../ui/format";
 import { DialogButton, Field, FormDialog } from "../../ui/forms";
 import { Card, Notice, Stat } from "../../ui/layout";
 import { Empty, ErrorNotice, Loaded } from "../../ui/states";
 import { Table, type TableColumn } from "../../ui/Table";
-import { object, type Scoped, State } from "./shared";
+import { type Scoped, State } from "./shared";
 
 interface Reason {
   reason: string;
@@ -30,8 +32,22 @@ interface Sync {
   error: string | null;
 }
 
-export const sync = (agent: string, how: Statement = sql``) =>
-  records<Sync>(sql`SYNC EXTERNAL AGENT ${object(agent)} ${how}`);
+interface Order {
+  agent: string;
+  how?: Statement;
+}
+
+const SYNC = ["sync"];
+
+/** A sync outlasts the page that starts it. */
+export function useSync() {
+  const client = useQueryClient();
+  return useMutation({
+    mutationKey: SYNC,
+    mutationFn: ({ agent, how = sql`` }: Order) => records<Sync>(sql`SYNC EXTERNAL AGENT ${object(agent)} ${how}`),
+    onSettled: () => client.invalidateQueries(),
+  });
+}
 
 const COLUMNS: TableColumn<Sync>[] = [
   { title: "Started", cell: (row) => dateTime(row.started_on) },
@@ -73,15 +89,23 @@ function Report({ shown }: { shown: Sync }) {
 }
 
 export function Syncs({ agent = "" }: Scoped) {
-  const [chosen, setChosen] = useState<number>();
-  const syncing = useChange((how?: Statement) => sync(agent, how).finally(() => setChosen(undefined)));
-  const syncs = useRecords<Sync>(sql`SHOW SYNCS OF EXTERNAL AGENT ${object(agent)}`, { every: 2000 });
-  const busy = syncing.isPending || syncs.data?.[0]?.status === "running";
+  const [chosen, setChosen] = useParameter("sync");
+  const sync = useSync();
+  const ordered = useMutationState({ filters: { mutationKey: SYNC } }).findLast(
+    ({ variables }) => (variables as Order).agent === agent,
+  );
+  const isBusy = (rows?: Sync[]) => ordered?.status === "pending" || rows?.[0]?.status === "running";
+  const syncs = useRecords<Sync>(sql`SHOW SYNCS OF EXTERNAL AGENT ${object(agent)}`, { poll: isBusy });
+  const busy = isBusy(syncs.data);
+  function start(how?: Statement) {
+    setChosen("");
+    sync.mutate({ agent, how });
+  }
   const upload = (close: () => void) => (
     <FormDialog<{ file: File }>
       title="Upload turns"
       submit="Upload"
-      onSubmit={async ({ file }) => sync(agent, sql`FROM ${await file.text()}`)}
+      onSubmit={async ({ file }) => start(sql`FROM ${await file.text()}`)}
       onClose={close}
     >
       <Field label="Turns" name="file" type="file" required hint="turns/v1 rows as JSON Lines" />
@@ -90,24 +114,24 @@ export function Syncs({ agent = "" }: Scoped) {
   return (
     <>
       <div className="row wrap">
-        <Button kind="primary" icon={RefreshCw} busy={busy} onClick={() => syncing.mutate(undefined)}>
+        <Button kind="primary" icon={RefreshCw} busy={busy} onClick={() => start()}>
           Sync now
         </Button>
-        <Button disabled={busy} onClick={() => syncing.mutate(sql`FULL`)}>
+        <Button disabled={busy} onClick={() => start(sql`FULL`)}>
           Read everything again
         </Button>
         <DialogButton icon={Upload} disabled={busy} dialog={upload}>
           Upload
         </DialogButton>
       </div>
-      <ErrorNotice error={syncing.error} />
+      {!syncs.data?.[0]?.error?.includes(ordered?.error?.message ?? "") && <ErrorNotice error={ordered?.error} />}
       <Loaded query={syncs} empty={<Empty icon={RefreshCw} title="It has not been synced yet" />}>
         {(rows) => {
-          const shown = rows.find((row) => row.id === chosen) ?? rows[0];
+          const shown = rows.find((row) => String(row.id) === chosen) ?? rows[0];
           return (
             <>
               {shown && <Report shown={shown} />}
-              <Table label="Syncs" columns={COLUMNS} rows={rows} onOpen={(row) => setChosen(row.id)} />
+              <Table label="Syncs" columns={COLUMNS} rows={rows} onOpen={(row) => setChosen(String(row.id))} />
             </>
           );
         }}

@@ -157,7 +157,7 @@ function Shown({ turn }: { turn: Turn }) {
           .join(" · ")}
       </div>
       {turn.error && <Notice tone="bad">{turn.error.message || turn.error.type}</Notice>}
-      {turn.withheld && <Notice>The reply is withheld: it draws on a domain that this role cannot read.</Notice>}
+      {turn.withheld && <Notice>Part of this turn is withheld: a domain or a policy keeps it from this role.</Notice>}
       {turn.warnings.map((warning, at) => (
         <Notice key={at} tone="warn">
           {pretty(warning.message)}

@@ -84,7 +84,9 @@ function OverTime({ agent, title, mark, series }: SeriesProps) {
     // The axis spans the whole period, however few turns it has.
     const [now, step] = [report.dataUpdatedAt, time.hours * 3_600_000];
     const end = Math.floor(now / step) * step + step;
-    const scale = hours ? { domain: [end - step - hours * 3_600_000, end] } : {};
+    // As text, since Vega's interpreter would take a number for a year.
+    const domain = [end - step - hours * 3_600_000, end].map((moment) => new Date(moment).toISOString());
+    const scale = hours ? { domain } : {};
     return {
       data: { values },
       mark,

@@ -2,7 +2,8 @@
 
 import { useRecords } from "../../api/hooks";
 import { fullName, nameParts, spoken } from "../../api/names";
-import { joined, keywords, name, sql } from "../../api/sql";
+import { nameOf, object, useListed } from "../../api/objects";
+import { joined, keywords, sql } from "../../api/sql";
 import { href, setParameters, useParameter } from "../../app/url";
 import { Button, Select } from "../../ui/controls";
 import { Badge, type Tone } from "../../ui/layout";
@@ -11,14 +12,6 @@ import { Empty } from "../../ui/states";
 /** A part of a page: about one agent, by its full name, or without one about all that the role sees. */
 export interface Scoped {
   agent?: string;
-}
-
-export interface Listed {
-  database_name: string;
-  schema_name: string;
-  name: string;
-  owner: string;
-  comment: string | null;
 }
 
 export interface OutsideAgent {
@@ -34,9 +27,11 @@ export interface OutsideAgent {
   comment: string | null;
 }
 
-export const nameOf = (one: Listed) => fullName(one.database_name, one.schema_name, one.name);
-export const object = (full: string) => name(...nameParts(full));
-export const forAgent = (agent?: string) => (agent ? sql`FOR AGENT ${object(agent)}` : sql``);
+/** An outside agent belongs to the account, so its name has one part. */
+export const isOutside = (agent: string) => nameParts(agent).length < 2;
+export const agentNamed = (agent: string) =>
+  sql`${keywords(isOutside(agent) ? "EXTERNAL AGENT" : "AGENT")} ${object(agent)}`;
+export const forAgent = (agent?: string) => (agent ? sql`FOR ${agentNamed(agent)}` : sql``);
 export const agentHref = (agent: string, tab?: string) => href("/agents/agent", { name: agent, tab });
 export const openTurn = (turn: number) => setParameters({ turn }, { push: true });
 
@@ -47,18 +42,13 @@ export const settings = (values: Record<string, string | number | undefined>) =>
     " ",
   );
 
-export const useOwnAgents = () => useRecords<Listed>(sql`SHOW AGENTS IN ACCOUNT`);
+export const useOwnAgents = () => useListed("AGENTS");
 export const useOutsideAgents = () => useRecords<OutsideAgent>(sql`SHOW EXTERNAL AGENTS`);
 
 /** The full names of all agents, this account's and outside ones. */
 export function useAgentNames() {
   const [own, outside] = [useOwnAgents().data ?? [], useOutsideAgents().data ?? []];
   return [...own.map(nameOf), ...outside.map((one) => fullName(one.name))];
-}
-
-export function useSchemas() {
-  const schemas = useRecords<Listed>(sql`SHOW SCHEMAS IN ACCOUNT`).data ?? [];
-  return schemas.filter((one) => one.name !== "INFORMATION_SCHEMA").map((one) => fullName(one.database_name, one.name));
 }
 
 const PERIODS = [

@@ -3,8 +3,9 @@ import { useState } from "react";
 import { Link } from "wouter";
 import { href } from "../../app/url";
 import { Button, LinkButton } from "../../ui/controls";
-import { counted } from "../../ui/format";
+import { counted, indented } from "../../ui/format";
 import { Badge, Code, Facts, Notice } from "../../ui/layout";
+import { maySuggest, useDomains } from "../ontology/calls";
 import { Figures } from "./Figures";
 import { TurnActions } from "./TurnActions";
 import { type Definition, eventsOf, type Reply, type Turn } from "./turn";
@@ -52,6 +53,7 @@ export function Answer({ turn, reply: answer }: { turn: Turn; reply?: (text: str
       {reply && reply.choices.length > 0 && (
         <Choices choices={reply.choices} definitions={definitions} answer={answer} />
       )}
+      {reply?.missing?.length && definitions.length === 0 ? <Propose phrases={reply.missing} /> : null}
       {reply && definitions.some((one) => !isChoice(one)) && (
         <div className="definitions">
           {definitions
@@ -131,6 +133,15 @@ function Choices({
   );
 }
 
+function Propose({ phrases }: { phrases: string[] }) {
+  if (!useDomains().data?.domains.some(maySuggest)) return null;
+  return phrases.map((name) => (
+    <Link key={name} href={href("/ontology/new", { name })}>
+      Propose a definition of “{name}”
+    </Link>
+  ));
+}
+
 function DefinitionCard({ name, kind, definition, formula, synonyms, exclusions }: Definition) {
   return (
     <section className="definition" aria-label={`Definition of ${name}`}>
@@ -149,15 +160,6 @@ function DefinitionCard({ name, kind, definition, formula, synonyms, exclusions 
       />
     </section>
   );
-}
-
-function indented(text: string) {
-  try {
-    // A number may have more digits than JavaScript keeps.
-    return /\d{16}/.test(text) ? text : JSON.stringify(JSON.parse(text), null, 2);
-  } catch {
-    return text;
-  }
 }
 
 function Steps({ turn }: { turn: Turn }) {

@@ -19,7 +19,7 @@ export function Figures({ table }: { table: AnswerTable }) {
   // Other numbers may be years or keys, which take no separators.
   function show(cell: string, at: number) {
     const measure = columns[at]?.measure;
-    return measure && isNumeric(columns[at] as Column) ? figure(cell, measure === "fraction") : cell;
+    return measure && isNumeric(columns[at]) ? figure(cell, measure === "fraction") : cell;
   }
   const only = rows.length === 1 && columns.length <= 4 && columns.some(isNumeric) ? rows[0] : undefined;
 

@@ -1,11 +1,11 @@
-import { BadgeCheck, FlaskConical, Link2, ThumbsDown, ThumbsUp } from "lucide-react";
+import { BadgeCheck, FlaskConical, ThumbsDown, ThumbsUp } from "lucide-react";
 import { useState } from "react";
-import { useRecords } from "../../api/hooks";
 import { api } from "../../api/http";
 import { fullName, nameParts, storedName } from "../../api/names";
+import { type Listed, nameOf, useListed } from "../../api/objects";
 import { json, keywords, name, run, sql } from "../../api/sql";
 import { href } from "../../app/url";
-import { IconButton } from "../../ui/controls";
+import { IconButton, ShareButton } from "../../ui/controls";
 import { DialogButton, Field, FormDialog, SelectField, TextArea } from "../../ui/forms";
 import { Code } from "../../ui/layout";
 import { ErrorNotice } from "../../ui/states";
@@ -19,7 +19,8 @@ interface Saving {
 }
 
 export function TurnActions({ turn }: { turn: Turn }) {
-  const [positive, setPositive] = useState<boolean>();
+  const [given, setPositive] = useState<boolean>();
+  const positive = given ?? turn.positive;
   const [explaining, setExplaining] = useState(false);
   const id = idOf(turn);
   if (!id) return null;
@@ -30,11 +31,7 @@ export function TurnActions({ turn }: { turn: Turn }) {
     setPositive(verdict);
     toast("Thank you for the feedback.");
   }
-  async function share() {
-    const { agent, view } = turn.target;
-    await navigator.clipboard.writeText(`${location.origin}/app${href("/ask", { agent, view, q: turn.question })}`);
-    toast("Link copied. Whoever opens it asks with their own rights.");
-  }
+  const { agent, view } = turn.target;
   const failed = (error: Error) => toast(error.message);
 
   return (
@@ -51,7 +48,7 @@ export function TurnActions({ turn }: { turn: Turn }) {
         aria-pressed={positive === false}
         onClick={() => setExplaining(true)}
       />
-      <IconButton icon={Link2} label="Copy a link to this question" onClick={() => share().catch(failed)} />
+      <ShareButton label="Copy a link to this question" to={href("/ask", { agent, view, q: turn.question })} />
       {outcome === "answer" && (
         <DialogButton
           icon={BadgeCheck}
@@ -101,11 +98,9 @@ function Verify({ turn, id, close }: Saving) {
 }
 
 function AddCase({ turn, id, close }: Saving) {
-  type Suite = { name: string; database_name: string; schema_name: string; target: string | null };
-  const suites = useRecords<Suite>(sql`SHOW EVAL SUITES IN ACCOUNT`);
+  const suites = useListed<Listed & { target: string | null }>("EVAL SUITES");
   const [chosen, setChosen] = useState<string>();
   const target = turn.target.agent || turn.target.view;
-  const nameOf = (one: Suite) => fullName(one.database_name, one.schema_name, one.name);
   const fitting = suites.data?.find((one) => one.target === target);
   const suite = chosen ?? (fitting ? nameOf(fitting) : "");
 

@@ -3,9 +3,9 @@ import { useQueryClient } from "@tanstack/react-query";
 import { History, Pencil, SquarePen, Trash2 } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { Link } from "wouter";
+import { useRead, useRecords } from "../../api/hooks";
 import { api, events } from "../../api/http";
-import { useRead } from "../../api/hooks";
-import { fullName } from "../../api/names";
+import { type Listed, nameOf } from "../../api/objects";
 import { records, sql } from "../../api/sql";
 import { go, href, useParameter } from "../../app/url";
 import { LinkButton } from "../../ui/controls";
@@ -15,7 +15,7 @@ import { Empty, Failure, Loaded, Loading } from "../../ui/states";
 import { Answer } from "./Answer";
 import { Composer } from "./Composer";
 import { Threads, useThreads } from "./Threads";
-import { eventsOf, idOf, plainReply, readThread, type Target, THREADS, type Turn, type TurnEvent } from "./turn";
+import { idOf, plainReply, readThread, type Target, THREADS, type Turn, type TurnEvent } from "./turn";
 
 interface Respondent extends Target {
   label: string;
@@ -23,13 +23,12 @@ interface Respondent extends Target {
 }
 
 async function readRespondents(signal: AbortSignal): Promise<Respondent[]> {
-  type Listed = { name: string; database_name: string; schema_name: string; comment: string | null };
   const [agents, views] = await Promise.all([
     records<Listed>(sql`SHOW AGENTS IN ACCOUNT`, signal),
     records<Listed>(sql`SHOW SEMANTIC VIEWS IN ACCOUNT`, signal),
   ]);
   const as = (kind: keyof Target) => (one: Listed) => {
-    const name = fullName(one.database_name, one.schema_name, one.name);
+    const name = nameOf(one);
     return {
       agent: "",
       view: "",
@@ -40,6 +39,8 @@ async function readRespondents(signal: AbortSignal): Promise<Respondent[]> {
   };
   return [...agents.map(as("agent")), ...views.map(as("view"))];
 }
+
+const MOST_THUMBS = 500;
 
 /** The turns of a thread: those that it holds, then those asked on this page. */
 function useConversation(thread: string) {
@@ -80,7 +81,12 @@ function useConversation(thread: string) {
   const here = asked.filter((turn) => turn.thread === thread || (!thread && turn.stop));
   const isHere = (turn: Turn) =>
     here.some((one) => (idOf(turn) ? idOf(one) === idOf(turn) : one.question === turn.question));
-  const turns = [...(stored.data ?? []).filter((turn) => !isHere(turn)), ...here];
+  const earlier = (stored.data ?? []).filter((turn) => !isHere(turn));
+  const logged = useRecords<{ id: number; feedback: string | null }>(
+    earlier.length > 0 ? sql`SHOW TURNS CONVERSATION = ${thread} LIMIT ${MOST_THUMBS}` : null,
+  );
+  const thumbs = new Map(logged.data?.flatMap(({ id, feedback }) => (feedback ? [[id, feedback === "up"]] : [])));
+  const turns = [...earlier.map((turn) => ({ ...turn, positive: thumbs.get(idOf(turn) ?? 0) })), ...here];
   return { turns, ask, error: stored.error, loading: stored.isLoading && turns.length === 0 };
 }
 
@@ -98,10 +104,9 @@ export default function Ask() {
 
   const end = useRef<HTMLDivElement>(null);
   const last = turns.at(-1);
-  const settled = last && eventsOf(last, "reply").length > 0;
   useEffect(() => {
     end.current?.previousElementSibling?.scrollIntoView({ block: "start" });
-  }, [last?.key, settled]);
+  }, [last?.key, respondents.isSuccess]);
 
   function conversation(all: Respondent[]) {
     const wanted = [last?.target, { agent, view }].find((one) => one?.agent || one?.view);
@@ -171,7 +176,11 @@ export default function Ask() {
             </div>
           </div>
         </header>
-        {error ? <Failure error={error} /> : <Loaded query={respondents}>{conversation}</Loaded>}
+        {error ? (
+          <Failure error={error} retry={() => location.reload()} />
+        ) : (
+          <Loaded query={respondents}>{conversation}</Loaded>
+        )}
       </div>
     </div>
   );
@@ -221,7 +230,7 @@ function Welcome({ target: { agent, view, comment }, ask }: { target: Respondent
   const start = useRead(["start", agent, view], (signal) =>
     api<{ questions: string[] }>("/api/web/completions", { body: { agent, view }, signal }),
   );
-  if (start.error) return <Failure error={start.error} />;
+  if (start.error) return <Failure error={start.error} retry={start.refetch} />;
   return (
     <div className="welcome">
       <h2>What do you want to know?</h2>

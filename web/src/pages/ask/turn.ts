@@ -33,6 +33,8 @@ export interface Reply {
   text: string;
   choices: { reply: string; definition?: string }[];
   model_written?: boolean;
+  /** Of a decline: the phrases that nothing defines or computes. */
+  missing?: string[];
 }
 
 export type TurnEvent =
@@ -53,6 +55,8 @@ export interface Turn {
   question: string;
   target: Target;
   events: TurnEvent[];
+  /** Its latest thumb. */
+  positive?: boolean;
   /** While it is being answered. */
   stop?: () => void;
 }

@@ -1,7 +1,8 @@
 import { type ReactNode, useEffect, useState } from "react";
 import { useChange, useRead } from "../../api/hooks";
 import { api } from "../../api/http";
-import { nameParts } from "../../api/names";
+import { fullName, nameParts } from "../../api/names";
+import { useSchemas } from "../../api/objects";
 import { run, sql } from "../../api/sql";
 import { useDraft } from "../../app/session";
 import { go, href, useParameter } from "../../app/url";
@@ -13,7 +14,6 @@ import { Editor } from "../../ui/heavy";
 import { Badge, Page } from "../../ui/layout";
 import { Empty, ErrorNotice, Loaded } from "../../ui/states";
 import { toast } from "../../ui/toast";
-import { useSchemas } from "./DataPage";
 import { Problems } from "./Problems";
 
 const TEMPLATE = `name: my_view
@@ -40,16 +40,20 @@ export function Definition({ view }: { view: string }) {
 
 export function NewView() {
   const schemas = useSchemas();
-  const [schema, setSchema] = useParameter("schema", schemas.find((one) => !one.endsWith(".PUBLIC")) ?? schemas[0]);
+  const usual = schemas.data?.find((one) => !one.endsWith(".PUBLIC")) ?? schemas.data?.[0];
+  const [schema, setSchema] = useParameter("schema", usual);
+  const empty = (
+    <Empty title="This role sees no schema">A semantic view lies in a schema. Upload files to make one.</Empty>
+  );
   return (
     <Page title="New semantic view" crumbs={[["Data", "/data"]]}>
-      {schema ? (
-        <ViewEditor view={schema} stored={TEMPLATE}>
-          <Select label="Schema" choices={schemas} value={schema} onChange={setSchema} />
-        </ViewEditor>
-      ) : (
-        <Empty title="This role sees no schema">A semantic view lies in a schema. Upload files to make one.</Empty>
-      )}
+      <Loaded query={schemas} empty={empty}>
+        {(names) => (
+          <ViewEditor view={fullName(...nameParts(schema).slice(0, 2))} stored={TEMPLATE}>
+            <Select label="Schema" choices={[...new Set([...names, schema])]} value={schema} onChange={setSchema} />
+          </ViewEditor>
+        )}
+      </Loaded>
     </Page>
   );
 }

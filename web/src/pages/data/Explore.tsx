@@ -2,10 +2,10 @@ import { Download, MousePointerClick } from "lucide-react";
 import { useState } from "react";
 import { useRead } from "../../api/hooks";
 import { fullName, nameParts, spoken } from "../../api/names";
-import { keywords, name, records, type Result, run, sql } from "../../api/sql";
+import { isNumeric, keywords, name, records, type Result, run, sql } from "../../api/sql";
 import { href, useParameter } from "../../app/url";
 import { IconButton, LinkButton, SearchBox, Select } from "../../ui/controls";
-import { counted } from "../../ui/format";
+import { counted, figure } from "../../ui/format";
 import { Checkbox } from "../../ui/forms";
 import { Code, Notice } from "../../ui/layout";
 import { downloadCsv, ResultTable } from "../../ui/ResultTable";
@@ -89,7 +89,12 @@ export function Explore({ view, parts }: { view: string; parts: Part[] }) {
       {found.rows.length === MOST_ROWS && (
         <Notice tone="warn">Only the first {counted(MOST_ROWS, "row")} are shown.</Notice>
       )}
-      <ResultTable result={found} fill />
+      <ResultTable
+        result={found}
+        heading={(column) => spoken(column.name)}
+        show={(cell, at) => (at < dimensions.length || !isNumeric(found.columns[at]) ? cell : figure(cell))}
+        fill
+      />
     </>
   );
 

@@ -67,7 +67,7 @@ export function Upload() {
     }
     if (failures > 0)
       throw new Error(
-        `${counted(failures, "file")} could not be loaded. Say how to read or remove each, and try again.`,
+        `${counted(failures, "file")} could not be loaded. Say how each is read, or remove it, and try again.`,
       );
     setDone({ project: values.draft ? await json<Project>(sql`SELECT SYSTEM$START_PROJECT(${into})`) : undefined });
   }

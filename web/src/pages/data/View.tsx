@@ -1,8 +1,8 @@
 import { MessageSquare, Trash2 } from "lucide-react";
 import { useMemo } from "react";
 import { useRead } from "../../api/hooks";
-import { nameParts } from "../../api/names";
-import { name, run, sql } from "../../api/sql";
+import { object } from "../../api/objects";
+import { run, sql } from "../../api/sql";
 import { go, href, useParameter } from "../../app/url";
 import { LinkButton, SearchBox, Tabs } from "../../ui/controls";
 import { counted } from "../../ui/format";
@@ -26,7 +26,7 @@ export function View() {
   const [view] = useParameter("name");
   const [tab, setTab] = useParameter("tab", "overview");
   const parts = useRead(["view", view], (signal) => describe(view, signal));
-  const drop = () => run(sql`DROP SEMANTIC VIEW ${name(...nameParts(view))}`).then(() => go("/data"));
+  const drop = () => run(sql`DROP SEMANTIC VIEW ${object(view)}`).then(() => go("/data"));
   const actions = (
     <>
       <DialogButton
@@ -106,15 +106,12 @@ function Overview({ parts }: { parts: Part[] }) {
       .toLowerCase()
       .includes(words.toLowerCase()),
   );
+  const columns = MEMBER_COLUMNS.filter(({ cell }) => members.some(cell));
   return (
     <>
       <Diagram label="Tables and relationships" {...diagram} />
       <SearchBox label="Search metrics and dimensions" value={words} onChange={setWords} />
-      {members.length ? (
-        <Table label="Members" columns={MEMBER_COLUMNS} rows={members} />
-      ) : (
-        <Empty title="Nothing matches" />
-      )}
+      {members.length ? <Table label="Members" columns={columns} rows={members} /> : <Empty title="Nothing matches" />}
     </>
   );
 }

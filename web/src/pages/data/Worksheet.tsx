@@ -1,18 +1,20 @@
+import { useQueryClient } from "@tanstack/react-query";
 import { Download, FolderOpen, Play, Square } from "lucide-react";
-import { useEffect, useRef, useState } from "react";
+import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { events } from "../../api/http";
 import { fullName, nameParts } from "../../api/names";
+import { useSchemas } from "../../api/objects";
 import type { Result } from "../../api/sql";
 import { useDraft, useSession } from "../../app/session";
-import { useParameter } from "../../app/url";
-import { Button, IconButton, Select } from "../../ui/controls";
+import { href, useParameter } from "../../app/url";
+import { Button, IconButton, Select, ShareButton } from "../../ui/controls";
 import type { Problem } from "../../ui/Editor";
 import { counted, duration } from "../../ui/format";
 import { Editor } from "../../ui/heavy";
 import { Notice } from "../../ui/layout";
 import { CutShort, downloadCsv, ResultTable } from "../../ui/ResultTable";
 import { ErrorNotice } from "../../ui/states";
-import { DataPage, useSchemas } from "./DataPage";
+import { DataPage } from "./DataPage";
 import { Problems } from "./Problems";
 
 /** What USE and SET have left. The server reads it back. */
@@ -32,15 +34,16 @@ interface Run {
 }
 
 // USE ROLE changes the app's role, which draws every page anew. This takes the results across.
-let handedOver: Run | undefined;
+let handedOver: { user: string; run: Run } | undefined;
 
 export function Worksheet() {
-  const { role, takeRole } = useSession();
-  const schemas = useSchemas();
+  const { user, role, takeRole } = useSession();
+  const schemas = useSchemas().data ?? [];
+  const client = useQueryClient();
   const [linked, setLinked] = useParameter("sql");
   const [draft, setDraft] = useDraft("worksheet");
   const [kept, keep] = useDraft("worksheet state");
-  const [last, setLast] = useState<Run>(handedOver ?? { outcomes: [], problems: [] });
+  const [last, setLast] = useState<Run>(handedOver?.user === user ? handedOver.run : { outcomes: [], problems: [] });
   const [abort, setAbort] = useState<AbortController>();
   const [reveal, setReveal] = useState<Problem>();
   const [{ from, to }, setSelection] = useState({ from: 0, to: 0 });
@@ -51,9 +54,7 @@ export function Worksheet() {
 
   // SQL from a link or a file is added to what is there, and never run unasked.
   const add = (more: string) => setDraft(text.trim() ? `${text.trimEnd().replace(/;?$/, ";")}\n\n${more}` : more);
-  useEffect(() => {
-    handedOver = undefined;
-    if (!linked) return;
+  const takeLinked = useEffectEvent(() => {
     const added = !text.includes(linked);
     if (added) add(linked);
     setReveal({
@@ -64,6 +65,8 @@ export function Worksheet() {
     });
     setLinked("");
   });
+  useEffect(() => void (linked && takeLinked()), [linked]);
+  useEffect(() => void (handedOver = undefined), []);
 
   async function run(all: boolean) {
     if (abort || !text.trim()) return;
@@ -84,8 +87,9 @@ export function Worksheet() {
         if (event.type === "problem") update({ problems: [event] });
         if (event.type !== "state") continue;
         keep(JSON.stringify(event));
-        if (event.role && event.role !== role) handedOver = now;
-        takeRole(event.role ?? role);
+        if (!event.role || event.role === role) continue;
+        handedOver = { user, run: now };
+        takeRole(event.role);
       }
     } catch (error) {
       update({
@@ -95,6 +99,7 @@ export function Worksheet() {
       });
     }
     setAbort(undefined);
+    void client.invalidateQueries();
   }
 
   function use(next: string) {
@@ -121,26 +126,29 @@ export function Worksheet() {
             target.value = "";
           }}
         />
+        <ShareButton label="Copy a link to this script" to={href("/data/worksheet", { sql: text })} />
         <span className="grow" />
-        {abort ? (
-          <Button icon={Square} onClick={() => abort.abort()}>
-            Stop
+        <div className="row">
+          {abort ? (
+            <Button icon={Square} onClick={() => abort.abort()}>
+              Stop
+            </Button>
+          ) : (
+            <Button disabled={!text.trim()} onClick={() => run(true)}>
+              Run all
+            </Button>
+          )}
+          <Button
+            kind="primary"
+            icon={Play}
+            title="Ctrl-Enter"
+            busy={abort !== undefined}
+            disabled={!text.trim()}
+            onClick={() => run(false)}
+          >
+            {from === to ? "Run statement" : "Run selection"}
           </Button>
-        ) : (
-          <Button disabled={!text.trim()} onClick={() => run(true)}>
-            Run all
-          </Button>
-        )}
-        <Button
-          kind="primary"
-          icon={Play}
-          title="Ctrl-Enter"
-          busy={abort !== undefined}
-          disabled={!text.trim()}
-          onClick={() => run(false)}
-        >
-          {from === to ? "Run statement" : "Run selection"}
-        </Button>
+        </div>
       </div>
       <Editor
         label="SQL"

@@ -1,9 +1,10 @@
 import "./data.css";
 import { Plus, Upload as UploadIcon } from "lucide-react";
 import { Route, Switch } from "wouter";
-import { useRead, useRecords } from "../../api/hooks";
-import { nameParts } from "../../api/names";
-import { name, run, sql } from "../../api/sql";
+import { useRead } from "../../api/hooks";
+import { fullName, nameParts } from "../../api/names";
+import { type Listed, nameOf, object, useListed } from "../../api/objects";
+import { run, sql } from "../../api/sql";
 import { href, useParameter } from "../../app/url";
 import { LinkButton, SearchBox } from "../../ui/controls";
 import { dateTime } from "../../ui/format";
@@ -11,7 +12,7 @@ import { Dialog } from "../../ui/forms";
 import { ResultTable } from "../../ui/ResultTable";
 import { Empty, Loaded, NoSuchPage } from "../../ui/states";
 import { Table, type TableColumn } from "../../ui/Table";
-import { DataPage, type Listed, nameOf } from "./DataPage";
+import { DataPage } from "./DataPage";
 import { NewView } from "./Definition";
 import { Upload } from "./Upload";
 import { View } from "./View";
@@ -70,7 +71,7 @@ function Listing({
 }
 
 function Views() {
-  const views = useRecords<Listed>(sql`SHOW SEMANTIC VIEWS IN ACCOUNT`);
+  const views = useListed("SEMANTIC VIEWS");
   const empty = (
     <Empty title="No semantic views yet" action={upload}>
       A semantic view names the metrics and dimensions of some tables. Upload files, and one is drafted for you.
@@ -98,15 +99,15 @@ function Views() {
 
 function Tables() {
   const [open, setOpen] = useParameter("name");
-  const tables = useRecords<Listed>(sql`SHOW TABLES IN ACCOUNT`);
-  const views = useRecords<Listed>(sql`SHOW VIEWS IN ACCOUNT`);
+  const tables = useListed("TABLES");
+  const views = useListed("VIEWS");
   const both = {
-    ...tables,
+    refetch: () => Promise.all([tables.refetch(), views.refetch()]),
     data: tables.data && views.data && [...tables.data, ...views.data],
     error: tables.error ?? views.error,
   };
   const sample = useRead(open ? ["sample", open] : null, (signal) =>
-    run(sql`SELECT * FROM ${name(...nameParts(open))} LIMIT 100`, signal),
+    run(sql`SELECT * FROM ${object(open)} LIMIT 100`, signal),
   );
   return (
     <DataPage actions={upload}>
@@ -117,7 +118,9 @@ function Tables() {
         <Dialog title={open} size="drawer" onClose={() => setOpen("")}>
           <div className="row">
             <span className="muted grow">Up to 100 rows</span>
-            <LinkButton href={href("/data/worksheet", { sql: `SELECT * FROM ${open} LIMIT 100;` })}>
+            <LinkButton
+              href={href("/data/worksheet", { sql: `SELECT * FROM ${fullName(...nameParts(open))} LIMIT 100;` })}
+            >
               Open in the worksheet
             </LinkButton>
           </div>

@@ -17,11 +17,11 @@ import { DomainSelect, Section } from "./Section";
 const PAGE = 200;
 
 const COLUMNS: TableColumn<Node>[] = [
-  { title: "Name", cell: (node) => (node.scope ? `${node.name} (${node.scope})` : node.name) },
-  { title: "Kind", width: 104, cell: (node) => <Badge>{spoken(node.itemKind)}</Badge> },
+  { title: "Name", share: 2, cell: (node) => (node.scope ? `${node.name} (${node.scope})` : node.name) },
+  { title: "Kind", width: 100, cell: (node) => <Badge>{spoken(node.itemKind)}</Badge> },
   { title: "Domain", width: 120, cell: (node) => node.domain },
-  { title: "Definition", share: 2, minor: true, cell: (node) => node.description },
-  { title: "Synonyms", minor: true, cell: (node) => node.synonyms.join(", ") },
+  { title: "Definition", share: 4, minor: true, cell: (node) => node.description },
+  { title: "Synonyms", share: 1.5, minor: true, cell: (node) => node.synonyms.join(", ") },
 ];
 
 const STATUSES = [
@@ -131,7 +131,7 @@ function Nodes({ mayCreate }: { mayCreate: boolean }) {
           <Table
             key={JSON.stringify(filter)}
             label="Nodes"
-            columns={COLUMNS}
+            columns={COLUMNS.filter(({ title }) => !domain || title !== "Domain")}
             rows={rows}
             href={(node) => nodeHref(node.termId)}
             onEnd={nodes.more}

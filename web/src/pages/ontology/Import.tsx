@@ -1,8 +1,9 @@
 import { useState } from "react";
-import { useChange, useRecords } from "../../api/hooks";
+import { useChange } from "../../api/hooks";
 import { api } from "../../api/http";
-import { fullName, spoken } from "../../api/names";
-import { sql, type Warning } from "../../api/sql";
+import { spoken } from "../../api/names";
+import { nameOf, useListed } from "../../api/objects";
+import type { Warning } from "../../api/sql";
 import { href } from "../../app/url";
 import { Button, LinkButton, Options, Segments } from "../../ui/controls";
 import { grouped } from "../../ui/format";
@@ -122,9 +123,8 @@ export function Import() {
   const [origin, setOrigin] = useState("file");
   const [preview, setPreview] = useState<{ source: Source; report: Report; at: number }>();
   const domains = (useDomains().data?.domains ?? []).filter(maySuggest).map((domain) => domain.name);
-  const listing = { view: sql`SHOW SEMANTIC VIEWS IN ACCOUNT`, table: sql`SHOW TABLES IN ACCOUNT` }[origin];
-  const listed = useRecords<{ database_name: string; schema_name: string; name: string }>(listing ?? null);
-  const objects = listed.data?.map((one) => fullName(one.database_name, one.schema_name, one.name)) ?? [];
+  const listed = useListed({ view: "SEMANTIC VIEWS", table: "TABLES" }[origin]);
+  const objects = listed.data?.map(nameOf) ?? [];
   const choose = (next: string) => {
     setOrigin(next);
     setPreview(undefined);

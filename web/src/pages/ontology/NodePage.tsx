@@ -157,7 +157,7 @@ function Relationships({ node, domain }: PartProps) {
 function Definition({ node }: PartProps) {
   return (
     <Card title="Definition">
-      <p className={node.description ? "prose definition" : "muted"}>{node.description || "None is recorded."}</p>
+      <p className={node.description ? "prose meaning" : "muted"}>{node.description || "None is recorded."}</p>
       {node.formula && <Code>{node.formula}</Code>}
       <Facts
         facts={[

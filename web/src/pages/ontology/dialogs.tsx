@@ -3,6 +3,7 @@
 import { useState } from "react";
 import { useRecords } from "../../api/hooks";
 import { fullName, nameParts, spoken } from "../../api/names";
+import { nameOf, useListed } from "../../api/objects";
 import { keywords, name as objectName, sql } from "../../api/sql";
 import { go, href } from "../../app/url";
 import { useSettled } from "../../ui/controls";
@@ -192,12 +193,6 @@ export function RelationshipDialog({ node, onClose }: { node: FullNode; onClose:
   );
 }
 
-interface Listed {
-  database_name: string;
-  schema_name: string;
-  name: string;
-}
-
 // For each type of object: what lists them, and what a part of one is called.
 const OBJECT_TYPES: Record<string, { listing?: string; part?: string }> = {
   SEMANTIC_VIEW: { listing: "SEMANTIC VIEWS", part: "Member" },
@@ -227,8 +222,8 @@ export function RepresentationDialog({ node, onClose }: { node: FullNode; onClos
   const [refType, setType] = useState("SEMANTIC_VIEW");
   const [fqn, setObject] = useState("");
   const { listing, part } = OBJECT_TYPES[refType] ?? {};
-  const listed = useRecords<Listed>(listing ? sql`SHOW ${keywords(listing)} IN ACCOUNT` : null);
-  const objects = listed.data?.map((one) => fullName(one.database_name, one.schema_name, one.name)) ?? [];
+  const listed = useListed(listing);
+  const objects = listed.data?.map(nameOf) ?? [];
   const parts = useParts(refType, objects.includes(fqn) ? fqn : "");
 
   async function propose({ dimensionName, role = "" }: Values) {
