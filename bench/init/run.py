@@ -23,7 +23,7 @@ def links(path: Path) -> set[Link]:
     view = yaml.safe_load(path.read_text())
     tables = {table["name"].lower(): table for table in view["tables"]}
 
-    def end(link: Any, side: str) -> End:
+    def end(link: dict[str, Any], side: str) -> End:
         table = tables[link[f"{side}_table"].lower()]
         members = {member["name"].lower(): member["expr"] for member in table.get("dimensions", [])}
         names = [pair[f"{side}_column"].lower() for pair in link["relationship_columns"]]

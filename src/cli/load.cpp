@@ -66,9 +66,12 @@ std::vector<std::string> data_files(const std::vector<std::string>& paths) {
     for (const fs::path& file : fs::is_directory(path) ? fs::directory_iterator(path) : fs::directory_iterator()) {
       const std::string name = file.filename();
       const fs::path unpacked = file.extension() == ".gz" ? file.stem() : file;
-      if (kExtensions.contains(lower(unpacked.extension().string())) && !name.starts_with('.') && !name.starts_with("~$")) inside.insert(file);
+      if (kExtensions.contains(lower(unpacked.extension().string())) && !name.starts_with('.') &&
+          !name.starts_with("~$"))
+        inside.insert(file);
     }
-    if (fs::is_directory(path) && inside.empty()) throw invalid(path + " holds no CSV, TSV, Parquet, JSON Lines or xlsx file");
+    if (fs::is_directory(path) && inside.empty())
+      throw invalid(path + " holds no CSV, TSV, Parquet, JSON Lines or xlsx file");
     files.append_range(inside.empty() ? std::set{path} : inside);
   }
   return files;
@@ -78,7 +81,8 @@ std::vector<std::string> data_files(const std::vector<std::string>& paths) {
 Name schema_for(const std::vector<std::string>& files) {
   fs::path named = fs::weakly_canonical(fs::absolute(files.front()));
   if (files.size() > 1) named = named.parent_path();
-  if (files.size() > 1 && std::set<std::string>{"data", "csv", "raw", "files"}.contains(lower(named.filename().string())))
+  if (files.size() > 1 &&
+      std::set<std::string>{"data", "csv", "raw", "files"}.contains(lower(named.filename().string())))
     named = named.parent_path();
   std::string name;
   for (const Word& word : words(named.stem().string())) name += (name.empty() ? "" : "_") + upper(word.text);
@@ -108,7 +112,8 @@ class NewFiles {
     for (const project::Draft::File& file : draft.files) {
       std::ofstream out(folder_ / file.path, std::ios::binary | std::ios::noreplace);
       if (out) paths_.push_back(folder_ / file.path);
-      if (!(out << file.text << std::flush)) throw Error(ErrorKind::Failed, "cannot create " + (folder_ / file.path).string());
+      if (!(out << file.text << std::flush))
+        throw Error(ErrorKind::Failed, "cannot create " + (folder_ / file.path).string());
     }
     return paths_;
   }
@@ -125,7 +130,9 @@ class NewFiles {
 };
 
 std::string for_shell(const std::string& text) {
-  const auto is_safe = [](char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || std::string_view("_./-").contains(c); };
+  const auto is_safe = [](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 || std::string_view("_./-").contains(c);
+  };
   if (std::ranges::all_of(text, is_safe)) return text;
   std::string quoted = "'";
   for (const char c : text) quoted += c == '\'' ? R"('\'')" : std::string(1, c);
@@ -142,18 +149,21 @@ void print_start(const project::Draft& draft, const Options& options, const Star
   const std::string glossa = "glossa" + (options.home.empty() ? "" : " --home " + for_shell(options.home)) +
                              (options.role.empty() ? "" : " --role " + for_shell(options.role));
   std::string text = fmt::format("Created the view {} and the agent {} from:\n", draft.view.show(), draft.agent.show());
-  for (const project::Draft::File& file : draft.files) text += fmt::format("  {}\n", (fs::path(starting.folder) / file.path).string());
+  for (const project::Draft::File& file : draft.files)
+    text += fmt::format("  {}\n", (fs::path(starting.folder) / file.path).string());
   if (!draft.notes.empty()) text += "\nTo look at:\n";
   for (const std::string& note : draft.notes) text += fmt::format("  {}\n", note);
   if (!draft.questions.empty()) text += "\nThese questions were run, and work:\n";
   for (const std::string& question : draft.questions)
     text += fmt::format("  {} ask --agent {} {}\n", glossa, for_shell(draft.agent.show()), for_shell(question));
-  print_lines(text + fmt::format("\nAfter editing the files, run:\n  {} apply {} --schema {}", glossa, for_shell(starting.folder),
+  print_lines(text + fmt::format("\nAfter editing the files, run:\n  {} apply {} --schema {}", glossa,
+                                 for_shell(starting.folder),
                                  for_shell(Name{{draft.view.parts[0], draft.view.parts[1]}}.show())));
 }
 
 // Gives the report, and lists the tables in `drafting`.
-ResultSet load_for_start(Context& context, const std::vector<std::string>& files, project::LoadOptions load, project::DraftOptions& drafting) {
+ResultSet load_for_start(Context& context, const std::vector<std::string>& files, project::LoadOptions load,
+                         project::DraftOptions& drafting) {
   load.into = drafting.from;
   load.every_sheet = true;
   ResultSet report = project::load(context, files, load);
@@ -171,7 +181,9 @@ int init_command(const Options& options, const Starting& starting) {
   ProgressBar bar;
   project::DraftOptions drafting{.into = starting.into.empty() ? Name() : option_name("--into", starting.into),
                                  .progress = [&](double share) { bar.show(share, "profiling"); }};
-  drafting.from = files.empty() ? option_name("--from", starting.from) : starting.into.empty() ? schema_for(files) : drafting.into;
+  drafting.from = files.empty()           ? option_name("--from", starting.from)
+                  : starting.into.empty() ? schema_for(files)
+                                          : drafting.into;
   for (const std::string& table : starting.tables) drafting.tables.push_back(option_name("--table", table).last());
   project::Draft draft = project::name_project(drafting);
 
@@ -216,6 +228,13 @@ void add_value_options(Command command, Options& options) {
   command.option("--decimal", reading.decimal, "The decimal mark").one_of({".", ","});
   command.option("--date-format", reading.date_format, "How dates are written, such as %d/%m/%Y; or serial")
       .shown_as("FORMAT");
+  command.option("--totals", reading.totals, "What to do with all rows that are labelled as totals")
+      .one_of({"keep", "drop"});
+  command.option("--quotes", reading.quotes, "If quotes are plain text, or are escaped by a backslash")
+      .one_of({"none", "backslash"});
+  command.flag("--pad-rows", reading.pad_rows, "The fields that a short row lacks are NULL");
+  command.option("--fill-down", reading.fill_down, "A column whose empty cells repeat the one above; may be repeated")
+      .shown_as("COLUMN");
   command.option("--null", reading.nulls, "A text that stands for a missing value; may be repeated").shown_as("TEXT");
   command.option("--text", reading.text_columns, "A column to keep as text; may be repeated").shown_as("COLUMN");
 }
@@ -237,11 +256,16 @@ void add_load_commands(Command program, Options& options) {
   add_value_options(load, options);
 
   auto& starting = program.own<Starting>();
-  const Command init = program.add("init", "Draft a semantic view, ontology nodes and an agent from data, and apply them",
-                                   "glossa init data/*.csv", [&] { return init_command(options, starting); });
+  const Command init =
+      program.add("init", "Draft a semantic view, ontology nodes and an agent from data, and apply them",
+                  "glossa init data/*.csv", [&] { return init_command(options, starting); });
   const Option files = init.option("FILE", options.arguments, "Data files to load first, or a folder of them");
-  const Option from = init.option("--from", starting.from, "A schema that has the tables already").shown_as("DB.SCHEMA").excludes(files);
-  init.option("--table", starting.tables, "Only this table of that schema; may be repeated").shown_as("NAME").needs(from);
+  const Option from = init.option("--from", starting.from, "A schema that has the tables already")
+                          .shown_as("DB.SCHEMA")
+                          .excludes(files);
+  init.option("--table", starting.tables, "Only this table of that schema; may be repeated")
+      .shown_as("NAME")
+      .needs(from);
   init.option("--into", starting.into, "The schema for what is created").shown_as("DB.SCHEMA");
   init.option("--out", starting.folder, "The folder for the project's files").shown_as("DIR").with_default_shown();
   init.flag("--replace", starting.replace, "Replace the rows of tables that were loaded before").excludes(from);

@@ -10,62 +10,13 @@
 #include "base/name.h"
 #include "base/text.h"
 #include "engines/delimited.h"
+#include "engines/typed_file.h"
 #include "engines/workbook.h"
 
 namespace glossa::engines {
 namespace {
 
-constexpr int kLongestLoadSeconds = 7 * 86'400;
-
-// Of what a compressed file holds.
-std::string extension_of(const std::string& path) {
-  const std::filesystem::path name(lower(path));
-  return (name.extension() == ".gz" ? name.stem() : name).extension();
-}
-
 bool is_workbook(const std::string& path) { return extension_of(path) == ".xlsx" || extension_of(path) == ".xlsm"; }
-
-// A file that carries its own types.
-struct TypedFile {
-  Selection selection;
-  PlainText text;
-};
-
-// Lists, structures and the like become VARIANT, and UUIDs and the like text.
-Selection select_typed(const DuckDb& engine, const std::string& reader) {
-  Selection selection{engine.run(fmt::format("FROM {} LIMIT 0", reader)).columns};
-  const bool all_known = !std::ranges::contains(selection.columns, Type(), &Column::type);
-  const ResultSet described = all_known ? ResultSet() : engine.run("DESCRIBE FROM " + reader);
-  std::vector<std::string> items;
-  for (Column& column : selection.columns) {
-    const std::size_t i = items.size();
-    const bool known = column.type.kind != Type::Kind::Unknown;
-    const std::string type = known ? "" : to_text(described.rows.at(i).at(1));
-    const bool nested = (type.contains('[') || type.contains('(')) && !type.starts_with("ENUM");
-    items.push_back(nested ? fmt::format("to_json(#{})", i + 1)
-                           : fmt::format("#{}{}", i + 1, known ? "" : "::VARCHAR"));
-    if (!known) column.type.kind = nested ? Type::Kind::Variant : Type::Kind::Text;
-  }
-  selection.sql = fmt::format("SELECT {} FROM {}", fmt::join(items, ", "), reader);
-  return selection;
-}
-
-// Nothing for delimited text and workbooks.
-std::optional<TypedFile> open_typed(const DuckDb& engine, const DataFile& file) {
-  const std::string extension = extension_of(file.path);
-  if (extension == ".parquet") {
-    return TypedFile{
-        select_typed(engine, fmt::format("read_parquet({}, hive_partitioning = false)", path_argument(file.path)))};
-  }
-  if (extension != ".json" && extension != ".jsonl" && extension != ".ndjson") return std::nullopt;
-  const PlainText text = as_plain_text(engine, file);
-  // With the formats given, it does not guess the order of day and month.
-  const std::string reader = fmt::format(
-      R"(read_json({}, format = '{}', records = true, sample_size = -1, map_inference_threshold = -1,
-                   field_appearance_threshold = 0, dateformat = 'iso', timestampformat = 'iso', hive_partitioning = false))",
-      path_argument(text.path), extension == ".json" ? "auto" : "unstructured");
-  return TypedFile{select_typed(engine, reader), text};
-}
 
 Grid open_cells(const DuckDb& engine, const DataFile& file, Warnings& warnings) {
   const std::string extension = extension_of(file.path);
@@ -74,33 +25,6 @@ Grid open_cells(const DuckDb& engine, const DataFile& file, Warnings& warnings) 
   }
   if (is_workbook(file.path)) return open_workbook(engine, file, warnings);
   return open_delimited(engine, as_plain_text(engine, file), file, warnings);
-}
-
-// The same as text, so that filling a table checks its values as it does those of any file.
-Grid to_grid(const DuckDb& engine, const TypedFile& typed) {
-  Grid grid;
-  std::vector<std::string> items;
-  for (const Column& column : typed.selection.columns) {
-    grid.columns.push_back({column.name, column.type.is_number()});
-    items.push_back(fmt::format("#{}::VARCHAR", items.size() + 1));
-  }
-  const std::string& rows = typed.selection.sql;
-  grid.rows = std::get<std::int64_t>(engine.run(fmt::format("SELECT count(*) FROM ({})", rows)).rows.at(0).at(0));
-  grid.walk = [&engine, text = typed.text, sql = fmt::format("SELECT {} FROM ({})", fmt::join(items, ", "), rows)](
-                  const Grid::Visitor& visit, Warnings&) {
-    std::int64_t row = 0;
-    engine.stream(sql, [&](const Cells& cells) { visit(++row, cells); });
-  };
-  return grid;
-}
-
-Selection as_it_is(const DuckDb& engine, const TypedFile& typed, const DataFile& file) {
-  Selection selection = typed.selection;
-  const Settings settings{.seconds = kLongestLoadSeconds, .cancelled = file.cancelled, .progress = file.progress};
-  selection.feed = [&engine, settings, text = typed.text](const std::string& statement) {
-    return std::get<std::int64_t>(engine.run(statement, settings).rows.at(0).at(0));
-  };
-  return selection;
 }
 
 // Columns are filled by position, but the table's own names in another order are surely a mistake.
@@ -143,8 +67,8 @@ Selection read_data_file(const DuckDb& engine, const DataFile& file, const std::
                          Warnings& warnings) {
   const std::optional<TypedFile> typed = open_typed(engine, file);
   Selection selection;
-  if (typed && (!target || typed->selection.columns == *target)) {
-    selection = as_it_is(engine, *typed, file);
+  if (typed && (target ? typed->selection.columns == *target : typed->unsettled.empty())) {
+    selection = typed->selection;
   } else {
     const Grid grid = typed ? to_grid(engine, *typed) : open_cells(engine, file, warnings);
     if (target) check_header(grid, *target, file.same_names && !file.no_header);

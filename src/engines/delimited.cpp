@@ -16,22 +16,30 @@ namespace {
 constexpr int kSampleRows = 200;
 constexpr std::size_t kMaxFields = 4096;
 
-// The first `width` fields of every row, as text. An empty field is '', and only one that a short row lacks is NULL.
-// Unless `strict`, faults in quotes and further fields are passed over.
-std::string csv_reader(const PlainText& text, char delimiter, std::size_t width, bool strict) {
+// Of DuckDB's reader, for rows of `width` fields of text.
+std::string reader_arguments(const PlainText& text, const DataFile& file, char delimiter, std::size_t width) {
   std::vector<std::string> columns;
   columns.reserve(width);
   for (std::size_t i = 0; i < width; ++i) columns.push_back(fmt::format("f{}: 'VARCHAR'", i));
+  const std::string_view quote = file.quotes == "none" ? "" : "\"";
+  return fmt::format(R"({}, delim = {}, quote = '{}', escape = '{}', columns = {{{}}}, auto_detect = false,
+                        hive_partitioning = false, buffer_size = 4194304)",
+                     path_argument(text.path), duck_string({&delimiter, 1}), quote,
+                     file.quotes == "backslash" ? "\\" : quote, fmt::join(columns, ", "));
+}
+
+// Every row. An empty field is '', and only one that a short row lacks is NULL.
+// Unless `strict`, faults in quotes and further fields are passed over.
+std::string csv_reader(const std::string& arguments, bool strict) {
   return fmt::format(
-      R"(read_csv({}, delim = {}, columns = {{{}}}, strict_mode = {}, auto_detect = false, header = false, quote = '"',
-                  escape = '"', null_padding = true, nullstr = chr(1), parallel = false, hive_partitioning = false,
-                  buffer_size = 4194304))",
-      path_argument(text.path), duck_string({&delimiter, 1}), fmt::join(columns, ", "), strict);
+      "read_csv({}, strict_mode = {}, header = false, null_padding = true, nullstr = chr(1) || 'NULL', parallel = "
+      "false)",
+      arguments, strict);
 }
 
 Error bad_quote(const std::string& where) {
   return invalid(where + " a quote that is never closed, or one inside a quoted field that is not doubled")
-      .hint("mend the quotes");
+      .hint(R"(mend it; or pass --quotes none if quotes are plain text, or --quotes backslash if they are written \")");
 }
 
 // Runs a query that reads the file, with the reader's complaints put in the user's terms.
@@ -116,10 +124,12 @@ struct Layout {
   }
 };
 
-Layout sample_with(const DuckDb& engine, const PlainText& text, char delimiter, int rows) {
+Layout sample_with(const DuckDb& engine, const PlainText& text, const DataFile& file, char delimiter) {
+  const int rows = kSampleRows + file.header_row;
   for (std::size_t width = 16; width <= kMaxFields; width *= 4) {
     Layout layout{delimiter};
-    stream_csv(engine, fmt::format("FROM {} LIMIT {}", csv_reader(text, delimiter, width, false), rows),
+    stream_csv(engine,
+               fmt::format("FROM {} LIMIT {}", csv_reader(reader_arguments(text, file, delimiter, width), false), rows),
                [&](Cells& fields) {
                  TextRow& row = layout.sample.emplace_back();
                  for (const std::string_view field : fields) {
@@ -134,18 +144,24 @@ Layout sample_with(const DuckDb& engine, const PlainText& text, char delimiter, 
 
 // The delimiter that splits the most rows alike. In a tie it is not the comma, which also stands in numbers and prose.
 Layout find_layout(const DuckDb& engine, const PlainText& text, const DataFile& file) {
-  const int rows = kSampleRows + file.header_row;
-  const Layout first = sample_with(engine, text, file.delimiter != 0 ? file.delimiter : ',', rows);
+  const Layout first = sample_with(engine, text, file, file.delimiter != 0 ? file.delimiter : ',');
   Layout best = first;
   for (const char delimiter : {'|', ';', '\t'}) {
     if (file.delimiter != 0 || !first.has_in_cells(delimiter)) continue;
-    Layout layout = sample_with(engine, text, delimiter, rows);
+    Layout layout = sample_with(engine, text, file, delimiter);
     const auto [alike, fields] = layout.agreement();
     const bool splits = 2 * alike > layout.sample.size() || (alike > 1 && fields > 2);
     const auto [best_alike, best_fields] = best.agreement();
     if (splits && (alike > best_alike || (alike == best_alike && 2 * fields > best_fields))) best = std::move(layout);
   }
   return best;
+}
+
+std::int64_t count_rows(const DuckDb& engine, const std::string& arguments) {
+  std::int64_t rows = 0;
+  stream_csv(engine, "SELECT count(*)::VARCHAR FROM " + csv_reader(arguments, false),
+             [&](const Cells& count) { rows = std::stoll(std::string(count[0])); });
+  return rows;
 }
 
 }  // namespace
@@ -162,18 +178,23 @@ Grid open_delimited(const DuckDb& engine, const PlainText& text, const DataFile&
 
   Grid grid{heading.columns, layout.delimiter};
   const std::size_t width = layout.width + 1;
-  stream_csv(engine, "SELECT count(*)::VARCHAR FROM " + csv_reader(text, grid.delimiter, width, false),
-             [&](const Cells& count) { grid.rows = std::stoll(std::string(count[0])); });
+  const std::string arguments = reader_arguments(text, file, grid.delimiter, width);
+  grid.rows = text.lines >= 0 ? text.lines : count_rows(engine, arguments);
+  const std::size_t columns = heading.columns.size();
+  const bool is_bare = heading.last_row <= 1 && columns > 1 && heading.columns.back().position + 1 == columns;
+  const std::string direct = fmt::format("FROM read_csv({}, header = {})",
+                                         reader_arguments(text, file, grid.delimiter, columns), heading.last_row == 1);
   // It holds `text`, which may be a copy.
-  grid.walk = [&engine, text, file, heading, numbers, width, delimiter = grid.delimiter, all = grid.rows](
-                  const Grid::Visitor& visit, Warnings& told) {
-    RowSieve sieve(heading, file, visit, told);
+  grid.walk = [=, &engine, all = grid.rows](const Grid::Visitor& visit, Warnings& told) {
+    RowSieve sieve(heading, width, file, visit, told);
     std::int64_t read = 0;
-    stream_csv(engine, "FROM " + csv_reader(text, delimiter, width, true),
+    stream_csv(engine, "FROM " + csv_reader(arguments, true),
                [&](Cells& fields) { sieve.add(numbers[read++], fields); });
     // The strict reader says nothing when the file ends inside a quote, and drops all that the quote holds.
-    if (read != all) throw bad_quote(fmt::format("row {} has", numbers[read]));
+    if (read != all && read != count_rows(engine, arguments)) throw bad_quote(fmt::format("row {} has", numbers[read]));
     sieve.finish();
+    // The parallel reader has to guess where a row starts, unless each is one line.
+    return is_bare && read == text.lines && sieve.changed_nothing() ? direct : "";
   };
   return grid;
 }

@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cmath>
 #include <ctime>
+#include <span>
 #include <utility>
 
 #include "base/text.h"
@@ -30,6 +31,8 @@ constexpr std::string_view kNothings[] = {
     "..", "?",   "\\n",  "<na>", "#n/a", "#ref!", "#num!", "#div/0!", "#value!", "#name?", "#null!", "(null)"};
 constexpr std::string_view kMonthNames[] = {"january", "february", "march",     "april",   "may",      "june",
                                             "july",    "august",   "september", "october", "november", "december"};
+constexpr std::string_view kDayNames[] = {"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"};
+constexpr std::string_view kOrdinals[] = {"st", "nd", "rd", "th"};
 // What typography makes of a number's characters. A space that cannot break is sure to be between thousands.
 constexpr std::pair<std::string_view, char> kLookalikes[] = {
     {"\u00A0", ' '}, {"\u202F", ' '}, {"\u2009", ' '}, {"−", '-'},  {"–", '-'},  {"－", '-'}, {"’", '\''},
@@ -83,7 +86,7 @@ int whole(std::string_view digits) {
 // Takes the sign and the unit from around a number, in whichever order they stand. Gives the sign, or 0.
 char strip_number(std::string_view& text, std::string_view& unit) {
   char sign = 0;
-  for (std::size_t size = 0; size != text.size() && text.size() > 1;) {
+  for (std::size_t size = 0; size != text.size() && !text.empty();) {
     if (is_ascii_digit(text.front()) && is_ascii_digit(text.back())) break;
     size = text.size();
     if (sign == 0 && text.front() == '(' && text.back() == ')') {
@@ -130,7 +133,9 @@ bool read_thousands(CellScanner& scanner, char mark, std::string_view first, Cel
 }
 
 bool read_number(std::string_view text, char mark, CellReading& reading) {
+  const bool has_dash = text.ends_with('-') || text.starts_with('-');
   const char sign = strip_number(text, reading.unit);
+  if (text.empty() && has_dash && is_currency(reading.unit)) text = "0";  // as accountants write it: $ -
   CellScanner scanner{text};
   const std::string_view first = scanner.digits();
   if (sign == '-') reading.plain += '-';
@@ -189,8 +194,9 @@ bool read_clock(CellScanner& scanner, std::string& plain) {
 bool read_time_of_day(CellScanner scanner, CellReading& reading) {
   if (scanner.rest.empty()) return true;
   scanner.take(',');
-  if (!scanner.take('T') && !scanner.take(' ')) return false;
-  reading.plain += ' ';
+  const bool is_iso = scanner.take('T');
+  if (!is_iso && !scanner.take(' ')) return false;
+  reading.plain += is_iso ? 'T' : ' ';
   reading.kind = Kind::Timestamp;
   if (!read_clock(scanner, reading.plain)) return false;
   if (scanner.rest.empty()) return true;
@@ -198,17 +204,19 @@ bool read_time_of_day(CellScanner scanner, CellReading& reading) {
   reading.unit = "zone";
   scanner.take(' ');
   const bool is_utc = scanner.rest == "Z" || scanner.rest == "UTC" || scanner.rest == "GMT";
-  reading.plain += is_utc ? "+00" : scanner.rest;
+  reading.plain += is_utc ? "Z" : scanner.rest;
   if (is_utc) return true;
   if (!scanner.take('+') && !scanner.take('-')) return false;
   const std::size_t length = scanner.digits().size() + (scanner.take(':') ? scanner.digits().size() : 0);
   return scanner.rest.empty() && (length == 2 || length == 4);
 }
 
-int month_number(std::string_view name) {
+// From 1; 0 if it is none of them, nor the first three letters or more of one.
+int number_of(std::string_view name, std::span<const std::string_view> names) {
+  if (name.size() < 3) return 0;
   const std::string start = lower(name);
-  const auto* month = std::ranges::find_if(kMonthNames, [&](std::string_view one) { return one.starts_with(start); });
-  return start.size() < 3 || month == std::end(kMonthNames) ? 0 : static_cast<int>(month - kMonthNames) + 1;
+  const auto found = std::ranges::find_if(names, [&](std::string_view one) { return one.starts_with(start); });
+  return found == names.end() ? 0 : static_cast<int>(found - names.begin()) + 1;
 }
 
 // The three parts of a date as they stand, and which is which.
@@ -234,6 +242,8 @@ std::optional<DateParts> split_date(CellScanner& scanner, bool day_first) {
       date.day = 1 - i;
     }
     if (date.parts[i].empty()) return std::nullopt;
+    const bool is_ordinal = std::ranges::contains(kOrdinals, scanner.rest.substr(0, 2));
+    if (i < 2 && is_ordinal) scanner.rest.remove_prefix(2);
   }
   if (date.month == 1 && date.parts[0].size() == 4) std::swap(date.year, date.day);
   const std::size_t year_digits = date.parts[date.year].size();
@@ -249,12 +259,14 @@ std::optional<DateParts> split_date(CellScanner& scanner, bool day_first) {
 }
 
 bool read_date(std::string_view text, bool day_first, CellReading& reading) {
+  if (CellScanner ahead{text}; number_of(ahead.letters(), kDayNames) > 0 && !ahead.gap().empty()) text = ahead.rest;
   CellScanner scanner{text};
   const std::optional<DateParts> date = split_date(scanner, day_first);
   if (!date) return false;
   reading.short_year = date->parts[date->year].size() == 2;
   const int year = whole(date->parts[date->year]) + (reading.short_year ? 2000 : 0);
-  const int month = date->named_month ? month_number(date->parts[date->month]) : whole(date->parts[date->month]);
+  const int month =
+      date->named_month ? number_of(date->parts[date->month], kMonthNames) : whole(date->parts[date->month]);
   const int day = whole(date->parts[date->day]);
   const std::optional<Date> found = Date::of(year, month, day);
   if (!found || year < 1) return false;
@@ -287,6 +299,12 @@ bool read_serial_date(std::string_view text, CellReading& reading) {
 
 bool read_by_format(std::string_view text, const std::string& format, CellReading& reading) {
   if (format == kSerialDates) return read_serial_date(text, reading);
+  if (format == kMonthsOnly) {
+    return std::ranges::any_of(std::array{"%Y-%m", "%Y/%m", "%m/%Y", "%b-%Y", "%b %Y"}, [&](const char* one) {
+      reading.plain.clear();
+      return read_by_format(text, one, reading);
+    });
+  }
   const std::string terminated(text);
   std::tm parts{.tm_mday = 1, .tm_year = -1900};
   const char* rest = ::strptime(terminated.c_str(), format.c_str(), &parts);
@@ -360,9 +378,12 @@ std::optional<Family> family_of(std::string_view cell) {
 }
 
 bool stands_for_nothing(std::string_view cell) {
+  if (cell.starts_with("0000-00-00")) return true;  // MySQL's
   return !cell.empty() && cell.size() < 8 && !is_ascii_digit(cell.back()) &&
          std::ranges::contains(kNothings, lower(cell));
 }
+
+bool is_currency(std::string_view unit) { return unit != "%" && std::ranges::contains(kCurrencies, unit); }
 
 bool is_unit(std::string_view cell) {
   const bool bracketed =

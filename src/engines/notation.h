@@ -47,6 +47,9 @@ struct Notation {
 // The date format that stands for a spreadsheet's numbers of days.
 inline constexpr std::string_view kSerialDates = "serial";
 
+// The one that stands for months, as in 2026-01 and Jan 2026, each read as its first day.
+inline constexpr std::string_view kMonthsOnly = "months";
+
 // Twins stand side by side. Either argument may be "".
 std::vector<Notation> notations(const std::string& decimal, const std::string& date_format);
 
@@ -56,5 +59,6 @@ std::optional<Notation::Family> family_of(std::string_view cell);
 bool stands_for_nothing(std::string_view cell);
 // A currency or a unit of measure, alone.
 bool is_unit(std::string_view cell);
+bool is_currency(std::string_view unit);
 
 }  // namespace glossa::engines

@@ -20,16 +20,20 @@ File nameless_file(const std::string& path) {
   return file;
 }
 
-bool mixes_line_ends(const std::string& path) {
+// Nothing if they end in different ways.
+std::optional<std::int64_t> count_lines(const std::string& path) {
   const File file(path, O_RDONLY);
   std::string buffer(kPieceBytes, '\0');
-  std::ptrdiff_t returns = 0;
-  std::ptrdiff_t feeds = 0;
+  std::int64_t returns = 0;
+  std::int64_t feeds = 0;
+  bool ended = true;
   for (std::string_view piece; !(piece = file.read(buffer)).empty();) {
-    returns += std::ranges::count(piece, '\r');
+    returns += piece.contains('\r') ? std::ranges::count(piece, '\r') : 0;
     feeds += std::ranges::count(piece, '\n');
+    ended = piece.ends_with('\n') || piece.ends_with('\r');
   }
-  return returns > 0 && feeds > 0 && returns != feeds;
+  if (returns > 0 && feeds > 0 && returns != feeds) return std::nullopt;
+  return std::max(returns, feeds) + (ended ? 0 : 1);
 }
 
 std::shared_ptr<ScratchFile> plain_copy(const DuckDb& engine, const DataFile& file, const std::string& encoding) {
@@ -98,12 +102,13 @@ PlainText as_plain_text(const DuckDb& engine, const DataFile& file) {
   if (marked.empty() && !named && start.contains('\0')) {
     throw invalid("it is not UTF-8 text").hint("if it is UTF-16, pass --encoding utf-16le or --encoding utf-16be");
   }
-  if (marked.empty() && !named && !mixes_line_ends(file.path)) return {file.path};
+  if (const auto lines = marked.empty() && !named ? count_lines(file.path) : std::nullopt)
+    return {.path = file.path, .lines = *lines};
   // Without a mark, UTF-16 is what Windows writes.
   const std::string unmarked = !named ? "utf-8" : lower(file.encoding) == "utf-16" ? "utf-16le" : file.encoding;
   try {
     const auto copy = plain_copy(engine, file, marked.empty() ? unmarked : std::string(marked));
-    return {copy->path(), copy};
+    return {copy->path(), copy, count_lines(copy->path()).value_or(-1)};
   } catch (Error& error) {
     if (error.kind() != ErrorKind::Invalid || !error.hint().empty()) throw;
     throw std::move(error).hint("save it as UTF-8, or name its encoding, as in --encoding latin-1");

@@ -34,6 +34,7 @@ class ScratchFile {
 struct PlainText {
   std::string path;
   std::shared_ptr<ScratchFile> copy;
+  std::int64_t lines = -1;  // if they were counted
 };
 
 PlainText as_plain_text(const DuckDb& engine, const DataFile& file);

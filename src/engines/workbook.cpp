@@ -119,7 +119,7 @@ class SharedTexts {
 
   void add(std::string text) {
     constexpr std::size_t kBytesInMemory = 8 << 20;
-    bytes_ += sizeof(text) + text.size();
+    bytes_ += sizeof(std::string) + text.size();
     if (bytes_ > kMaxZippedXmlBytes)
       throw Error(ErrorKind::Limit, "its texts take more than 4 GiB").hint("save it as CSV");
     if (bytes_ < kBytesInMemory) return first_.push_back(std::move(text));

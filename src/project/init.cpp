@@ -66,7 +66,8 @@ std::vector<Trial> trials_of(const Outline& outline, std::size_t at) {
       trials.push_back({fmt::format("What is the {} by {}?", figure, spoken(other->name)), main->name});
     }
   }
-  const auto average = std::ranges::find(table.metrics, Role::Rate, &Member::role);
+  const auto average =
+      std::ranges::find_if(table.metrics, [](const Member& one) { return one.expr.starts_with("AVG"); });
   if (average != table.metrics.end())
     trials.push_back({fmt::format("What is the {}?", spoken(average->name)), average->name});
   if (main != &count) trials.push_back({fmt::format("What is the {}?", figure), main->name});
@@ -85,8 +86,10 @@ std::vector<Trial> trials_of(const Outline& outline) {
   }
   std::ranges::stable_sort(order, std::greater(), [&](std::size_t at) {
     const OutlineTable& table = outline.tables[at];
-    return std::tuple(std::ranges::contains(table.metrics, Role::Amount, &Member::role),
-                      table.profile->usual_date.has_value(), table.profile->sampled);
+    return std::tuple(
+        std::ranges::any_of(table.metrics,
+                            [](const Member& one) { return one.role == Role::Amount && one.expr.starts_with("SUM"); }),
+        table.profile->usual_date.has_value(), table.profile->sampled);
   });
   std::vector<Trial> first;
   std::vector<Trial> later;
@@ -116,7 +119,8 @@ std::vector<std::string> working_questions(Context& context, draft::Schema& sche
       if (measured.size() != 1 || !equals_ignoring_case(source.view().members[measured[0]].name, trial.metric))
         continue;
       draft::attempt(context, schema, fmt::format("\"{}\" failed", trial.question), [&] {
-        if (!read.run().result.rows.empty()) questions.push_back(trial.question);
+        const auto has_figure = [](const Row& row) { return !is_null(row.back()); };
+        if (std::ranges::any_of(read.run().result.rows, has_figure)) questions.push_back(trial.question);
       });
     }
   });

@@ -61,8 +61,9 @@ def test_another_encoding_is_refused_and_the_old_table_stays(tmp_path, encoding)
     assert len(list((tmp_path / ".glossa/tables").iterdir())) == 1
 
 
-def test_definitions_in_utf16(tmp_path):
-    (tmp_path / "terms.yaml").write_text("domain: Café\nnodes:\n  - {name: Tip, definition: €}\n", encoding="utf-16")
+@pytest.mark.parametrize("saving", [{"encoding": "utf-16"}, {"newline": "\r"}])
+def test_definitions_as_editors_save_them(tmp_path, saving):
+    (tmp_path / "terms.yaml").write_text("domain: Café\nnodes:\n  - {name: Tip, definition: €}\n", **saving)
     glossa(tmp_path / "home", "apply", tmp_path / "terms.yaml")
     (hit,) = json.loads(glossa(tmp_path / "home", "--format", "json", "search", "object", "tip"))
     assert (hit["name"], hit["definition"]) == ("Café.Tip", "€")
@@ -84,7 +85,7 @@ def test_init_prints_commands_that_work_and_overwrites_nothing(tmp_path):
     answers = [json.loads(run(tmp_path, "--format", "json", *question).stdout) for question in questions]
     assert {answer["outcome"] for answer in answers} == {"answer"}
     ((total,),) = rows(tmp_path / ".glossa", "SELECT SUM(amount) FROM roastery.public.orders")
-    assert sum(row[-1] for row in answers[1]["rows"]) == pytest.approx(total)
+    assert sum(row[-1] for row in answers[0]["rows"]) == pytest.approx(total)
     assert "Nothing to change" in run(tmp_path, *apply).stderr
 
     view = tmp_path / "project/semantic_view.yaml"

@@ -29,6 +29,11 @@ struct Lead {
 
 bool is_bare_word(const Words& name) { return name.size() == 1 && is_listed("generic", name[0]); }
 
+bool lists_people(const TableProfile& table) {
+  const auto is_of_staff = [](const ColumnProfile& column) { return has_listed("staffing", column.words); };
+  return ends_listed("people", table.words) || std::ranges::any_of(table.columns, is_of_staff);
+}
+
 class LinkFinder {
  public:
   LinkFinder(session::Context& context, Schema& schema) : context_(context), schema_(schema), tables_(schema.tables) {}
@@ -44,7 +49,8 @@ class LinkFinder {
       }
     }
     // The surest go first, and of two tables that share a key the smaller refers to the larger.
-    std::ranges::stable_sort(found, std::greater(), [&](const Lead& lead) { return std::pair(lead.hint, tables_[lead.link.to].sampled); });
+    std::ranges::stable_sort(found, std::greater(),
+                             [&](const Lead& lead) { return std::pair(lead.hint, tables_[lead.link.to].sampled); });
     for (const Lead& lead : found) adopt(lead, found);
     std::ranges::sort(schema_.links, {}, [](const Link& link) { return std::pair(link.from, link.columns); });
   }
@@ -64,17 +70,22 @@ class LinkFinder {
     const Words stem = stem_of(column.words);
     const bool marked = ends_listed("surrogate", column.words) || column.words[0] == "id" || column.words[0] == "fk" ||
                         (identifies(column.words) && column.words.back() == key.words.back());
-    const bool measures = has_listed("amount", stem) || has_listed("rate", stem) || has_listed("flow", stem) || one_of(stem) != stem;
+    const bool measures =
+        has_listed("amount", stem) || has_listed("rate", stem) || has_listed("flow", stem) || one_of(stem) != stem;
     const bool bare = !identifies(column.words) && !measures;
     if (is_alike(stem, parent.words) && (marked || bare || column.is_text())) return Hint::Exact;
-    const bool key_is_telling = !is_listed("generic", lower(key.name)) && (identifies(key.words) || key.is_text() || key.name.ends_with("ID"));
-    if (key_is_telling && (fold(column.name) == fold(key.name) || (column.words == key.words && !is_bare_word(key.words))))
+    // A number is a key by its name, or by a trade's own word for it, such as MRN.
+    const bool is_jargon = key.words.size() == 1 && !is_common_word(key.words[0]);
+    const bool key_is_telling = !is_listed("generic", lower(key.name)) &&
+                                (identifies(key.words) || key.is_text() || is_jargon || key.name.ends_with("ID"));
+    if (key_is_telling &&
+        (fold(column.name) == fold(key.name) || (column.words == key.words && !is_bare_word(key.words))))
       return Hint::SameName;
     if (has_listed("foreign", stem)) return Hint::None;
     if (key_is_telling && fold(column.name).ends_with("_" + fold(key.name))) return Hint::Role;
     if (ends_alike(stem, parent.words) && (marked || column.is_text())) return Hint::Role;
     if (from == to) {
-      const bool above = has_listed("ancestor", stem) || (has_listed("superior", stem) && ends_listed("people", parent.words));
+      const bool above = has_listed("ancestor", stem) || (has_listed("superior", stem) && lists_people(parent));
       return above && (marked || column.is_text() || stem.back() == "to") ? Hint::Role : Hint::None;
     }
     if (marked && stem.size() == 1 && shortens(stem[0], tables_[from], parent)) return Hint::Short;
@@ -83,20 +94,23 @@ class LinkFinder {
 
   static bool shortens(const std::string& word, const TableProfile& child, const TableProfile& parent) {
     const Words key_stem = stem_of(parent.columns[parent.key[0]].words);
-    if (!identifies(parent.columns[parent.key[0]].words) || !(key_stem.empty() || ends_alike(parent.words, key_stem))) return false;
+    if (!identifies(parent.columns[parent.key[0]].words) || !(key_stem.empty() || ends_alike(parent.words, key_stem)))
+      return false;
     // TYPE_ID in PRODUCTS means PRODUCT_TYPES, and no other table of types.
     if (is_listed("generic", word)) return is_alike({child.words.back(), word}, parent.words);
-    const bool is_cut = word.size() >= 3 && parent.words.size() == 1 && parent.words[0].starts_with(word) && !is_listed("known", word);
+    const bool is_cut =
+        word.size() >= 3 && parent.words.size() == 1 && parent.words[0].starts_with(word) && !is_listed("known", word);
     return ends_alike(parent.words, {word}) || is_cut;
   }
 
   // A first look, in the samples, that saves most queries.
   static bool holds_codes_of(const ColumnProfile& column, const TableProfile& parent) {
     const ColumnProfile& key = parent.columns[parent.key[0]];
-    if (!column.is_text() || !identifies(key.words) || column.values.size() < 4 || !parent.is_sampled_whole) return false;
+    if (!column.is_text() || column.values.size() < 4 || !parent.is_sampled_whole) return false;
     const auto is_code = [&](const Value& value) {
       const auto& text = std::get<std::string>(value);
-      return text.size() > 2 && text.find_first_not_of("0123456789") != text.npos && std::ranges::contains(key.values, value);
+      return text.size() > 2 && text.find_first_not_of("0123456789") != text.npos &&
+             std::ranges::contains(key.values, value);
     };
     return std::all_of(column.values.begin(), column.values.begin() + 4, is_code);
   }
@@ -108,7 +122,8 @@ class LinkFinder {
     if (!owner.empty() && !ends_alike(parent.words, owner)) return false;
     const Words named(column.words.begin(), column.words.end() - 1);
     return (column.words.back() == key.words.back() && ends_alike(named, parent.words)) ||
-           (column.is_text() && is_alike(column.words, parent.words)) || (column.words == Words{"sku"} && key.words.back() == "sku");
+           (column.is_text() && is_alike(column.words, parent.words)) ||
+           (column.words == Words{"sku"} && key.words.back() == "sku");
   }
 
   std::vector<Lead> leads_of(std::size_t from, std::size_t at) const {
@@ -117,14 +132,20 @@ class LinkFinder {
     const bool is_own_key = child.key == ColumnSet{at};
     const Words stem = stem_of(column.words);
     std::vector<Lead> leads;
-    if (!(column.is_text() || column.is_whole()) || stem.empty() || (identifies(column.words) && is_alike(stem, child.words))) return leads;
+    if (!(column.is_text() || column.is_whole()) || stem.empty() ||
+        (identifies(column.words) && is_alike(stem, child.words)))
+      return leads;
     for (std::size_t to = 0; to < tables_.size(); ++to) {
       const TableProfile& parent = tables_[to];
       for (std::size_t key = 0; key < parent.columns.size(); ++key) {
         const ColumnProfile& target = parent.columns[key];
-        if ((column.is_text() ? !target.is_text() : !target.type.is_number()) || (from == to && (key == at || is_own_key))) continue;
+        if ((column.is_text() ? !target.is_text() : !target.type.is_number()) ||
+            (from == to && (key == at || is_own_key)))
+          continue;
         const bool other = from != to && hints_at_other_key(column, parent, target);
-        const Hint hint = parent.key == ColumnSet{key} ? hint_for_key(from, column, to) : other ? Hint::OtherKey : Hint::None;
+        const Hint hint = parent.key == ColumnSet{key} ? hint_for_key(from, column, to)
+                          : other                      ? Hint::OtherKey
+                                                       : Hint::None;
         if (hint >= (is_own_key ? Hint::SameName : Hint::SameCodes)) leads.push_back({{from, to, {at}, {key}}, hint});
       }
     }
@@ -138,7 +159,9 @@ class LinkFinder {
     attempt(context_, schema_, fmt::format("{} was not checked", tables_[link.from].show(link.columns[0])), [&] {
       if (link.key == parent.key || is_key(context_, parent, link.key)) count_matches(context_, schema_, link);
     });
-    const std::int64_t allowed = lead.hint >= Hint::SameName ? link.values / 5 : lead.hint >= Hint::OtherKey ? link.values / 20 : 0;
+    const std::int64_t allowed = lead.hint >= Hint::SameName   ? link.values / 5
+                                 : lead.hint >= Hint::OtherKey ? link.values / 20
+                                                               : 0;
     return link.values > 0 && link.unmatched <= allowed;
   }
 
@@ -157,7 +180,8 @@ class LinkFinder {
     if (held.size() == 1 || (held.size() > 1 && held.front().link.to == held.back().link.to)) return held[0];
     const Words& name = child.columns[at].words;
     if (!held.empty()) {
-      note(child.show(at) + fmt::format(" fits both {} and {}, so it is joined to neither.", target(held[0]), target(held[1])));
+      note(child.show(at) +
+           fmt::format(" fits both {} and {}, so it is joined to neither.", target(held[0]), target(held[1])));
     } else if (!leads.empty() && leads[0].hint > Hint::SameCodes && leads[0].link.values > 0 && identifies(name)) {
       note(fmt::format("{} is not joined to {}, which lacks {} of its {} values.", child.show(at), target(leads[0]),
                        leads[0].link.unmatched, leads[0].link.values));
@@ -177,7 +201,8 @@ class LinkFinder {
     for (const std::size_t key : parent.key) {
       const ColumnProfile& target = parent.columns[key];
       const auto same = std::ranges::find(child.columns, target.words, &ColumnProfile::words);
-      if (same == child.columns.end() || same->type.kind != target.type.kind || !identifies(target.words) || is_bare_word(target.words))
+      if (same == child.columns.end() || same->type.kind != target.type.kind || !identifies(target.words) ||
+          is_bare_word(target.words))
         return std::nullopt;
       lead.link.columns.push_back(same - child.columns.begin());
     }
@@ -202,14 +227,17 @@ class LinkFinder {
     const TableProfile& child = tables_[link.from];
     TableProfile& parent = tables_[link.to];
     const auto is_beside = [&](const Link& other) { return other.from == link.from && other.to == link.to; };
-    const bool taken = std::ranges::any_of(schema_.links, [&](const Link& other) { return is_beside(other) && other.role.empty(); });
+    const bool taken =
+        std::ranges::any_of(schema_.links, [&](const Link& other) { return is_beside(other) && other.role.empty(); });
     const bool has_rival = std::ranges::count_if(all, is_beside, &Lead::link) > 1;
     const bool closes_circle = reaches(link.to, link.from);
     const Words& name = child.columns[link.columns[0]].words;
     // CUSTOMER_NAME beside CUSTOMER_ID is a copy, not another customer.
-    const bool is_copy = taken && !ends_listed("surrogate", name) && lead.hint != Hint::Role && lead.hint != Hint::SameCodes;
+    const bool is_copy =
+        taken && !ends_listed("surrogate", name) && lead.hint != Hint::Role && lead.hint != Hint::SameCodes;
     if (is_copy || (closes_circle && (link.columns == child.key || link.columns.size() > 1))) return;
-    const bool is_plain = lead.hint >= Hint::SameName || lead.hint == Hint::Short || is_alike(Words(name.begin(), name.end() - 1), parent.words);
+    const bool is_plain = lead.hint >= Hint::SameName || lead.hint == Hint::Short ||
+                          is_alike(Words(name.begin(), name.end() - 1), parent.words);
     if (closes_circle || taken || (has_rival && !is_plain)) {
       link.role = stem_of(name);
       if (link.role.back() == lower(parent.columns[link.key[0]].name)) link.role.back() = parent.noun().back();

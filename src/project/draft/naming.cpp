@@ -28,7 +28,8 @@ struct WordLists {
       const std::string_view line(range);
       if (line.empty() || line.starts_with('#')) continue;
       const std::string list(line.substr(0, line.find(':')));
-      for (const auto entry : std::views::split(trim(line.substr(list.size() + 1)), ' ')) add(list, std::string_view(entry));
+      for (const auto entry : std::views::split(trim(line.substr(list.size() + 1)), ' '))
+        add(list, std::string_view(entry));
     }
   }
 
@@ -58,7 +59,8 @@ Words known_pieces(const std::string& run, const std::set<std::string>& nouns) {
   for (std::size_t end = 1; end <= run.size(); ++end) {
     for (std::size_t begin = 0; begin < end; ++begin) {
       const std::string piece = run.substr(begin, end - begin);
-      const bool fits = piece.size() < 3 ? kSmall.contains(piece) : is_known(piece, nouns) && (piece != "age" || begin == 0);
+      const bool fits =
+          piece.size() < 3 ? kSmall.contains(piece) : is_known(piece, nouns) && (piece != "age" || begin == 0);
       if (!fits || (begin > 0 && best[begin].empty())) continue;
       if (!best[end].empty() && best[end].size() <= best[begin].size() + 1) continue;
       best[end] = best[begin];
@@ -66,6 +68,16 @@ Words known_pieces(const std::string& run, const std::set<std::string>& nouns) {
     }
   }
   return best.back();
+}
+
+// The same, else any word and a usual ending, else the run whole.
+Words pieces_of(const std::string& run, const std::set<std::string>& nouns) {
+  if (is_known(run, nouns)) return {run};
+  if (Words pieces = known_pieces(run, nouns); !pieces.empty()) return pieces;
+  for (const std::string& end : word_lists().lists.at("ending")) {
+    if (run.size() >= end.size() + 4 && run.ends_with(end)) return {run.substr(0, run.size() - end.size()), end};
+  }
+  return {run};
 }
 
 // Apart at punctuation and where the case changes, as in "orderDate".
@@ -89,7 +101,8 @@ void drop_glued_prefix(std::vector<Words>& names, const std::set<std::string>& n
     shared = std::min({shared, static_cast<std::size_t>(differs - name[0].begin()), name[0].size() - 1});
   }
   const auto known_after = [&](std::size_t skipped) {
-    return std::ranges::count_if(names, [&](const Words& name) { return !known_pieces(name[0].substr(skipped), nouns).empty(); });
+    return std::ranges::count_if(
+        names, [&](const Words& name) { return !known_pieces(name[0].substr(skipped), nouns).empty(); });
   };
   if (shared == 0 || 2 * known_after(shared) < std::ssize(names) || known_after(shared) <= known_after(0)) return;
   for (Words& name : names) name[0].erase(0, shared);
@@ -99,7 +112,8 @@ void drop_glued_prefix(std::vector<Words>& names, const std::set<std::string>& n
 void drop_short_prefix(std::vector<Words>& names, const std::set<std::string>& nouns) {
   std::map<std::string, std::size_t> uses;
   for (const Words& name : names) {
-    if (name.size() > 1 && name[0].size() <= 3 && name[0] != "is" && name[0] != "has" && !is_known(name[0], nouns)) ++uses[name[0]];
+    if (name.size() > 1 && name[0].size() <= 3 && name[0] != "is" && name[0] != "has" && !is_known(name[0], nouns))
+      ++uses[name[0]];
   }
   for (Words& name : names) {
     if (name.size() > 1 && uses[name[0]] > 1 && 5 * uses[name[0]] >= 3 * names.size()) name.erase(name.begin());
@@ -118,6 +132,8 @@ bool has_listed(std::string_view list, const Words& words) {
 
 bool ends_listed(std::string_view list, const Words& words) { return !words.empty() && is_listed(list, words.back()); }
 
+bool is_common_word(const std::string& word) { return is_known(word, {}); }
+
 std::vector<Words> read_names(const std::vector<std::string>& names, const std::set<std::string>& nouns) {
   std::vector<Words> runs;
   runs.reserve(names.size());
@@ -128,8 +144,7 @@ std::vector<Words> read_names(const std::vector<std::string>& names, const std::
   for (const Words& name : runs) {
     Words& spelt = all.emplace_back();
     for (const std::string& run : name) {
-      const Words pieces = is_known(run, nouns) ? Words() : known_pieces(run, nouns);
-      for (const std::string& word : pieces.empty() ? Words{run} : pieces)
+      for (const std::string& word : pieces_of(run, nouns))
         spelt.push_back(word_lists().spelt_out.contains(word) ? word_lists().spelt_out.at(word) : word);
     }
     if (spelt.empty()) spelt.emplace_back("unnamed");

@@ -15,6 +15,8 @@ using Words = std::vector<std::string>;
 bool is_listed(std::string_view list, std::string_view word);
 bool has_listed(std::string_view list, const Words& words);
 bool ends_listed(std::string_view list, const Words& words);
+// Whether any list has it.
+bool is_common_word(const std::string& word);
 
 // The words of each of a schema's table names, or of a table's column names, without a prefix that they share. Words
 // that are run together are taken apart where each is known, or is among `nouns`.

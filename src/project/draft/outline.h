@@ -11,6 +11,7 @@ struct Member {
   std::string expr;
   std::string description;
   Role role = Role::Dimension;  // of its column; Omitted for a count of rows
+  std::string synonym;          // its column's name, if that is no other's
   std::size_t values = 0;       // of a text dimension, in the sample
 };
 

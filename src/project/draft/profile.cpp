@@ -74,10 +74,12 @@ std::vector<const Object*> choose_tables(const Context& context, const DraftOpti
 void take_sample(Context& context, TableProfile& table) {
   const std::size_t rows = std::min(kMostSampledRows, kMostSampledCells / table.columns.size());
   std::vector<std::string> items;
+  items.reserve(table.columns.size());
   for (const ColumnProfile& column : table.columns)
-    items.push_back(column.is_text() ? fmt::format("LEFT({}, 200)", quote_identifier(column.name)) : quote_identifier(column.name));
-  const ResultSet sample =
-      run_text(context, fmt::format("SELECT {} FROM {} LIMIT {}", fmt::join(items, ", "), quoted_name(table.name), rows));
+    items.push_back(column.is_text() ? fmt::format("LEFT({}, 200)", quote_identifier(column.name))
+                                     : quote_identifier(column.name));
+  const ResultSet sample = run_text(
+      context, fmt::format("SELECT {} FROM {} LIMIT {}", fmt::join(items, ", "), quoted_name(table.name), rows));
   table.sampled = sample.rows.size();
   table.is_sampled_whole = table.sampled < rows;
   table.is_checked_whole |= table.is_sampled_whole;
@@ -93,14 +95,16 @@ void take_sample(Context& context, TableProfile& table) {
 }
 
 // Takes the columns out that `unfit` picks.
-void omit(TableProfile& table, Schema& schema, std::string_view reason, const std::function<bool(const ColumnProfile&)>& unfit) {
+void omit(TableProfile& table, Schema& schema, std::string_view reason,
+          const std::function<bool(const ColumnProfile&)>& unfit) {
   std::vector<std::string> names;
   for (const ColumnProfile& column : table.columns) {
     if (unfit(column)) names.push_back(show_identifier(column.name));
   }
   std::erase_if(table.columns, unfit);
   if (!names.empty())
-    schema.notes.push_back(fmt::format("Left out of {}, {}: {}.", show_identifier(table.name.last()), reason, enumerate(names)));
+    schema.notes.push_back(
+        fmt::format("Left out of {}, {}: {}.", show_identifier(table.name.last()), reason, enumerate(names)));
 }
 
 void read_columns(Context& context, TableProfile& table, Schema& schema, const std::set<std::string>& nouns) {
@@ -126,7 +130,8 @@ void read_columns(Context& context, TableProfile& table, Schema& schema, const s
 bool could_identify(const ColumnProfile& column) {
   const bool measures = has_listed("amount", column.words) || has_listed("flow", column.words) ||
                         has_listed("rate", column.words) || has_listed("level", column.words);
-  return column.is_text() || (column.is_whole() && (identifies(column.words) || !measures || ends_listed("nominal", column.words)));
+  return column.is_text() ||
+         (column.is_whole() && (identifies(column.words) || !measures || ends_listed("nominal", column.words)));
 }
 
 // The table's own identifier, else its leading columns.
@@ -156,7 +161,8 @@ void find_key(Context& context, TableProfile& table, Schema& schema) {
     break;
   }
   if (!own.empty() && ends_listed("surrogate", table.columns[own[0]].words) && table.key != ColumnSet{own[0]}) {
-    schema.notes.push_back(table.show(own[0]) + " repeats or is missing in some rows, so it is no key, and nothing joins to it.");
+    schema.notes.push_back(table.show(own[0]) +
+                           " repeats or is missing in some rows, so it is no key, and nothing joins to it.");
   }
 }
 
@@ -184,7 +190,8 @@ std::optional<std::size_t> TableProfile::label() const {
     const Words& name = columns[i].words;
     const Words owner(name.begin(), name.end() - 1);
     const bool is_own = owner.empty() || owner == Words{"full"} || ends_alike(words, owner);
-    if (columns[i].is_text() && ends_listed("label", name) && is_own && 2 * columns[i].values.size() > sampled) return i;
+    if (columns[i].is_text() && ends_listed("label", name) && is_own && 2 * columns[i].values.size() > sampled)
+      return i;
   }
   return std::nullopt;
 }
@@ -218,9 +225,9 @@ bool is_key(Context& context, const TableProfile& table, const ColumnSet& column
   const auto has_nulls = [&](std::size_t column) { return table.columns[column].has_nulls; };
   if (std::ranges::any_of(columns, has_nulls) || table.combinations(columns) < table.sampled) return false;
   if (table.is_sampled_whole) return true;
-  const std::string repeats = fmt::format("SELECT 1 FROM {} AS t GROUP BY {} HAVING COUNT(*) > 1 OR {} LIMIT 1",
-                                          key_rows(table, columns, true), for_each_key(columns.size(), "k{}", ", "),
-                                          for_each_key(columns.size(), "k{} IS NULL", " OR "));
+  const std::string repeats =
+      fmt::format("SELECT 1 FROM {} AS t GROUP BY {} HAVING COUNT(*) > 1 OR {} LIMIT 1", key_rows(table, columns, true),
+                  for_each_key(columns.size(), "k{}", ", "), for_each_key(columns.size(), "k{} IS NULL", " OR "));
   return run_text(context, repeats).rows.empty();
 }
 

@@ -24,6 +24,7 @@ enum class Role {
   Amount,    // adds up
   Level,     // adds up within one date of a snapshot
   Rate,      // does not add up
+  Gauge,     // a level among events: its sum would look right, so only its average is offered
   Quantity,  // nothing says whether it does
 };
 
@@ -32,6 +33,8 @@ struct ColumnProfile {
   Type type;
   Words words;
   Role role = Role::Dimension;
+  // The table and the column that say in which of several currencies or units it is.
+  std::optional<std::pair<std::size_t, std::size_t>> unit;
 
   // Of the sample:
   std::vector<std::uint32_t> codes;  // by row: equal for equal values, and 0 for NULL

@@ -14,16 +14,21 @@ namespace {
 // Safe anywhere in YAML, between braces too.
 std::string scalar(const std::string& text) {
   const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
-  const auto is_safe = [&](char c) { return is_letter(c) || (c >= '0' && c <= '9') || std::string_view("_ .()*'").contains(c); };
-  const bool looks_typed = std::ranges::contains(Words{"true", "false", "yes", "no", "on", "off", "y", "n", "null"}, lower(text));
-  if (!text.empty() && is_letter(text[0]) && !text.ends_with(' ') && !looks_typed && std::ranges::all_of(text, is_safe)) return text;
+  const auto is_safe = [&](char c) {
+    return is_letter(c) || (c >= '0' && c <= '9') || std::string_view("_ .()*'").contains(c);
+  };
+  const bool looks_typed =
+      std::ranges::contains(Words{"true", "false", "yes", "no", "on", "off", "y", "n", "null"}, lower(text));
+  if (!text.empty() && is_letter(text[0]) && !text.ends_with(' ') && !looks_typed && std::ranges::all_of(text, is_safe))
+    return text;
   const bool fits_single_quotes = text.contains('"') && !text.contains('\'') && printable(text) == text;
   return fits_single_quotes ? "'" + text + "'" : dump(Json(text));
 }
 
 // What identifier_from_label() reads back as the identifier.
 std::string label_of(const std::string& identifier) {
-  return is_plain_identifier(identifier) && identifier == upper(identifier) ? lower(identifier) : quote_identifier(identifier);
+  return is_plain_identifier(identifier) && identifier == upper(identifier) ? lower(identifier)
+                                                                            : quote_identifier(identifier);
 }
 
 std::string written_name(const Name& name) {
@@ -42,12 +47,15 @@ std::string members_text(std::string_view heading, const std::vector<Member>& me
   std::string text = members.empty() ? "" : fmt::format("    {}:\n", heading);
   for (const Member& member : members) {
     Words fields = {"name: " + scalar(member.name), "expr: " + scalar(member.expr)};
+    if (!member.synonym.empty()) fields.push_back("synonyms: [" + scalar(member.synonym) + "]");
     if (!member.description.empty()) fields.push_back("description: " + scalar(member.description));
     if (heading == "facts" && (member.role == Role::Amount || member.role == Role::Rate))
       fields.emplace_back(member.role == Role::Rate ? "default_aggregation: avg" : "default_aggregation: sum");
     if (heading == "metrics" && member.role == Role::Level) {
-      text += fmt::format("      - {}\n        non_additive_dimensions: [{{table: {}, dimension: {}, sort_direction: ascending, null_order: first}}]\n",
-                          joined(fields, "\n        "), scalar(table.name), scalar(table.snapshot_date));
+      text += fmt::format(
+          "      - {}\n        non_additive_dimensions: [{{table: {}, dimension: {}, sort_direction: ascending, "
+          "null_order: first}}]\n",
+          joined(fields, "\n        "), scalar(table.name), scalar(table.snapshot_date));
     } else {
       text += fmt::format("      - {{{}}}\n", joined(fields, ", "));
     }
@@ -63,8 +71,9 @@ std::string table_text(const OutlineTable& table) {
   text += fmt::format("    base_table: {{database: {}, schema: {}, table: {}}}\n", scalar(label_of(base[0])),
                       scalar(label_of(base[1])), scalar(label_of(base[2])));
   if (!profile.key.empty()) {
-    text += fmt::format("    primary_key: {}{}\n", column_list(profile, profile.key),
-                        profile.is_checked_whole ? "" : fmt::format("  # checked in at most {} rows", kMostCheckedRows));
+    text +=
+        fmt::format("    primary_key: {}{}\n", column_list(profile, profile.key),
+                    profile.is_checked_whole ? "" : fmt::format("  # checked in at most {} rows", kMostCheckedRows));
   }
   Words keys;
   for (const ColumnSet& key : profile.other_keys) keys.push_back(column_list(profile, key));
@@ -82,11 +91,15 @@ std::string link_text(const Outline& outline, const OutlineLink& named) {
   const OutlineTable& to = outline.tables[named.to];
   Words pairs;
   for (std::size_t i = 0; i < link.columns.size(); ++i) {
-    pairs.push_back(fmt::format("{{left_column: {}, right_column: {}}}", scalar(label_of(from.profile->columns[link.columns[i]].name)),
+    pairs.push_back(fmt::format("{{left_column: {}, right_column: {}}}",
+                                scalar(label_of(from.profile->columns[link.columns[i]].name)),
                                 scalar(label_of(to.profile->columns[link.key[i]].name))));
   }
-  return fmt::format("  - name: {}  # {} of {} values matched\n    left_table: {}\n    right_table: {}\n    relationship_columns: [{}]\n",
-                     scalar(named.name), link.values - link.unmatched, link.values, scalar(from.name), scalar(to.name), joined(pairs, ", "));
+  return fmt::format(
+      "  - name: {}  # {} of {} values matched\n    left_table: {}\n    right_table: {}\n    relationship_columns: "
+      "[{}]\n",
+      scalar(named.name), link.values - link.unmatched, link.values, scalar(from.name), scalar(to.name),
+      joined(pairs, ", "));
 }
 
 std::string titled(const std::string& name) {
@@ -100,7 +113,8 @@ std::string titled(const std::string& name) {
 std::string define(const Member& metric, const OutlineTable& table) {
   const std::string rows = spoken(table.name);
   if (!metric.description.empty()) return metric.description;
-  const std::string when = metric.role == Role::Level ? fmt::format(", at the last {} of the period", spoken(table.snapshot_date)) : "";
+  const std::string when =
+      metric.role == Role::Level ? fmt::format(", at the last {} of the period", spoken(table.snapshot_date)) : "";
   if (metric.expr == "COUNT(*)") return fmt::format("The number of rows in {}{}.", rows, when);
   const std::string fact = spoken(metric.expr.substr(std::size("SUM"), metric.expr.size() - std::size("SUM(")));
   return fmt::format("The {} of {} in {}{}.", metric.role == Role::Rate ? "mean" : "sum", fact, rows, when);
@@ -127,27 +141,32 @@ std::string view_file(const Outline& outline, const Draft& draft, const Name& fr
 
 std::string ontology_file(const Outline& outline, const Draft& draft, const std::string& domain) {
   std::string text = fmt::format(
-      "# The ontology: what the business's words mean. Agents use a node only once it is approved. To approve one, say\n"
+      "# The ontology: what the business's words mean. Agents use a node only once it is approved. To approve one, "
+      "say\n"
       "# in its definition what it means to the business, and delete its `status` line.\n"
       "domain: {}\nnodes:\n",
       scalar(domain));
   std::set<std::string> names;
-  const auto add = [&](const std::string& name, std::string_view kind, const std::string& definition, const std::string& rest) {
+  const auto add = [&](const std::string& name, std::string_view kind, const std::string& definition,
+                       const std::string& rest) {
     if (!names.insert(fold(spoken(name))).second) return;
-    text += fmt::format("  - name: {}\n    kind: {}\n    status: draft\n    definition: {}\n{}", scalar(titled(name)), kind, scalar(definition), rest);
+    text += fmt::format("  - name: {}\n    kind: {}\n    status: draft\n    definition: {}\n{}", scalar(titled(name)),
+                        kind, scalar(definition), rest);
   };
   for (const OutlineTable& table : outline.tables) {
     if (table.is_copy) continue;
     const TableProfile& profile = *table.profile;
     if (profile.key.size() == 1) {
       add(joined(profile.noun(), "_"), "ENTITY",
-          fmt::format("A row of {}, known by its {}.", spoken(table.name), joined(profile.columns[profile.key[0]].words)),
+          fmt::format("A row of {}, known by its {}.", spoken(table.name),
+                      joined(profile.columns[profile.key[0]].words)),
           fmt::format("    representations: [{{table: {}, status: draft}}]\n", scalar(written_name(profile.name))));
     }
     for (const Member& metric : table.metrics) {
       if (metric.role == Role::Rate || (metric.expr == "COUNT(*)" && profile.key.size() != 1)) continue;
       add(metric.name, "METRIC", define(metric, table),
-          fmt::format("    representations: [{{semantic_view: {}, member: {}, status: draft}}]\n", scalar(written_name(draft.view)),
+          fmt::format("    representations: [{{semantic_view: {}, member: {}, status: draft}}]\n",
+                      scalar(written_name(draft.view)),
                       scalar(written_name({{identifier_from_label(table.name), identifier_from_label(metric.name)}}))));
     }
   }
@@ -167,7 +186,8 @@ tool_resources:
   business_ontology: {{corpus: businessOntology}}
   analyst: {{semantic_view: {}}}
 )",
-      scalar(written_name(draft.agent)), scalar(fmt::format("Answers questions about {}.", from.show())), scalar(written_name(draft.view)));
+      scalar(written_name(draft.agent)), scalar(fmt::format("Answers questions about {}.", from.show())),
+      scalar(written_name(draft.view)));
   if (!draft.questions.empty()) text += "instructions:\n  sample_questions:\n";
   for (const std::string& question : draft.questions) text += fmt::format("    - question: {}\n", scalar(question));
   return text;

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <utility>
 
 #include "base/text.h"
 #include "project/draft/profile.h"
@@ -14,12 +13,14 @@ namespace glossa::project::draft {
 namespace {
 
 bool all_between(const ColumnProfile& column, double least, double most) {
-  return std::ranges::all_of(column.values, [&](const Value& value) { return as_number(value) >= least && as_number(value) <= most; });
+  return std::ranges::all_of(column.values,
+                             [&](const Value& value) { return as_number(value) >= least && as_number(value) <= most; });
 }
 
 bool holds_years(const ColumnProfile& column) {
   const bool named = std::ranges::contains(column.words, "year");
-  const bool measures = has_listed("amount", column.words) || has_listed("flow", column.words) || has_listed("rate", column.words);
+  const bool measures =
+      has_listed("amount", column.words) || has_listed("flow", column.words) || has_listed("rate", column.words);
   return column.is_whole() && (named ? all_between(column, 1000, 2200) : !measures && all_between(column, 1850, 2100));
 }
 
@@ -29,23 +30,37 @@ bool is_nominal(const ColumnProfile& column) {
   const std::string& last = name.back();
   const bool is_measure = has_listed("rate", name) || (name.size() > 1 && name[name.size() - 2] == "per");
   const bool is_stock = last == "level" && has_listed("level", name);
-  const bool by_name = ends_listed("nominal", name) && one_of(name) == name && !is_stock && (!is_measure || last == "rank");
-  const bool is_flag = column.is_whole() && all_between(column, 0, 1) && !has_listed("amount", name) && !has_listed("flow", name);
-  const bool is_glued_id = last.ends_with("id") && column.is_whole() && !is_listed("known", last) && !is_listed("flow", last);
-  const bool is_place = last == "order" && name.size() > 1 && name[name.size() - 2] != "on" && !is_measure;  // SORT_ORDER
+  const bool by_name =
+      ends_listed("nominal", name) && one_of(name) == name && !is_stock && (!is_measure || last == "rank");
+  const bool is_flag =
+      column.is_whole() && all_between(column, 0, 1) && !has_listed("amount", name) && !has_listed("flow", name);
+  const bool is_glued_id =
+      last.ends_with("id") && column.is_whole() && !is_listed("known", last) && !is_listed("flow", last);
+  const bool is_place =
+      last == "order" && name.size() > 1 && name[name.size() - 2] != "on" && !is_measure;  // SORT_ORDER
   return identifies(name) || by_name || is_flag || is_glued_id || is_place || holds_years(column);
 }
 
+bool is_time_span(const Words& name) { return has_listed("span", name); }
+
 bool is_rate(const ColumnProfile& column, const TableProfile& table) {
   const Words& name = column.words;
-  const auto is_price = [](const ColumnProfile& other) { return other.type.is_number() && std::ranges::contains(other.words, "price"); };
+  const auto is_price = [](const ColumnProfile& other) {
+    return other.type.is_number() && std::ranges::contains(other.words, "price");
+  };
   const bool of_one = name.size() > 1 && (name[0] == "unit" || name[0] == "list" || name[0] == "standard");
-  const bool of_item = ends_listed("tariff", name) && !std::ranges::contains(name, "total") &&
+  const bool of_item = (ends_listed("tariff", name) || name[0] == "weight") && !std::ranges::contains(name, "total") &&
                        (table.label() || std::ranges::any_of(table.columns, is_price));
-  const bool is_time = std::ranges::any_of(Words{"day", "hour", "minute", "second", "time", "month", "week"},
-                                           [&](const std::string& unit) { return std::ranges::any_of(name, [&](const std::string& word) { return one_of({word})[0] == unit; }); });
   const bool is_fraction = !column.is_whole() && all_between(column, 0, 1);
-  return has_listed("rate", name) || of_one || of_item || is_fraction || (is_time && has_listed("wait", name));
+  return has_listed("rate", name) || of_one || of_item || is_fraction ||
+         (is_time_span(name) && has_listed("wait", name));
+}
+
+// SALE_PRICE in SALES, where each row is of one thing.
+bool is_price_paid(const ColumnProfile& column, const TableProfile& table) {
+  const auto is_quantity = [](const ColumnProfile& other) { return has_listed("quantity", other.words); };
+  return ends_listed("events", table.words) && column.words == Words{table.noun().back(), "price"} &&
+         std::ranges::none_of(table.columns, is_quantity);
 }
 
 bool is_period(const ColumnProfile& column) {
@@ -109,7 +124,8 @@ struct Rhythm {
   std::optional<std::size_t> date;  // on each of which the same things come back
   ColumnSet things;
   bool is_snapshot = false;
-  bool is_current = false;  // each thing has one row, so a level is today's
+  bool is_named_so = false;  // else only some of its columns are known to be levels
+  bool is_current = false;   // each thing has one row, so a level is today's
 };
 
 Rhythm find_rhythm(const TableProfile& table, bool is_referred_to) {
@@ -122,13 +138,15 @@ Rhythm find_rhythm(const TableProfile& table, bool is_referred_to) {
   const auto is_level = [](const ColumnProfile& column) { return column.role == Role::Level; };
   for (const std::size_t date : dates) {
     const std::optional<ColumnSet> things = recurring_things(table, date);
-    const bool named = names_snapshot(table.columns[date].words) ||
-                       (names_snapshot(table.words) && (things || dates.size() == 1));
+    const bool named =
+        names_snapshot(table.columns[date].words) || (names_snapshot(table.words) && (things || dates.size() == 1));
     // One row a date, with an id of its own, is as likely a ledger or a list of things.
-    const bool recurs = things && (!things->empty() || (table.key.empty() && table.columns[date].type.kind != Type::Kind::Timestamp));
+    const bool recurs =
+        things && (!things->empty() || (table.key.empty() && table.columns[date].type.kind != Type::Kind::Timestamp));
     if (!named && !recurs) continue;
-    rhythm = {date, things.value_or(ColumnSet()), named || ends_listed("stocktake", table.words) || std::ranges::any_of(table.columns, is_level)};
-    return rhythm;
+    const bool is_named_so = named || ends_listed("stocktake", table.words);
+    return {date, things.value_or(ColumnSet()), is_named_so || std::ranges::any_of(table.columns, is_level),
+            is_named_so};
   }
   rhythm.is_current = dates.empty() || is_referred_to || table.label() ||
                       (table.key.size() == 1 && table.columns[table.key[0]].role == Role::Reference);
@@ -139,21 +157,35 @@ Role role_by_name(const ColumnProfile& column, const TableProfile& table) {
   const Words& name = column.words;
   if (column.type.has_date()) return Role::Time;
   if (!column.type.is_number() || is_nominal(column)) return Role::Dimension;
+  if (is_price_paid(column, table)) return Role::Amount;
   if (is_rate(column, table)) return Role::Rate;
-  const bool is_change = ends_listed("flow", name) && name.back() != "order";
-  if (has_listed("level", name) && !is_change && name[0] != "new") return Role::Level;
+  // MRR_CHANGE and STOCK_SOLD have happened, while OPEN_ORDERS stand at a moment.
+  const bool has_happened = (ends_listed("flow", name) && name.back() != "order") || has_listed("change", name);
+  const bool stands = has_listed("state", name) && !has_listed("change", name);
+  if (stands || (has_listed("level", name) && !has_happened)) return Role::Level;
   const bool counts = name[0] == "num" || name[0] == "number" || name[0] == "n";
-  return has_listed("flow", name) || has_listed("amount", name) || counts ? Role::Amount : Role::Quantity;
+  return has_listed("flow", name) || has_listed("change", name) || has_listed("amount", name) || counts
+             ? Role::Amount
+             : Role::Quantity;
 }
 
 Role role_in_time(const ColumnProfile& column, const TableProfile& table, const Rhythm& rhythm) {
-  const bool flows = column.role == Role::Amount && has_listed("flow", column.words) && !has_listed("level", column.words);
+  const bool flows =
+      column.role == Role::Amount && (has_listed("flow", column.words) || has_listed("change", column.words));
   if (column.role < Role::Amount || column.role == Role::Rate || flows) return column.role;
-  if (rhythm.is_snapshot) return Role::Level;
-  if (column.role == Role::Level) return rhythm.is_current ? Role::Amount : Role::Rate;
-  const bool may_be_level = rhythm.date ? persists(table, column, rhythm.things)
-                                        : !rhythm.is_current && (names_snapshot(table.words) || ends_listed("stocktake", table.words));
-  return may_be_level ? Role::Rate : column.role;
+  if (rhythm.is_named_so) return Role::Level;
+  if (column.role == Role::Level)
+    return rhythm.is_snapshot ? Role::Level : rhythm.is_current ? Role::Amount : Role::Gauge;
+  if (!rhythm.date) {
+    const bool may_be_level =
+        !rhythm.is_current && (names_snapshot(table.words) || ends_listed("stocktake", table.words));
+    return may_be_level ? Role::Gauge : column.role;
+  }
+  if (column.role == Role::Amount && has_listed("events", table.words) && has_listed("money", column.words))
+    return column.role;
+  if (persists(table, column, rhythm.things)) return rhythm.is_snapshot ? Role::Level : Role::Gauge;
+  // Beside a level, QUANTITY or VALUE may be another.
+  return rhythm.is_snapshot && column.role == Role::Amount && !is_time_span(column.words) ? Role::Gauge : column.role;
 }
 
 // The date that a period goes by, where names leave no doubt: the only one, or the one named after the rows.
@@ -171,23 +203,70 @@ std::optional<std::size_t> find_usual_date(const TableProfile& table) {
     if (!column.has_nulls && (what.empty() || is_verb || ends_alike(table.words, what))) named.push_back(i);
   }
   if (named.size() == 1) return named[0];
-  const auto is_created = [](const ColumnProfile& column) { return column.role == Role::Time && column.words[0] == "created"; };
+  const auto is_created = [](const ColumnProfile& column) {
+    return column.role == Role::Time && column.words[0] == "created";
+  };
   const auto created = std::ranges::find_if(table.columns, is_created);
   if (created == table.columns.end()) return dates.size() == 1 ? std::optional(dates[0]) : std::nullopt;
   const bool others_come_later = std::ranges::all_of(dates, [&](std::size_t i) { return table.columns[i].has_nulls; });
   return others_come_later ? std::optional<std::size_t>(created - table.columns.begin()) : std::nullopt;
 }
 
-// ORDER_TOTAL on each line of an order would count once for each line.
+// ORDER_TOTAL on each line of an order would count once for each line, and a salary once for each timesheet.
 std::optional<std::size_t> repeated_for(const TableProfile& table, std::size_t at) {
   const ColumnProfile& column = table.columns[at];
-  for (std::size_t i = 0; i < table.columns.size(); ++i) {
+  // A fee or a payment may well be the same for every sale of one product, and is still paid each time.
+  const bool is_per_row = has_listed("flow", column.words) || has_listed("tariff", column.words) ||
+                          has_listed("quantity", column.words) || has_listed("due", column.words);
+  for (std::size_t i = 0; i < table.columns.size() && column.values.size() > 2; ++i) {
     const ColumnProfile& owner = table.columns[i];
+    if (owner.role != Role::Reference && !identifies(owner.words) && !owner.is_text()) continue;
     const std::size_t owners = table.combinations({i});
-    const bool repeats = table.sampled - owners >= 10 && 10 * owners <= 9 * table.sampled && column.values.size() > 2;
-    if (identifies(owner.words) && owner.role != Role::Reference && repeats && table.combinations({i, at}) == owners) return i;
+    const bool repeats = table.sampled - owners >= 10 && 10 * owners <= 9 * table.sampled;
+    const bool is_its_own = (identifies(owner.words) && owner.role != Role::Reference) ||
+                            (column.words.size() > 1 && ends_alike(stem_of(owner.words), {column.words[0]}));
+    if (repeats && (is_its_own || !is_per_row) && table.combinations({i, at}) == owners) return i;
   }
   return std::nullopt;
+}
+
+// A column of the table, named by one of the list's words, that has several values.
+std::optional<std::size_t> find_varying(const TableProfile& table, std::string_view list) {
+  for (std::size_t i = 0; i < table.columns.size(); ++i) {
+    const ColumnProfile& column = table.columns[i];
+    Words stem = stem_of(column.words);
+    if (stem.size() > 1 && ends_listed("label", stem)) stem.pop_back();
+    const bool is_named = ends_listed(list, stem) && (list == "currency" || stem.size() == 1 || stem[0] == "unit");
+    const bool varies = column.values.size() > 1 || !table.is_sampled_whole;
+    if (is_named && varies && (column.is_text() || identifies(column.words))) return i;
+  }
+  return std::nullopt;
+}
+
+// Dollars and yen have no sum, nor have litres and kilos.
+void find_units(Schema& schema, std::size_t at) {
+  TableProfile& table = schema.tables[at];
+  std::optional<std::pair<std::size_t, std::size_t>> currency;
+  for (const Link& link : schema.links) {
+    const auto column =
+        link.from == at && link.role.empty() ? find_varying(schema.tables[link.to], "currency") : std::nullopt;
+    if (column) currency = {link.to, *column};
+  }
+  if (const auto own = find_varying(table, "currency")) currency = {at, *own};
+  const std::optional<std::size_t> measure = find_varying(table, "measure");
+  for (ColumnProfile& column : table.columns) {
+    const Words& name = column.words;
+    if (column.role < Role::Amount || has_listed("converted", name)) continue;
+    const bool is_money = has_listed("money", name) && !has_listed("proportion", name) &&
+                          !ends_listed("quantity", name) && !is_time_span(name);
+    if (measure && ends_listed("measured", name)) column.unit = {at, *measure};
+    if (currency && is_money) column.unit = currency;
+    if (column.unit) {
+      schema.notes.push_back(fmt::format("{} has a figure only for rows of one {}: ask for it by that.",
+                                         table.show(&column - table.columns.data()),
+                                         schema.tables[column.unit->first].show(column.unit->second)));
+    }
+  }
 }
 
 void assign_table(Schema& schema, std::size_t at) {
@@ -203,16 +282,19 @@ void assign_table(Schema& schema, std::size_t at) {
   if (rhythm.is_snapshot) table.snapshot_date = rhythm.date;
   for (std::size_t i = 0; i < table.columns.size(); ++i) {
     ColumnProfile& column = table.columns[i];
-    const Role named = std::exchange(column.role, role_in_time(column, table, rhythm));
-    const std::optional<std::size_t> owner = column.role == Role::Amount ? repeated_for(table, i) : std::nullopt;
+    const bool may_add_up = column.role == Role::Amount || column.role == Role::Quantity;
+    column.role = role_in_time(column, table, rhythm);
+    const auto owner = may_add_up && column.role != Role::Level ? repeated_for(table, i) : std::nullopt;
     if (owner) {
-      column.role = Role::Rate;
-      schema.notes.push_back(fmt::format("{} has no total: it is the same in all rows of one {}.", table.show(i),
-                                         show_identifier(table.columns[*owner].name)));
-    } else if (column.role == Role::Rate && named != Role::Rate) {
+      column.role = Role::Omitted;
+      schema.notes.push_back(
+          fmt::format("{} is left out: it is the same in all rows of one {}, and would count in each.", table.show(i),
+                      show_identifier(table.columns[*owner].name)));
+    } else if (column.role == Role::Gauge) {
       schema.notes.push_back(table.show(i) + " has no total: it may be a level, which does not add up over time.");
     }
   }
+  find_units(schema, at);
   table.usual_date = find_usual_date(table);
 }
 
