@@ -31,5 +31,6 @@ dependencies:
   - expat=2
   - libzip=1
   - libiconv=1
+  - libdeflate=1
   # Tests
   - gtest=1.18

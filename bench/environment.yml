@@ -5,6 +5,7 @@ channels:
 dependencies:
   - python=3.12
   - nodejs=22 # Cube and Malloy, from bench/package.json
+  - duckdb-cli=1.5.1
   - pip
   - pip:
       - duckdb==1.5.1 # the version that Glossa embeds

@@ -1,6 +1,6 @@
 #include "base/calendar.h"
 
-#include <fmt/format.h>
+#include <fmt/compile.h>
 
 #include <chrono>
 #include <sstream>
@@ -61,7 +61,7 @@ Date Date::plus(int count, Grain grain) const {
 
 std::string Date::iso() const {
   const Parts date = parts();
-  return fmt::format("{:04}-{:02}-{:02}", date.year, date.month, date.day);
+  return fmt::format(FMT_COMPILE("{:04}-{:02}-{:02}"), date.year, date.month, date.day);
 }
 
 std::optional<Timestamp> Timestamp::parse(std::string_view text) {
@@ -91,9 +91,9 @@ Date Timestamp::date() const { return from_chrono(chrono::floor<chrono::days>(Mo
 
 std::string Timestamp::iso() const {
   const chrono::hh_mm_ss time(chrono::microseconds(micros) - chrono::days(date().days));
-  std::string text = fmt::format("{}T{:02}:{:02}:{:02}", date().iso(), time.hours().count(), time.minutes().count(),
-                                 time.seconds().count());
-  if (const auto fraction = time.subseconds().count()) text += fmt::format(".{:06}", fraction);
+  std::string text = fmt::format(FMT_COMPILE("{}T{:02}:{:02}:{:02}"), date().iso(), time.hours().count(),
+                                 time.minutes().count(), time.seconds().count());
+  if (const auto fraction = time.subseconds().count()) text += fmt::format(FMT_COMPILE(".{:06}"), fraction);
   return text;
 }
 

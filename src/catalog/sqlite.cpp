@@ -77,6 +77,11 @@ void Sqlite::migrate(const std::string& path, const Format& format) {
 
   const auto found = static_cast<std::size_t>(integer("PRAGMA user_version"));
   if (found > format.migrations.size()) {
+    // Closing would move into the file what a killed writer left in its log.
+    std::error_code absent;
+    if (std::filesystem::file_size(path + "-wal", absent) > 0 && !absent) {
+      sqlite3_db_config(connection_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
+    }
     throw Error(ErrorKind::Unsupported, fmt::format("{} has format {}, but this Glossa reads only up to format {}",
                                                     path, found, format.migrations.size()))
         .hint("use the newer Glossa that wrote it");

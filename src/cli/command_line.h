@@ -3,6 +3,7 @@
 // How a command declares itself and its options. Only command_line.cpp includes CLI11, which is slow to compile.
 
 #include <cstdint>
+#include <expected>
 #include <functional>
 #include <memory>
 #include <string>
@@ -52,7 +53,8 @@ class Command {
   template <class Value>
   Option option(const std::string& name, Value& value, const std::string& help) const;
   Option flag(const std::string& name, bool& value, const std::string& help) const;
-  Option option(const std::string& name, std::function<void(const std::string&)> take, const std::string& help) const;
+  Option option(const std::string& name, const std::function<void(const std::string&)>& take,
+                const std::string& help) const;
 
   // A new value that lasts as long as the command line.
   template <class Value>
@@ -69,7 +71,28 @@ class Command {
   Shared* shared_;
 };
 
-// Lets `declare` add the commands, and runs the one that the arguments name. Returns the exit status.
-int run_command_line(int argc, char** argv, const std::function<void(Command)>& declare);
+// What was declared of the program, or of one of its commands.
+struct Syntax {
+  struct Parameter {
+    std::vector<std::string> names;  // with their dashes; none for an argument
+    std::string help;
+    std::string placeholder;           // "" for a flag
+    std::vector<std::string> choices;  // if only these will do
+  };
+
+  std::string name;
+  std::string summary;
+  std::vector<std::string> examples;  // of a group, the first of each of its commands
+  std::vector<Parameter> parameters;
+  std::vector<Syntax> commands;
+};
+
+// Adds the commands to the program.
+using Declare = std::function<void(Command)>;
+
+Syntax syntax_of(const Declare& declare);
+// The command that the words name, ready to run. If they ask for help or are wrong usage, that is printed, and the
+// exit status is given instead.
+std::expected<std::function<int()>, int> read_command_line(std::vector<std::string> words, const Declare& declare);
 
 }  // namespace glossa::cli

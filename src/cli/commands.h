@@ -41,6 +41,8 @@ Name option_name(const std::string& option, const std::string& value);
 
 // Each adds the commands of one file.
 void add_ask_commands(Command program, Options& options);
+void add_backup_commands(Command program, Options& options);
+void add_completion_command(Command program, Options& options);
 void add_demo_command(Command program, Options& options);
 void add_eval_commands(Command program, Options& options);
 void add_feedback_commands(Command program, Options& options);

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <cerrno>
 #include <filesystem>
 #include <fstream>
 
@@ -38,12 +39,6 @@ std::vector<std::string> unpack(const fs::path& folder) {
   return data;
 }
 
-// This program, as the user would have to type it.
-std::string program_name() {
-  const std::string relative = fs::proximate(fs::read_symlink("/proc/self/exe"));
-  return relative.starts_with("..") ? fs::read_symlink("/proc/self/exe").string() : "./" + relative;
-}
-
 std::string shell_word(const std::string& text) {
   std::string quoted = "'";
   for (const char c : text) quoted += c == '\'' ? std::string("'\\''") : std::string{c};
@@ -74,7 +69,7 @@ int demo_command(const Options& options) {
                   "  {0} ask \"top 3 products by gross revenue in 2026\"\n"
                   "  {0} search object refund --types=business-ontology\n"
                   "  {0} ask \"monthly orders in 2026\"",
-                  shell_word(program_name()) + " --home " + shell_word(folder)));
+                  shell_word(program_invocation_name) + " --home " + shell_word(folder)));
   return 0;
 }
 

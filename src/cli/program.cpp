@@ -2,28 +2,32 @@
 
 #include <sys/stat.h>
 
-#include "cli/commands.h"
-
 namespace glossa::cli {
 namespace {
 
 // In the order of --help.
 constexpr auto kCommands = {
-    add_demo_command,  add_load_commands, add_refresh_command,   add_put_command,    add_project_commands,
-    add_sql_command,   add_ask_commands,  add_ontology_commands, add_model_commands, add_turn_commands,
-    add_eval_commands, add_feedback_commands, add_mcp_command, add_serve_command,
+    add_demo_command,     add_load_commands, add_refresh_command, add_put_command,
+    add_project_commands, add_sql_command,   add_ask_commands,    add_ontology_commands,
+    add_model_commands,   add_turn_commands, add_eval_commands,   add_feedback_commands,
+    add_mcp_command,      add_serve_command, add_backup_commands, add_completion_command,
 };
 
 }  // namespace
+
+Declare all_commands(Options& options) {
+  return [&options](Command program) {
+    options.add_common(program);
+    for (const auto add : kCommands) add(program, options);
+  };
+}
 
 int run(int argc, char** argv) {
   ::umask(077);
   try {
     Options options;
-    const int status = run_command_line(argc, argv, [&](Command program) {
-      options.add_common(program);
-      for (const auto add : kCommands) add(program, options);
-    });
+    const auto command = read_command_line({argv + 1, argv + argc}, all_commands(options));
+    const int status = command ? (*command)() : command.error();
     flush_output();
     return status;
   } catch (const Error& error) {

@@ -3,23 +3,25 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/prompt.h"
+#include "cli/result_printer.h"
 
 namespace glossa::cli {
 namespace {
 
 // Stops at the first statement that fails; those before it stand.
-void run_script(session::Session& session, const Source& source, Format format) {
+void run_script(session::Session& session, const Source& source, Format format, const std::string& folder) {
   bool first = true;
   for (const sql::Parser& statement : within(source, [&] { return sql::Parser::script(source); })) {
-    const session::Outcome outcome = session.execute(statement);
+    ResultPrinter printer(format, folder);
+    const session::Outcome outcome = session.execute(statement, &printer);
     const bool is_status = outcome.result.columns.size() == 1 && outcome.result.columns[0].name == "status";
     if (!std::exchange(first, false) && format == Format::Table && !is_status) print("\n");
-    print_result(outcome.result, format);
+    printer.print();
     print_warnings(outcome.warnings);
   }
 }
 
-void run_prompt(session::Session& session, Format format) {
+void run_prompt(session::Session& session, Format format, const std::string& folder) {
   print_note("End each statement with a semicolon. Ctrl-D leaves.");
   std::string text;
   while (const auto line = read_line(text.empty() ? "sql> " : "...> ")) {
@@ -27,7 +29,7 @@ void run_prompt(session::Session& session, Format format) {
     text += *line + "\n";
     if (!sql::ends_statement(text)) continue;
     try {
-      run_script(session, {"<sql>", std::exchange(text, "")}, format);
+      run_script(session, {"<sql>", std::exchange(text, "")}, format, folder);
     } catch (const Error& error) {
       print_error(error.report());
     }
@@ -37,12 +39,13 @@ void run_prompt(session::Session& session, Format format) {
 int sql_command(const Options& options, const std::string& file) {
   app::Home home(options.home_folder());
   session::Session session(home.services(), options.caller());
+  const std::string& folder = home.services().folder;
   if (!options.arguments.empty()) {
-    run_script(session, {"<sql>", options.text()}, options.format);
+    run_script(session, {"<sql>", options.text()}, options.format, folder);
   } else if (file.empty() && is_interactive()) {
-    run_prompt(session, options.format);
+    run_prompt(session, options.format, folder);
   } else {
-    run_script(session, read_source(file.empty() || file == "-" ? "/dev/stdin" : file), options.format);
+    run_script(session, read_source(file.empty() || file == "-" ? "/dev/stdin" : file), options.format, folder);
   }
   return 0;
 }

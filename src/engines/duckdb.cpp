@@ -23,7 +23,9 @@ constexpr const char* kFaultyOptimizers = "top_n_window_elimination,join_filter_
 // Without DuckDB's class of error, and without the statement and columns that it names, which the user did not write.
 Error failure(const char* message) {
   constexpr std::string_view kClass = " Error: ";
+  constexpr std::string_view kWrapping = "pending query result\nError: ";  // of a failure on another of its threads
   std::string_view text = message != nullptr ? message : "the engine failed";
+  if (const std::size_t at = text.find(kWrapping); at != text.npos) text.remove_prefix(at + kWrapping.size());
   if (const std::size_t at = text.find(kClass); at != std::string_view::npos) text.remove_prefix(at + kClass.size());
   return {ErrorKind::Failed, std::string(text.substr(0, std::min(text.find("\n\n"), text.find(" when casting from"))))};
 }
@@ -55,20 +57,25 @@ class Watchdog {
   std::stop_callback<std::function<void()>> on_cancel_;
 };
 
-ResultSet fetch(duckdb_result& result, const Settings& settings) {
+ResultSet fetch(duckdb_result& result, const Settings& settings, RowSink* sink) {
   ResultSet set;
   std::vector<ColumnReader> readers;
   for (idx_t i = 0; i < duckdb_column_count(&result); ++i) {
     readers.emplace_back(result, i);
     set.columns.push_back({duckdb_column_name(&result, i), readers.back().type()});
   }
+  if (sink != nullptr) sink->start(set.columns);
   std::size_t bytes = 0;
+  std::vector<Row> batch;  // reused, for a sink
   while (true) {
     const Handle<duckdb_data_chunk, duckdb_destroy_data_chunk> chunk{duckdb_fetch_chunk(result)};
     if (chunk.raw == nullptr) break;
+    std::vector<Row>& rows = sink != nullptr ? batch : set.rows;
     const std::size_t first = set.rows.size();
-    set.rows.resize(first + duckdb_data_chunk_get_size(chunk.raw), Row(readers.size()));
-    for (const ColumnReader& reader : readers) bytes += reader.read(chunk.raw, std::span(set.rows).subspan(first));
+    rows.resize(first + duckdb_data_chunk_get_size(chunk.raw), Row(readers.size()));
+    std::size_t read = 0;
+    for (const ColumnReader& reader : readers) read += reader.read(chunk.raw, std::span(rows).subspan(first));
+    bytes += sink != nullptr ? sink->add(batch) : read;
     if (bytes > settings.result_bytes) throw oversize(settings);
   }
   if (const char* error = duckdb_result_error(&result)) throw failure(error);
@@ -76,7 +83,7 @@ ResultSet fetch(duckdb_result& result, const Settings& settings) {
 }
 
 ResultSet execute(duckdb_connection connection, const std::string& sql, const Settings& settings,
-                  const CallbackTarget& target) {
+                  const CallbackTarget& target, RowSink* sink = nullptr) {
   Handle<duckdb_prepared_statement, duckdb_destroy_prepare> statement;
   if (duckdb_prepare(connection, sql.c_str(), &statement.raw) == DuckDBError) {
     throw failure(duckdb_prepare_error(statement.raw));
@@ -86,7 +93,7 @@ ResultSet execute(duckdb_connection connection, const std::string& sql, const Se
   if (duckdb_execute_prepared_streaming(statement.raw, &result.raw) == DuckDBError) {
     throw failure(duckdb_result_error(&result.raw));
   }
-  return fetch(result.raw, settings);
+  return fetch(result.raw, settings, sink);
 }
 
 // Gathers rows of texts into chunks, and chunks into the batches that a statement is run over.
@@ -201,7 +208,7 @@ DuckDb::DuckDb(const std::string& scratch) : instance_(std::make_unique<Instance
 
 DuckDb::~DuckDb() = default;
 
-ResultSet DuckDb::run(const std::string& sql, const Settings& settings) const {
+ResultSet DuckDb::run(const std::string& sql, const Settings& settings, RowSink* sink) const {
   if (sql.contains('\0')) throw invalid("a statement cannot hold a NUL character");
   const Queue::Place place(instance_->queue, settings);
   if (settings.cancelled.stop_requested()) throw cancellation();
@@ -220,7 +227,7 @@ ResultSet DuckDb::run(const std::string& sql, const Settings& settings) const {
     }
     if (settings.time_zone != "UTC")
       execute(connection.raw, "SET SESSION TimeZone = " + duck_string(settings.time_zone), {}, target);
-    return execute(connection.raw, sql, settings, target);
+    return execute(connection.raw, sql, settings, target, sink);
   } catch (const Error&) {
     if (settings.cancelled.stop_requested()) throw cancellation();
     if (!watchdog.barked() && !target.is_late()) {

@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "base/value.h"
+#include "engines/row_sink.h"
 
 namespace glossa::engines {
 
@@ -46,8 +47,8 @@ class DuckDb {
   explicit DuckDb(const std::string& scratch);
   ~DuckDb();
 
-  // Runs one statement. The engine's failures, and passing a limit, are Errors.
-  ResultSet run(const std::string& sql, const Settings& settings = {}) const;
+  // Runs one statement. The engine's failures, and passing a limit, are Errors. With a sink, the rows go there.
+  ResultSet run(const std::string& sql, const Settings& settings = {}, RowSink* sink = nullptr) const;
 
   // Visits each row of a query whose columns are all text. The cells last until the visit ends.
   void stream(const std::string& sql, const std::function<void(Cells&)>& visit) const;

@@ -70,9 +70,10 @@ __int128 whole_number(duckdb_type storage, void* data, idx_t row) {
 Value exact_number(__int128 units, int scale) {
   using Bounds = std::numeric_limits<std::int64_t>;
   if (scale == 0 && units >= Bounds::min() && units <= Bounds::max()) return static_cast<std::int64_t>(units);
-  std::string digits = fmt::format("{:0{}}", units < 0 ? -units : units, scale + 1);
+  std::string digits = fmt::to_string(units < 0 ? -units : units);
+  if (std::ssize(digits) <= scale) digits.insert(0, scale + 1 - digits.size(), '0');
   if (scale > 0) digits.insert(digits.size() - scale, ".");
-  return Decimal{units < 0 ? "-" + digits : digits};
+  return Decimal{units < 0 ? "-" + digits : std::move(digits)};
 }
 
 Timestamp moment(duckdb_type storage, std::int64_t ticks) {
@@ -112,9 +113,9 @@ std::size_t ColumnReader::read(duckdb_data_chunk chunk, std::span<Row> rows) con
   const bool has_bytes = storage_ == DUCKDB_TYPE_VARCHAR || storage_ == DUCKDB_TYPE_BLOB;
   std::size_t size = rows.size() * sizeof(Value);
   for (idx_t row = 0; row < rows.size(); ++row) {
-    if (!duckdb_validity_row_is_valid(validity, row)) continue;
-    rows[row][column_] = value(data, row);
-    if (has_bytes) size += bytes(data, row).size();
+    const bool is_valid = duckdb_validity_row_is_valid(validity, row);
+    rows[row][column_] = is_valid ? value(data, row) : Value();
+    if (is_valid && has_bytes) size += bytes(data, row).size();
   }
   return size;
 }

@@ -39,6 +39,27 @@ auto with_enough_digits(const sql::Query& query, const Run& run) {
   }
 }
 
+// The engine knows neither the names of a result's columns nor which kind of JSON they hold.
+Columns as_bound(Columns columns, const sql::Query& query) {
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const Column& bound = query.bound_columns->at(i);
+    columns[i].name = bound.name;
+    if (bound.type.is_json()) columns[i].type = bound.type;
+  }
+  return columns;
+}
+
+class Renaming final : public RowSink {
+ public:
+  Renaming(const sql::Query& query, RowSink* sink) : query_(query), sink_(sink) {}
+  void start(const Columns& columns) override { sink_->start(as_bound(columns, query_)); }
+  std::size_t add(std::span<const Row> rows) override { return sink_->add(rows); }
+
+ private:
+  const sql::Query& query_;
+  RowSink* sink_;
+};
+
 // Left alone, DuckDB keeps all that it has written in memory. What it needs grows with the columns and the threads.
 void bound_memory(const DuckDb& reader, std::size_t columns) {
   reader.run(fmt::format("SET threads = {}", std::clamp(std::thread::hardware_concurrency(), 1U, 4U)));
@@ -72,14 +93,13 @@ const DuckDb& Embedded::attach(const std::set<std::string>& files) {
   return *engine_;
 }
 
-ResultSet Embedded::run(const sql::Query& query, const std::set<std::string>& files, const Settings& settings) {
-  ResultSet result =
-      with_enough_digits(query, [&](const std::string& sql) { return attach(files).run(sql, settings); });
-  for (std::size_t i = 0; i < result.columns.size(); ++i) {
-    const Column& bound = query.bound_columns->at(i);
-    result.columns[i].name = bound.name;
-    if (bound.type.is_json()) result.columns[i].type = bound.type;
-  }
+ResultSet Embedded::run(const sql::Query& query, const std::set<std::string>& files, const Settings& settings,
+                        RowSink* sink) {
+  Renaming renaming(query, sink);
+  ResultSet result = with_enough_digits(query, [&](const std::string& sql) {
+    return attach(files).run(sql, settings, sink != nullptr ? &renaming : nullptr);
+  });
+  result.columns = as_bound(std::move(result.columns), query);
   return result;
 }
 

@@ -25,8 +25,9 @@ class Embedded {
   // The name that a Stored table has in queries. It costs nothing until a query reads it.
   static Name stored_name(const std::string& file);
 
-  // `query` is bound, and reads only `files`.
-  ResultSet run(const sql::Query& query, const std::set<std::string>& files, const Settings& settings);
+  // `query` is bound, and reads only `files`. With a sink, the rows go there.
+  ResultSet run(const sql::Query& query, const std::set<std::string>& files, const Settings& settings,
+                RowSink* sink = nullptr);
 
   // These make a new file, which is on disk when they return. The caller holds the home's write lock.
   // The query's columns are cast to `columns` by position; with no query the table is empty.

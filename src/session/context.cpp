@@ -105,10 +105,14 @@ RemoteFindings& Context::remote() {
   return *remote_;
 }
 
-ResultSet Context::run(const Bound& bound) {
+ResultSet Context::run(const Bound& bound, engines::RowSink* sink) {
   return withholding_causes(*this, [&] {
-    if (reads_remote(bound)) return run_remote(*this, bound, settings(bound));
-    return services_.engine.run(*bound.query, bound.files, with_callback(settings(bound), *this));
+    if (!reads_remote(bound)) {
+      return services_.engine.run(*bound.query, bound.files, with_callback(settings(bound), *this), sink);
+    }
+    ResultSet result = run_remote(*this, bound, settings(bound));
+    if (sink != nullptr) sink->put(result);
+    return result;
   });
 }
 

@@ -77,7 +77,8 @@ class Context {
   const catalog::Object& find(catalog::Kind kind, const Name& name, std::string_view privilege = "") const;
 
   Bound bind(const sql::QueryPtr& query);
-  ResultSet run(const Bound& bound);
+  // With a sink, the rows go there, and the result need not have them.
+  ResultSet run(const Bound& bound, engines::RowSink* sink = nullptr);
   // The first column as text, computed once for each version of the data that it reads.
   std::vector<std::string> remembered(const Bound& bound);
   // The caller's deadline, time zone and cancellation, for what runs in an engine without being bound.

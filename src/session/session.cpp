@@ -81,7 +81,7 @@ sql::QueryPtr read_call(sql::Parser& parser) {
   return sql::share(sql::Query{.items = {{call, call->function}}});
 }
 
-ResultSet run(Context& context, sql::Parser statement) {
+ResultSet run(Context& context, sql::Parser statement, engines::RowSink* sink) {
   const Registry& registry = context.services().registry;
   const sql::Parser whole = statement;
   const bool may_write = context.mode() != Context::Mode::Read;
@@ -92,7 +92,7 @@ ResultSet run(Context& context, sql::Parser statement) {
     if (may_write) require_sure_changes(registry, whole, query.get());
     const Bound bound = context.bind(query);
     warn_of_policies(context, bound);
-    return context.run(bound);
+    return context.run(bound, sink);
   }
   if (known == nullptr) throw unknown_statement(registry, statement);
   if (context.mode() == Context::Mode::Apply && known->effect == Statement::Effect::Changes) {
@@ -104,15 +104,16 @@ ResultSet run(Context& context, sql::Parser statement) {
   ResultSet result = known->run(context, statement);
   statement.expect_end();
   context.become(context.caller());
+  if (sink != nullptr) sink->put(result);
   return result;
 }
 
 }  // namespace
 
-ResultSet execute(Context& context, sql::Parser statement) {
+ResultSet execute(Context& context, sql::Parser statement, engines::RowSink* sink) {
   return within(statement.source(), [&] {
     try {
-      return run(context, statement);
+      return run(context, statement, sink);
     } catch (Error& error) {
       // The engine knows no places, so its errors point at the statement.
       if (error.kind() != ErrorKind::Failed) throw;
@@ -123,10 +124,10 @@ ResultSet execute(Context& context, sql::Parser statement) {
 
 Outcome Session::execute(const sql::Parser& statement) { return execute(statement, nullptr); }
 
-Outcome Session::execute(const sql::Parser& statement, std::string* clearance) {
+Outcome Session::execute(const sql::Parser& statement, engines::RowSink* sink, std::string* clearance) {
   const bool changes = within(statement.source(), [&] { return writes(services_.registry, statement); });
   Context context(services_, caller_, changes ? Context::Mode::Write : Context::Mode::Read);
-  ResultSet result = session::execute(context, statement);
+  ResultSet result = session::execute(context, statement, sink);
   if (clearance != nullptr) *clearance = clearance_of(context);
   context.commit();
   caller_ = context.caller();

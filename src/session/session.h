@@ -18,8 +18,9 @@ class Session {
   const Caller& caller() const { return caller_; }
   // Errors come located in the statement's source.
   Outcome execute(const sql::Parser& statement);
-  // For a result that is to be kept: also gives what still_cleared() takes.
-  Outcome execute(const sql::Parser& statement, std::string* clearance);
+  // The result goes to `sink`, and the outcome of a query need not have its rows. For a result that is to be kept,
+  // `clearance` gets what still_cleared() takes.
+  Outcome execute(const sql::Parser& statement, engines::RowSink* sink, std::string* clearance = nullptr);
 
  private:
   Services& services_;
@@ -27,6 +28,6 @@ class Session {
 };
 
 // Runs one statement within a request that someone else commits.
-ResultSet execute(Context& context, sql::Parser statement);
+ResultSet execute(Context& context, sql::Parser statement, engines::RowSink* sink = nullptr);
 
 }  // namespace glossa::session

@@ -1,6 +1,7 @@
 #include "server/statements/cells.h"
 
 #include <fmt/chrono.h>
+#include <fmt/compile.h>
 
 #include <cmath>
 
@@ -31,7 +32,8 @@ std::vector<std::string> format_parameters(Kind kind) {
 }
 
 std::string epoch_seconds(std::int64_t micros) {
-  return fmt::format("{}{}.{:06}000", micros < 0 ? "-" : "", std::abs(micros / kSecond), std::abs(micros % kSecond));
+  return fmt::format(FMT_COMPILE("{}{}.{:06}000"), micros < 0 ? "-" : "", std::abs(micros / kSecond),
+                     std::abs(micros % kSecond));
 }
 
 // Times of day and zoned timestamps travel as text.

@@ -19,7 +19,6 @@ using session::Caller;
 using session::Context;
 
 constexpr std::uint64_t kSpoolBytes = std::uint64_t{2} << 30;
-constexpr std::size_t kPartitionBytes = std::size_t{2} << 20;
 constexpr std::size_t kKeptOfUser = 10'000;
 constexpr std::int64_t kKeptMicros = std::int64_t{24} * 3600 * 1'000'000;
 constexpr std::size_t kMaxStatements = 5'000;
@@ -170,7 +169,9 @@ Ending Executions::run_script(session::Session& session, const Submission& submi
 
   ResultSet result = session::text_columns({"multiple statement execution"});
   result.rows = {{"Multiple statements executed successfully."}};
-  Ending ending = store({result}, session.caller(), true);
+  Partitioner status(spool_, services_, session.caller(), protocol_, true);
+  status.put(result);
+  Ending ending{status.finish()};
   for (const sql::Parser& statement : statements) {
     Execution child{
         .handle = new_uuid(), .created = Timestamp::now(), .user = parent.user, .role = session.caller().role};
@@ -192,49 +193,28 @@ Ending Executions::run_statement(session::Session& session, const sql::Parser& s
                                  const Submission& submission) {
   const Bindings& bindings = submission.bindings;
   std::string clearance;
+  Partitioner rows(spool_, services_, session.caller(), protocol_, submission.nullable);
   session::Outcome outcome = within(statement.source(), [&] {
-    if (bindings.empty() && !submission.describe_only) return session.execute(statement, &clearance);
+    if (bindings.empty() && !submission.describe_only) return session.execute(statement, &rows, &clearance);
     std::optional<Bindings> typed;
     if (bindings.may_hide_moments(statement))
       typed = bindings.for_columns(statement, inserted_columns(services_, session.caller(), statement));
     const Source text("<statement>", (typed ? *typed : bindings).fill(statement, 0, submission.describe_only));
-    if (submission.describe_only) return describe(services_, session.caller(), text);
-    if (bindings.runs(statement) > 1) return run_for_each_row(services_, session.caller(), statement, bindings);
-    return session.execute(sql::Parser(text), &clearance);
+    if (!submission.describe_only && bindings.runs(statement) <= 1) {
+      return session.execute(sql::Parser(text), &rows, &clearance);
+    }
+    session::Outcome whole = submission.describe_only
+                                 ? describe(services_, session.caller(), text)
+                                 : run_for_each_row(services_, session.caller(), statement, bindings);
+    rows.put(whole.result);
+    return whole;
   });
   const std::string verb = submission.describe_only || statement.at_query() ? "SELECT" : statement.peek().text;
-  const std::int64_t changed = changed_rows(outcome.result, verb);
-  Ending ending = store(std::move(outcome), session.caller(), submission.nullable);
+  Ending ending{rows.finish()};
+  ending.warnings = std::move(outcome.warnings);
   ending.verb = verb;
   ending.clearance = std::move(clearance);
-  ending.changed_rows = changed;
-  return ending;
-}
-
-Ending Executions::store(session::Outcome outcome, const Caller& caller, bool nullable) {
-  auto& [columns, rows] = outcome.result;
-  if (const std::size_t most = session::number_parameter(caller, "ROWS_PER_RESULTSET");
-      most > 0 && rows.size() > most) {
-    rows.resize(most);
-  }
-  std::string zone = session::parameter(caller, "TIMEZONE");
-  if (zone.empty() && std::ranges::contains(columns, Type{Type::Kind::TimestampTz}, &Column::type)) {
-    zone = session::account_settings(*services_.catalog.read().snapshot).time_zone;
-  }
-  const RowWriter writer(columns, protocol_, caller, zone, nullable);
-  Ending ending{
-      .row_type = spool_.put(dump(row_type(columns))), .rows = rows.size(), .warnings = std::move(outcome.warnings)};
-  auto row = rows.begin();
-  do {
-    const auto first = row;
-    std::string text;
-    for (; row != rows.end() && text.size() < kPartitionBytes; ++row) {
-      if (row != first) text += ',';
-      writer.write(std::exchange(*row, {}), text);
-    }
-    ending.partitions.push_back({static_cast<std::size_t>(row - first), text.size(), spool_.put(std::move(text))});
-    if (row != rows.end() && caller.cancelled.stop_requested()) throw engines::cancellation();
-  } while (row != rows.end());
+  ending.changed_rows = changed_rows(outcome.result, verb);
   return ending;
 }
 
@@ -270,7 +250,7 @@ Execution Executions::find(const Request& request, const std::string& handle, st
   } catch (const Error&) {
     throw not_found(handle);
   }
-  if (!execution.ending || execution.ending->verb != "SELECT") return execution;
+  if (!execution.ending || (execution.ending->verb != "SELECT" && execution.ending->verb != "CALL")) return execution;
   Caller as_then = request.caller;
   as_then.role = execution.role;
   if (Context context(services_, as_then, Context::Mode::Read); !still_cleared(context, execution.ending->clearance)) {

@@ -7,8 +7,7 @@
 
 #include "server/http.h"
 #include "server/statements/bindings.h"
-#include "server/statements/cells.h"
-#include "server/statements/spool.h"
+#include "server/statements/partitions.h"
 #include "session/session.h"
 
 namespace glossa::server {
@@ -30,19 +29,10 @@ struct Submission {
   std::function<void(const session::Caller&)> keep;
 };
 
-struct Partition {
-  std::size_t rows = 0;
-  std::size_t bytes = 0;
-  Spool::Ticket ticket;  // for the rows, with commas between them
-};
-
-// How a statement ended.
-struct Ending {
+// How a statement ended. With an error it has no result.
+struct Ending : KeptResult {
   std::optional<Error> error;
   std::string verb;  // the statement's first word
-  Spool::Ticket row_type;
-  std::size_t rows = 0;
-  std::vector<Partition> partitions;  // at least one, without an error
   std::int64_t changed_rows = 0;
   std::string clearance;  // see session::still_cleared()
   Warnings warnings;
@@ -88,7 +78,6 @@ class Executions {
   std::optional<Execution> begin(const Request& request, const Submission& submission, Execution& execution);
   Ending run_script(session::Session& session, const Submission& submission, const Execution& parent);
   Ending run_statement(session::Session& session, const sql::Parser& statement, const Submission& submission);
-  Ending store(session::Outcome outcome, const session::Caller& caller, bool nullable);
   void finish(Execution& execution, Ending ending);
 
   std::shared_ptr<const Rights> rights_of(const std::string& role);

@@ -1,0 +1,7 @@
+name: glossa-shells
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - fish
+  - zsh
