@@ -27,7 +27,7 @@ Selection select_typed(const DuckDb& engine, const std::string& reader, const Re
     if (type.ends_with("HUGEINT") || type == "UBIGINT") {
       column.type = {Kind::Decimal, 38, 0};
     } else if (is_json && column.type.kind == Kind::Float) {
-      item = fmt::format("nullif({}, 'nan'::DOUBLE)", item);  // as Python writes a missing number
+      item = fmt::format("CASE WHEN NOT isnan({0}) THEN {0} END", item);  // as Python writes a missing number
     } else if (column.type.kind == Kind::Unknown) {
       const bool nested = (type.contains('[') || type.contains('(')) && !type.starts_with("ENUM");
       item = nested ? fmt::format("to_json({})", item) : item + "::VARCHAR";
