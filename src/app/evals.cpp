@@ -47,7 +47,9 @@ class LocalRespondent final : public evals::Respondent {
                                                    .thread = thread,
                                                    .new_thread = thread == 0 && !asked.history.empty(),
                                                    .surface = std::string(turns::kEvalSurface)});
-      for (const turns::Usage& call : response.turn.usage) response.charge(call.cost);
+      for (const turns::Usage& call : response.turn.usage) {
+        response.charge(call.unpriced ? std::nullopt : std::optional<turns::Money>(call.cost));
+      }
     }
     if (response.turn.thread != 0) home_.log().delete_thread(response.turn.thread);
     response.grounds = agent::grounds_of(context, route.object, route.specification, &response.turn);

@@ -145,9 +145,12 @@ Case read_case(const Json& written, std::size_t number) {
   if (!written.is_object()) throw invalid("this line is not a JSON object");
   Json line = Json::object();
   line.merge_patch(written);  // leaves out the keys that are null
-  if (line.value("gold_sql", Json()) == "") line.erase("gold_sql");
+  for (const char* key : {"gold_sql", "caveat"}) {
+    if (const Json text = line.value(key, Json()); text.is_string() && text.get<std::string_view>().empty()) {
+      line.erase(key);
+    }
+  }
   check_keys(line);
-  const Json caveat = line.value("caveat", Json(false));
   const Json now = line.value("now", Json());
   const Json id = line.value("id", Json(number));
   Case one{.id = id.is_string() ? id.get<std::string>() : dump(id),
@@ -158,7 +161,7 @@ Case read_case(const Json& written, std::size_t number) {
            .now = now.is_string() ? Timestamp::parse(now.get<std::string>()) : std::nullopt,
            .view = line.contains("view") ? model_name(line.at("view").get<std::string>()) : "",
            .order = read_order(line.value("ordered", Json(false))),
-           .has_caveat = caveat != false && caveat != "",
+           .has_caveat = line.value("caveat", Json(false)) != false,
            .written = dump(line)};
   if (line.contains("now") && !one.now) throw invalid("'now' is not a timestamp such as 2026-11-18T10:00:00");
   if (one.history.size() > kMaxHistory) {

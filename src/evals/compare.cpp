@@ -153,7 +153,8 @@ class ColumnPairing {
       // The twin of a column that led nowhere leads nowhere.
       const auto is_twin = [&](std::size_t other) { return actual_[other].is_twin_of(actual_[column]); };
       if (taken_[column] || std::ranges::any_of(tried, is_twin)) continue;
-      if (++pairings_ > kMaxPairings) throw Error(ErrorKind::Limit, "too many columns have the same values to be paired");
+      if (++pairings_ > kMaxPairings)
+        throw Error(ErrorKind::Limit, "too many columns have the same values to be paired");
       taken_[column] = true;
       if (const auto next = refined(so_far, classes); next && complete(paired + 1, *next)) return true;
       taken_[column] = false;

@@ -126,7 +126,7 @@ class ConceptRanking {
     filter_.outcomes = {outcome};
     turns::scan(log_, sight_, {.filter = filter_, .in_full = outcome == Outcome::Decline},
                 [&](const turns::Entry& entry) {
-                  if (++count <= kMaxRankedTurns) take(entry);
+                  if (++count <= kMaxRankedTurns && !entry.concealed) take(entry);
                   return count <= kMaxRankedTurns;
                 });
     return count <= kMaxRankedTurns;

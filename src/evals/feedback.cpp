@@ -47,7 +47,9 @@ struct Complaint {
     if (downs.empty()) downs.push_back({.given = entry.updated});
     const auto found = settled.find(entry.id);
     if (found == settled.end() || found->second.asked != entry.asked) return;
-    if (found->second.complaints >= std::ssize(downs)) resolution = found->second;
+    if (found->second.complaints < std::ssize(downs)) return;
+    resolution = found->second;
+    if (entry.concealed) resolution->note.clear();
   }
   std::string status() const { return resolution ? "resolved" : "open"; }
 };
@@ -56,6 +58,13 @@ Entry find_rated_down(const Context& context, const turns::Log& log, std::int64_
   Entry entry = turns::find(log, monitor::sight_of(context), turn);
   if (entry.rating == turns::Rating::Down) return entry;
   throw invalid(fmt::format("turn {} has no thumbs-down", turn)).hint("SHOW FEEDBACK QUEUE lists those that have");
+}
+
+// One whose question and SQL the caller may read, and so copy.
+Entry find_readable(const turns::Log& log, const turns::Sight& sight, std::int64_t turn) {
+  Entry entry = turns::find(log, sight, turn);
+  if (!entry.concealed) return entry;
+  throw invalid(fmt::format("turn {} is withheld, since it could quote what a policy hides from this role", turn));
 }
 
 bool monitors(const Context& context, const Entry& entry) {
@@ -84,6 +93,7 @@ Json definitions_then(const Context& context, const Entry& entry) {
 
 // The same answer is the same SQL or, where there is none, the same outcome of the same question to the same target.
 Json others_answered_alike(const Context& context, const turns::Log& log, const Entry& entry) {
+  if (entry.concealed) return Json::array();
   const turns::Filter alike =
       !entry.sql.empty()
           ? turns::Filter{.sql = entry.sql}
@@ -132,6 +142,7 @@ std::vector<std::string> history_of(const turns::Log& log, const turns::Sight& s
   turns::scan(log, sight, earlier, [&](const Entry& one) {
     if (entry.conversation.empty()) return false;
     if (one.position != entry.position - std::ssize(history) - 1) return true;
+    if (one.concealed) return false;
     history.insert(history.begin(), one.question);
     complete = !builds_on_earlier(one) &&
                (one.position == 1 || one.outcome == Outcome::Answer || one.outcome == Outcome::Clarify);
@@ -167,7 +178,7 @@ bool counts_from_today(const Context& context, const analyst::ViewSource& view, 
   return !names_a_year(question) || std::ranges::any_of(words(question), is_relative);
 }
 
-Verification completed(Verification given, const Entry& entry) {
+Verification completed(const Verification& given, const Entry& entry) {
   if (given.sql.empty()) require_good(entry);
   if (given.sql.empty() && entry.outcome != Outcome::Answer) {
     throw invalid(fmt::format("turn {} was not answered with SQL", entry.id)).hint("give the SQL that is right for it");
@@ -250,9 +261,8 @@ ResultSet resolve_feedback(const Context& context, const turns::Log& log, std::i
   if (complaint.resolution) {
     return session::status(fmt::format("{} has resolved turn {} already.", complaint.resolution->by, turn));
   }
-  put_resolution(
-      context, turn,
-      {entry.asked, std::ssize(complaint.downs), signature_of(context), Timestamp::now(), note});
+  put_resolution(context, turn,
+                 {entry.asked, std::ssize(complaint.downs), signature_of(context), Timestamp::now(), note});
   return session::status(fmt::format("The feedback on turn {} is resolved.", turn));
 }
 
@@ -261,7 +271,7 @@ ResultSet add_turn(Context& context, const turns::Log& log, const Name& suite, s
   using Asked = turns::Origin::Respondent;
   const Target target = stored_suite(context, find_suite(context, suite, "MODIFY")).target;
   const turns::Sight sight = monitor::sight_of(context);
-  const Entry entry = turns::find(log, sight, turn);
+  const Entry entry = find_readable(log, sight, turn);
   if (gold_sql.empty()) require_good(entry);
   const Outcome outcome = gold_sql.empty() ? entry.outcome : Outcome::Answer;
   Json line = {{"id", fmt::format("turn-{}", turn)}, {"question", entry.question}, {"expect", show(outcome)}};
@@ -285,8 +295,8 @@ ResultSet add_turn(Context& context, const turns::Log& log, const Name& suite, s
   return add_cases(context, suite, read_cases({"case", dump(line)}));
 }
 
-Verification verify_turn(Context& context, const turns::Log& log, std::int64_t turn, Verification given) {
-  Verification whole = completed(std::move(given), turns::find(log, monitor::sight_of(context), turn));
+Verification verify_turn(Context& context, const turns::Log& log, std::int64_t turn, const Verification& given) {
+  Verification whole = completed(given, find_readable(log, monitor::sight_of(context), turn));
   const catalog::Object& object =
       context.find(Kind::SemanticView, {sql::parse_name({"view", model_name(whole.view)}).parts}, "OWNERSHIP");
   analyst::ValueIndexes indexes;

@@ -31,6 +31,7 @@ struct Verification {
 
 // Adds a verified query to a view that the caller owns, and gives what it added. A question that counts from today is
 // refused if the SQL has fixed dates, since that would answer it wrongly from tomorrow on.
-Verification verify_turn(session::Context& context, const turns::Log& log, std::int64_t turn, Verification given);
+Verification verify_turn(session::Context& context, const turns::Log& log, std::int64_t turn,
+                         const Verification& given);
 
 }  // namespace glossa::evals

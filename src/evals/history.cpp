@@ -18,7 +18,8 @@ using catalog::Sqlite;
 // A run that has stored nothing for this long, in microseconds, was killed.
 constexpr std::int64_t kLongestSilence = std::int64_t{20} * 60 * 1'000'000;
 
-// Times are microseconds since 1970, and 0 for none. An unknown cost is -1. Verdicts and outcomes are the numbers of their enumerators.
+// Times are microseconds since 1970, and 0 for none. An unknown cost is -1. Verdicts and outcomes are the numbers of
+// their enumerators.
 constexpr const char* kTables = R"(
 CREATE TABLE runs (
   id INTEGER PRIMARY KEY AUTOINCREMENT, origin INTEGER NOT NULL, suite TEXT NOT NULL, suite_id INTEGER NOT NULL,
@@ -192,8 +193,8 @@ void History::add(const Run& run, const Result& result) {
   database_.execute("INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                     {run.id, result.key, result.id, result.kind, result.question, number_of(score.verdict),
                      number_of(score.expected), number_of(score.outcome), number_of(score.has_caveat),
-                     result.previous ? number_of(*result.previous) : -1, result.milliseconds, result.turn, result.cost.value_or(-1),
-                     dump(result.grounds), score.reason, result.expected, result.actual});
+                     result.previous ? number_of(*result.previous) : -1, result.milliseconds, result.turn,
+                     result.cost.value_or(-1), dump(result.grounds), score.reason, result.expected, result.actual});
 }
 
 void History::end(const Run& run) {
@@ -210,15 +211,17 @@ std::map<std::int64_t, Resolution> resolutions(const session::Context& context) 
   std::map<std::int64_t, Resolution> all;
   Sqlite database = open_evals(context);
   for (auto row = database.select("SELECT * FROM resolutions"); row.next();) {
-    all.emplace(row.integer(0), Resolution{{row.integer(1)}, row.integer(2), row.text(3), {row.integer(4)}, row.text(5)});
+    all.emplace(row.integer(0),
+                Resolution{{row.integer(1)}, row.integer(2), row.text(3), {row.integer(4)}, row.text(5)});
   }
   return all;
 }
 
 void put_resolution(const session::Context& context, std::int64_t turn, const Resolution& resolution) {
   Sqlite database = open_evals(context);
-  database.execute("INSERT OR REPLACE INTO resolutions VALUES (?, ?, ?, ?, ?, ?)",
-                   {turn, resolution.asked.micros, resolution.complaints, resolution.by, resolution.at.micros, resolution.note});
+  database.execute(
+      "INSERT OR REPLACE INTO resolutions VALUES (?, ?, ?, ?, ?, ?)",
+      {turn, resolution.asked.micros, resolution.complaints, resolution.by, resolution.at.micros, resolution.note});
 }
 
 }  // namespace glossa::evals

@@ -45,7 +45,7 @@ class History {
 };
 
 struct Resolution {
-  Timestamp asked;  // of the turn, whose number may be given to another once it is deleted
+  Timestamp asked;              // of the turn, whose number may be given to another once it is deleted
   std::int64_t complaints = 0;  // how many thumbs-downs the turn had by then
   std::string by;
   Timestamp at;

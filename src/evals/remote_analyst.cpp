@@ -89,7 +89,7 @@ class RemoteAnalyst final : public Respondent {
       if (!body.is_object() || !body.contains("/message/content"_json_pointer)) {
         throw Error(ErrorKind::Failed, "what the connection's server sent is not a response of Cortex Analyst");
       }
-      response.charge(agent_.prices.of_messages(1));
+      response.charge(agent_.prices.of_turn(true, std::nullopt, std::nullopt));
       response.turn = turn_from_analyst(body);
       request["messages"].push_back({{"role", "analyst"}, {"content", body["message"]["content"]}});
     }
@@ -106,7 +106,8 @@ class RemoteAnalyst final : public Respondent {
         throw Error(ErrorKind::Denied, "running it takes USAGE on the agent's connection");
       }
       gold.grounds = agent::grounds_of(context_, *connection);
-      if (upper(sql).contains("SYSTEM$")) throw invalid("it may not call a SYSTEM$ function, which could change things");
+      if (upper(sql).contains("SYSTEM$"))
+        throw invalid("it may not call a SYSTEM$ function, which could change things");
       gold.result = engine_->fetch(sql, context_.limits());
     } catch (const Error& error) {
       gold.fault = error.message();

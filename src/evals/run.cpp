@@ -25,8 +25,8 @@ Json kept_cell(const Value& value) {
   const auto number = as_number(value);
   if (!number || !std::isfinite(*number)) return text.substr(0, kKeptBytes);
   const Json kept = Json::parse(text);
-  const bool loses_digits = std::holds_alternative<Decimal>(value) && kept.is_number_float() &&
-                            text.find_last_not_of("0.") > kDigitsOfDouble;
+  const bool loses_digits =
+      std::holds_alternative<Decimal>(value) && kept.is_number_float() && text.find_last_not_of("0.") > kDigitsOfDouble;
   return loses_digits ? Json(text) : kept;
 }
 
@@ -194,7 +194,8 @@ Run run_suite(session::Context& context, const Suite& suite, Respondent& respond
     throw;
   }
   if (!std::ranges::all_of(run.results, [](const Result& result) { return result.cost.has_value(); })) {
-    context.warn("unpriced_turns", "The cost is not known, since the model's connection or the external agent has no price.");
+    context.warn("unpriced_turns",
+                 "The cost is not known, since the model's connection or the external agent has no price.");
   }
   run.ended = Timestamp::now();
   history.end(run);

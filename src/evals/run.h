@@ -22,7 +22,7 @@ struct Result {
   Score score;
   std::optional<Verdict> previous;  // in the run before, if that had the case
   std::int64_t milliseconds = 0;
-  std::int64_t turn = 0;  // 0 if it is not in this home's log
+  std::int64_t turn = 0;                 // 0 if it is not in this home's log
   std::optional<std::int64_t> cost = 0;  // as turns::Money, its history's too; nothing if it has no price
 
   // These two, which are JSON, and the score's reason hold data. They are shown only while all the grounds hold.
@@ -67,9 +67,9 @@ class Respondent {
     std::optional<std::int64_t> cost = 0;
     std::string grounds;
 
-    // For a message or a call of a model. What is charged nothing has no price, which leaves the whole unknown.
-    void charge(turns::Money amount) {
-      cost = cost && amount > 0 ? std::optional(*cost + static_cast<std::int64_t>(amount)) : std::nullopt;
+    // For a message or a call of a model. One that has no price leaves the whole unknown.
+    void charge(std::optional<turns::Money> amount) {
+      cost = cost && amount ? std::optional(*cost + static_cast<std::int64_t>(*amount)) : std::nullopt;
     }
   };
   struct Gold {

@@ -39,6 +39,7 @@ std::string wrong_rows(const Case& asked, const turns::Turn& turn) {
 
 std::string wrong_citations(const Case& asked, const turns::Turn& turn) {
   std::vector<std::string> cited;
+  cited.reserve(turn.definitions.size());
   for (const ontology::Node& node : turn.definitions) cited.push_back(node.qualified());
   for (const std::string& wanted : asked.definitions) {
     const auto is_it = [name = fold(trim(wanted))](const ontology::Node& node) {

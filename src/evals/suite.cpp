@@ -12,6 +12,7 @@
 #include "monitor/external_agent.h"
 #include "semantic/verified.h"
 #include "session/definitions.h"
+#include "session/printing.h"
 #include "session/scope.h"
 #include "sql/render.h"
 
@@ -120,9 +121,10 @@ ResultSet create_suite_statement(Context& context, sql::Parser& parser, const se
 
 std::string print_suite(const catalog::Snapshot& snapshot, const Object& object) {
   const SuiteBody body(object);
-  std::string text = "CREATE EVAL SUITE " + snapshot.name_of(object).show();
-  if (body.target.named()) text += fmt::format(" FOR {} {}", info(body.target.kind).keyword, body.target.name.show());
-  if (!object.comment.empty()) text += " COMMENT = " + sql::quote_string(object.comment, sql::Dialect::Snowflake);
+  std::string text = session::create_clause(snapshot, object);
+  const Target& target = body.target;
+  if (target.named()) text += fmt::format(" FOR {} {}", info(target.kind).keyword, session::spell(target.name));
+  text += session::comment_clause(object);
   if (body.lines().empty()) return text;
   text += " AS $$\n";
   // A dollar sign is only ever inside a JSON string, where it has another spelling.

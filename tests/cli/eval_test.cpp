@@ -12,15 +12,17 @@ constexpr const char* kTill = R"(
 TEST(Eval, ScoresAFileAsJson) {
   const Program glossa;
   glossa.run({"sql", kTill});
-  const std::string cases = glossa.folder.write("cases.jsonl",
-                                                "\xEF\xBB\xBF"
-                                                R"({"id": "a", "kind": "total", "question": "takings", "rows": [[15]]})"
-                                                "\r\n\r\n"
-                                                R"({"kind": "total", "question": "takings", "rows": [[1]], "caveat": "?"}
+  const std::string cases =
+      glossa.folder.write("cases.jsonl",
+                          "\xEF\xBB\xBF"
+                          R"({"id": "a", "kind": "total", "question": "takings", "rows": [[15]]})"
+                          "\r\n\r\n"
+                          R"({"kind": "total", "question": "takings", "rows": [[1]], "caveat": "?"}
                                                    {"kind": "shy", "question": "wombats", "rows": [[1]]})");
   Json scores = glossa.json({"eval", cases, "--view", "till"});
   EXPECT_EQ(scores["kinds"]["total"]["wrong"], 1);
-  EXPECT_EQ(scores["rows"][1], Json::parse(R"(["3", "total", "wrong", "takings", "expected (1), got (15) for: takings"])"));
+  EXPECT_EQ(scores["rows"][1],
+            Json::parse(R"(["3", "total", "wrong", "takings", "expected (1), got (15) for: takings"])"));
   scores.erase("kinds");
   scores.erase("rows");
   EXPECT_EQ(scores, Json::parse(R"({"cost_per_question": 0, "cases": 3, "right": 1, "wrong": 1, "declined": 1,

@@ -105,7 +105,9 @@ def test_a_case_names_its_view_and_each_successful_message_is_priced(remote, tmp
 
 
 def test_an_agent_lends_its_connection_for_questions_and_for_no_sql_of_the_callers(remote, tmp_path):
-    home = connect(remote, tmp_path / "home", "owning", [*EVAL_GRANTS, "GRANT DELETE ON TABLE alder.sales.parcels TO ROLE {0}"])
+    home = connect(
+        remote, tmp_path / "home", "owning", [*EVAL_GRANTS, "GRANT DELETE ON TABLE alder.sales.parcels TO ROLE {0}"]
+    )
     glossa(home, "sql", "CREATE ROLE tester; GRANT USAGE ON EXTERNAL AGENT app TO ROLE tester")
     done = run(home, "--role", "tester", "eval", write_cases(tmp_path, ORDERS, PARCELS), "--agent", "app")
     assert "takes USAGE on the agent's connection" in done.stdout and "1 of 2 right" in done.stdout
