@@ -8,6 +8,7 @@ namespace {
 int refresh_command(const Options& options) {
   app::Home home(options.home_folder());
   std::vector<std::string> databases;
+  databases.reserve(options.arguments.size());
   for (const std::string& name : options.arguments) databases.push_back(option_name("DATABASE", name).show());
   if (databases.empty()) {
     const session::Context context(home.services(), options.caller(), session::Context::Mode::Read);

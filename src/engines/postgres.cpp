@@ -138,7 +138,8 @@ class Postgres final : public Remote {
   }
 
   // One round trip. A connection that did not reach the end is closed, so none is used again in an unknown state.
-  void transact_with(const std::function<std::vector<Statement>(const sql::PostgresServer&)>& write, const Settings& settings) {
+  void transact_with(const std::function<std::vector<Statement>(const sql::PostgresServer&)>& write,
+                     const Settings& settings) {
     const Allowance time(settings);
     Link link = borrow(time);
     try {

@@ -158,7 +158,8 @@ void PostgresLink::introduce(const Allowance& time) {
         .code(kUnreachable);
   }
   const Statement collation{.text = kCollationOfLetters, .take = [&](const ResultSet& found) {
-                              for (const Value& name : found.rows | std::views::join) abilities_.letters = to_text(name);
+                              for (const Value& name : found.rows | std::views::join)
+                                abilities_.letters = to_text(name);
                               return true;
                             }};
   send(collation);

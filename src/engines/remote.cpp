@@ -115,7 +115,8 @@ Batches gather_into(ResultSet& whole, const Settings& settings) {
   };
 }
 
-std::vector<RemoteTable> tables_from_columns(const RemoteServer& server, const std::string& database, const ResultSet& rows) {
+std::vector<RemoteTable> tables_from_columns(const RemoteServer& server, const std::string& database,
+                                             const ResultSet& rows) {
   if (rows.columns.size() < 5) throw other_columns(server);
   std::vector<RemoteTable> tables;
   for (const Row& row : rows.rows) {
@@ -149,6 +150,12 @@ http::Request request_for(const RemoteServer& server, const std::string& path, c
 
 void HttpRemote::stream(const std::string& query, const Settings& settings, const Batches& take) {
   require_query(query);
+  // Snowflake has no read-only transaction, and two ways to change data that start as a query does.
+  for (const char* mark : {"->>", "PROCEDURE"}) {
+    if (server().dialect != sql::Dialect::RemoteSnowflake || !upper(query).contains(mark)) continue;
+    throw invalid(fmt::format("a query for Snowflake cannot contain {}, with which it could change data", mark))
+        .hint("put that part in a view there");
+  }
   const std::string_view text = trim(query);
   execute(std::string(text.substr(0, text.find_last_not_of(';') + 1)), nullptr, Allowance(settings), take);
 }

@@ -50,7 +50,8 @@ Error unreadable_cell(const RemoteServer& server, Type type);
 Columns settle_columns(const RemoteServer& server, Columns given, const Columns* wanted);
 // Tables from rows of schema, table, column, native type and whether it is collated, in which a table's rows are
 // together and in order. `database` starts each name, unless it is "".
-std::vector<RemoteTable> tables_from_columns(const RemoteServer& server, const std::string& database, const ResultSet& rows);
+std::vector<RemoteTable> tables_from_columns(const RemoteServer& server, const std::string& database,
+                                             const ResultSet& rows);
 // For IN: the texts as literals, in parentheses.
 std::string literal_list(const std::vector<std::string>& texts, sql::Dialect dialect);
 

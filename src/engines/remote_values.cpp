@@ -181,7 +181,8 @@ std::optional<Value> read_moment(std::string_view text, Kind kind) {
     return text.starts_with("24") ? std::string(text) : Timestamp{reader.clock()}.iso().substr(std::size("YYYY-MM-DD"));
   }
   const std::optional<Date> day = reader.date();
-  const bool has_far_year = text.find('-') > 4 ? text.contains('-') && is_digits(text.substr(1, 4)) : text.starts_with('-') || text.starts_with("0000-");
+  const bool has_far_year = text.find('-') > 4 ? text.contains('-') && is_digits(text.substr(1, 4))
+                                               : text.starts_with('-') || text.starts_with("0000-");
   if (text.ends_with("infinity") || text.ends_with(" BC") || (!day && has_far_year)) return std::string(text);
   if (!day) return std::nullopt;
   if (kind == Kind::Date) return *day;

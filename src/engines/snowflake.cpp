@@ -48,8 +48,10 @@ Value read_snowflake_cell(const RemoteServer& server, const Json& cell, Type sen
   if (!sent.has_date() && sent.kind != Kind::Time) return read_cell(server, text, wanted);
   const std::optional<std::int64_t> since = epoch_millionths(text);
   if (!since) throw unreadable_cell(server, sent);
-  if (sent.kind == Kind::Date) return read_cell(server, Date{static_cast<std::int32_t>(*since / 1'000'000)}.iso(), wanted);
-  return read_cell(server, Timestamp{*since}.iso().substr(sent.kind == Kind::Time ? std::size("YYYY-MM-DD") : 0), wanted);
+  if (sent.kind == Kind::Date)
+    return read_cell(server, Date{static_cast<std::int32_t>(*since / 1'000'000)}.iso(), wanted);
+  return read_cell(server, Timestamp{*since}.iso().substr(sent.kind == Kind::Time ? std::size("YYYY-MM-DD") : 0),
+                   wanted);
 }
 
 class Snowflake final : public HttpRemote {
@@ -94,12 +96,13 @@ class Snowflake final : public HttpRemote {
     std::ranges::transform(name, quoted.begin(), quote_identifier);
     RemoteTable table{.name = name};
     try {
-      const Json result = complete(fmt::format("SELECT * FROM {} LIMIT 0", fmt::join(quoted, ".")), Allowance(settings));
+      const Json result =
+          complete(fmt::format("SELECT * FROM {} LIMIT 0", fmt::join(quoted, ".")), Allowance(settings));
       for (const Json& column : result.at("resultSetMetaData").at("rowType")) {
         const std::string native = snowflake_type(column);
         const Json collation = column.value("collation", Json());
         table.columns.push_back({column.at("name"), native, type_from_native(kSnowflake, native),
-                                 collation.is_string() && collation != ""});
+                                 collation.is_string() && !collation.get<std::string>().empty()});
       }
     } catch (const Json::exception&) {
       throw malformed();

@@ -146,7 +146,8 @@ class Trino final : public HttpRemote {
       bool has_given = false;
       while (true) {
         next = next_path(page);
-        if (!columns && page.contains("columns")) columns = settle_columns(server(), read_trino_columns(page["columns"]), wanted);
+        if (!columns && page.contains("columns"))
+          columns = settle_columns(server(), read_trino_columns(page["columns"]), wanted);
         if (!page["data"].empty()) {
           if (!columns) throw malformed();
           has_given = true;

@@ -80,8 +80,10 @@ class Inliner {
     const auto stored = std::ranges::find(tables, table.name.parts[0], &catalog::Object::file);
     if (stored == tables.end()) throw invalid("not a table of the catalog");
     const engines::TableFile file = session::table_file(**stored);
+    const ResultSet rows = context_.run(session::select_all(file));
+    if (kEngine == "trino" && rows.rows.size() > 10'000) throw invalid("too long for the text of a query");
     table.kind = sql::TableRef::Kind::Subquery;
-    table.query = bound_rows({file.columns, context_.run(session::select_all(file)).rows});
+    table.query = bound_rows({file.columns, rows.rows});
     for (const Column& column : file.columns) table.column_aliases.push_back(column.name);
     return sql::share(std::move(table));
   }

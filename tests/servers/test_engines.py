@@ -85,7 +85,9 @@ def test_a_new_twin_does_not_take_over_a_name_and_its_policies(on_postgres):
         CREATE SCHEMA "PUBLIC"; CREATE TABLE "PUBLIC".customers AS SELECT 8 AS n""")
     home.refresh()
     assert home.sql("SELECT * FROM customers WHERE id = 1") == [[1, "***", "North", "new"]]
-    assert home.sql("SELECT * FROM customers_2, public_2.customers, (SELECT MAX(name_2) FROM customers)") == [[7, 8, "new"]]
+    assert home.sql("SELECT * FROM customers_2, public_2.customers, (SELECT MAX(name_2) FROM customers)") == [
+        [7, 8, "new"]
+    ]
     assert home.refresh() == {}
 
 

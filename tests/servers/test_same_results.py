@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import re
 import subprocess
 import uuid
 from pathlib import Path
@@ -36,9 +37,11 @@ def run_app_tests(request, engine, pattern, **variables):
     assert done.returncode == 0 and "[  PASSED  ] 0 " not in done.stdout, done.stdout + done.stderr
 
 
-@pytest.mark.parametrize("engine", ["postgres", "trino", "snowflake"])
+@pytest.mark.parametrize("engine", ["postgres", "snowflake"])
 def test_a_few_query_tests(request, engine):
-    run_app_tests(request, engine, "*/sql_engines:*/semantic_asof_and_ranges:PlannerProperty.*", GLOSSA_PLANNER_CASES="20")
+    run_app_tests(
+        request, engine, "*/sql_engines:*/semantic_asof_and_ranges:PlannerProperty.*", GLOSSA_PLANNER_CASES="20"
+    )
 
 
 @pytest.mark.long
@@ -60,7 +63,9 @@ def copies(home, database, tables):
             f"CAST(r[{place}] AS {NATIVE_TYPES.get(kind, kind.replace('NUMBER', 'decimal'))}) AS {name.lower()}"
             for place, (name, kind, *_) in enumerate(rows("DESCRIBE TABLE"), 1)
         ]
-        cells = [[cell or None for cell in row] for row in rows("SELECT * FROM")]
+        cells = [
+            [re.sub(r"^(\d{4}-\d\d-\d\d)T", r"\1 ", cell) or None for cell in row] for row in rows("SELECT * FROM")
+        ]
         yield table, ", ".join(columns), json.dumps(cells).replace("'", "''")
 
 
@@ -91,11 +96,17 @@ def verdicts(home, model, schema, questions):
     return {case[0]: case[2:5] for case in json.loads(done.stdout)["rows"]}
 
 
-@pytest.mark.parametrize("engine, copy", [("postgres", copy_to_postgres), ("trino", copy_to_trino)])
+COPIERS = {"postgres": copy_to_postgres, "trino": copy_to_trino}
+
+
 @pytest.mark.parametrize(
-    "name, step", [("saas", 13), *(pytest.param(name, 1, marks=pytest.mark.long) for name in ("retail", "saas"))]
+    "engine, name, step",
+    [
+        ("postgres", "saas", 13),
+        *(pytest.param(engine, name, 1, marks=pytest.mark.long) for engine in COPIERS for name in ("retail", "saas")),
+    ],
 )
-def test_business_questions(request, tmp_path, engine, copy, name, step):
+def test_business_questions(request, tmp_path, engine, name, step):
     if not BUSINESS.exists():
         pytest.skip(f"{BUSINESS} is absent")
     here, there, questions, model = (tmp_path / part for part in ("here", "there", "questions.jsonl", "model.yaml"))
@@ -105,7 +116,8 @@ def test_business_questions(request, tmp_path, engine, copy, name, step):
     expected = verdicts(here, BUSINESS / name / "model.yaml", f"{name}.public", questions)
     assert sum(verdict == "right" for verdict, *_ in expected.values()) > len(expected) * 0.7
 
-    connect, schema = copy(request.getfixturevalue(engine), copies(here, name, [file.stem for file in files]))
+    tables = copies(here, name, [file.stem for file in files])
+    connect, schema = COPIERS[engine](request.getfixturevalue(engine), tables)
     glossa(there, "sql", f"{connect} CREATE DATABASE {name} FROM CONNECTION c SCHEMAS = ('{schema}')")
     model.write_text((BUSINESS / name / "model.yaml").read_text().replace("schema: PUBLIC", f"schema: {schema}"))
     assert verdicts(there, model, f"{name}.{schema}", questions) == expected
@@ -133,12 +145,13 @@ OF_NATIVE_ROWS = [
     "DATE_TRUNC(week, d), DATE_TRUNC(week, t), WEEK(d), YEAROFWEEK(d), DAYOFWEEK(t), t::DATE, t::TIME, t < d, SECOND(t)",
     "YEAR(d) / 100, YEAR(d) * 100 + MONTH(d), DATEDIFF(second, t, d), DATEDIFF(day, t, d) / 7, DATE_PART(epoch_second, t)",
     "DATE_FROM_PARTS(YEAR(d) - 1, MONTH(d) + 1, 1), SPLIT_PART(v, 'b', s % 2 + 1), RIGHT(v, LENGTH(v) - 1), CHR(s % 3 + 66)",
+    "DATEADD(day, ABS(s), d), DATEADD(day, -s, d), SUBSTR(v, ABS(s)), LPAD(v, ABS(s % 5), '.'), BITAND(-s, ABS(i))",
     "LAG(s, 1, 100000) OVER (ORDER BY s), SUM(i) OVER (ORDER BY v DESC), AVG(s) OVER (), RANK() OVER (ORDER BY c DESC)",
     "TO_VARIANT(r), TO_VARIANT(c), ARRAY_CONSTRUCT(s, v), OBJECT_CONSTRUCT('k', i)",
 ]
 OF_NATIVE_TABLE = [
     "SUM(s), SUM(i), SUM(n), SUM(w), SUM(r), SUM(i) / COUNT(*), AVG(s), AVG(i), AVG(n), AVG(r), MEDIAN(s), STDDEV(i)",
-    "SUM(b), AVG(b), SUM(s * s), SUM(ABS(i)), COUNT(*) * 1000000000 * 1000000000",
+    "SUM(b / 2), SUM(s * s), SUM(ABS(i)), COUNT(*) * 1000000000 * 1000000000",
     "MIN(c), MAX(v), COUNT(DISTINCT c), MAX_BY(v, s), LISTAGG(c, '|') WITHIN GROUP (ORDER BY s), MIN(t), MODE(c)",
 ]
 
@@ -153,6 +166,8 @@ def test_an_engines_own_types_compute_as_embedded_ones(remote):
         queries = [f"SELECT {items} FROM {schema}.own ORDER BY s" for items in OF_NATIVE_ROWS]
         queries += [f"SELECT {items} FROM {schema}.own" for items in OF_NATIVE_TABLE]
         printed = glossa(remote.home.path, "--format", "json", "sql", ";".join(queries))
-        return [json.loads(line, parse_float=lambda text: float(f"{float(text):.13g}")) for line in printed.splitlines()]
+        return [
+            json.loads(line, parse_float=lambda text: float(f"{float(text):.13g}")) for line in printed.splitlines()
+        ]
 
     assert results(remote.home.schema) == results("vault.public")

@@ -109,7 +109,8 @@ constexpr auto kPostgresFunctions = std::to_array<Translation>({
     {"REGEXP_COUNT", "regexp_count(substr({1u}, CAST({3|1} AS INTEGER)), {2r})"},
     {"REGEXP_INSTR", "regexp_instr({1u}, {2r})"},
     {"REGEXP_SUBSTR", "regexp_substr(substr({1u}, " INT(3) "), {2r}, 1, " INT(4) ", '', {6})" PLAINLY, "ttiiFC"},
-    {"REGEXP_SUBSTR", "regexp_substr(substr({1u}, CAST({3|1} AS INTEGER)), {2r}, 1, CAST({4|1} AS INTEGER), '', {5&})" PLAINLY},
+    {"REGEXP_SUBSTR",
+     "regexp_substr(substr({1u}, CAST({3|1} AS INTEGER)), {2r}, 1, CAST({4|1} AS INTEGER), '', {5&})" PLAINLY},
     {"REGEXP_REPLACE", "regexp_replace({1u}, {2r}, {3s}, 'g')" PLAINLY, "tt?t10F"},
     {"REGEXP_REPLACE", "regexp_replace({1u}, {2r}, {3s})" PLAINLY},
 
@@ -191,10 +192,12 @@ constexpr auto kPostgresFunctions = std::to_array<Translation>({
 #define IS_VALID(text, type) "pg_input_is_valid(" text ", '" type "')"
 #define IS_KNOWN(text, type) text " IS NOT NULL"
 
-// Older servers cannot tell whether a cast will fail. They leave it to raise its own error.
-constexpr int kFirstToTryCasts = 16;
+// Older servers lack any_value(), and cannot tell whether a cast will fail: they leave it to raise its own error.
+constexpr int kModernVersion = 16;
 constexpr auto kTriedCasts = CASTS_OF_TEXT(IS_VALID);
 constexpr auto kUntriedCasts = CASTS_OF_TEXT(IS_KNOWN);
+constexpr std::array kOldFunctions = {
+    Translation{"ANY_VALUE", "(array_agg({D}{1}) FILTER (WHERE {1} IS NOT NULL){A})[1]"}};
 
 constexpr auto kPostgresCasts = std::to_array<RemoteCast>({
     {Float, Integer, "CAST(" HALVES_AWAY("{1}") " AS {T})"},
@@ -265,15 +268,16 @@ class PostgresWriter : public StandardWriter {
   }
 
   void call(const Expr& expr) override {
-    if (expr.function == "TRY_PARSE_JSON") require_version(kFirstToTryCasts, expr.function, expr.span);
-    StandardWriter::call(expr);
+    if (expr.function == "TRY_PARSE_JSON") require_version(kModernVersion, expr.function, expr.span);
+    const bool is_old = server_.version < kModernVersion && expr.bound.function != nullptr;
+    if (!is_old || !translate(kOldFunctions, expr)) StandardWriter::call(expr);
   }
 
   void cast(const Expr& expr) override {
-    if (!convert(server_.version >= kFirstToTryCasts ? kTriedCasts : kUntriedCasts, expr)) {
+    if (!convert(server_.version >= kModernVersion ? kTriedCasts : kUntriedCasts, expr)) {
       return StandardWriter::cast(expr);
     }
-    if (expr.or_null) require_version(kFirstToTryCasts, "TRY_CAST", expr.span);
+    if (expr.or_null) require_version(kModernVersion, "TRY_CAST", expr.span);
   }
 
   void special_argument(char how, const ExprPtr& arg, const Expr& call) override {

@@ -86,10 +86,10 @@ void RemoteWriter::bare(const Expr& expr) { expr.bound.stored ? stored_column(ex
 
 void RemoteWriter::stored_column(const Expr& column) {
   const StoredColumn& stored = *column.bound.stored;
-  const std::string_view type = stored.type.ends_with(')') ? std::string_view(stored.type).substr(0, stored.type.find('(')) : stored.type;
+  const std::string_view type =
+      stored.type.ends_with(')') ? std::string_view(stored.type).substr(0, stored.type.find('(')) : stored.type;
   const auto reading = std::ranges::find_if(engine_.readings, [&](const Reading& row) {
-    return row.kind == family(column.type) &&
-           (row.type.empty() || (!stored.collated && type == row.type));
+    return row.kind == family(column.type) && (row.type.empty() || (!stored.collated && type == row.type));
   });
   if (reading == engine_.readings.end() || reading->sql == "{1}") return name(column.name);
   Expr plain = column;

@@ -47,6 +47,7 @@ constexpr auto kStandardFunctions = std::to_array<Translation>({
 
     {"DIV0", "=IFF($2 = 0, ABS($1) * 0e0, $1 / $2)"},
     {"DIV0NULL", "=DIV0($1, ZEROIFNULL($2))"},
+    {"ABS", "abs({1d})", "NUMBER(38,0)"},
     {"SIGN", "CAST(sign({1}) AS BIGINT)"},
     {"ROUND", "CAST(round({1d}, {2|0}) AS {T})", "E?C"},
     {"ROUND", "", "nCF"},

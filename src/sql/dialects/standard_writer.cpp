@@ -96,7 +96,7 @@ void StandardWriter::bare(const Expr& expr) {
   if (expr.kind != Expr::Kind::InSubquery || !is_sorting(expr.op) || !has_text(expr.args)) {
     return RemoteWriter::bare(expr);
   }
-  Writer::bare(with_children(expr, [&](const ExprPtr& tested) { return collated(tested); }));
+  RemoteWriter::bare(with_children(expr, [&](const ExprPtr& tested) { return collated(tested); }));
 }
 
 void StandardWriter::operation(const Expr& expr) {
@@ -114,6 +114,7 @@ void StandardWriter::operation(const Expr& expr) {
   // A stored integer may have as few as 16 bits.
   const bool grows = expr.op == Op::Add || expr.op == Op::Subtract || expr.op == Op::Multiply;
   if (grows && expr.type == kInteger) return fill(fmt::format("{{1d}} {} {{2}}", describe(expr.op).text), expr);
+  if (expr.op == Op::Negate && expr.type == kInteger && expr.bound.has_column) return fill("-{1d}", expr);
   Writer::operation(expr);
 }
 

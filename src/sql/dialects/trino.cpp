@@ -24,6 +24,8 @@ using enum Type::Kind;
                         "x[CAST(floor(at) AS BIGINT) + 1]))[1])")
 #define GATHERED(value) "CAST(coalesce(" KNOWN("array_agg({D}" value "{O}){A}") ", ARRAY[]) AS JSON)"
 #define FIRST_BY(order) "element_at(array_agg({1} {2" order "}) FILTER (WHERE {2} IS NOT NULL), 1)"
+#define SHIFTED(function) \
+  "IF({2|1} IS NOT NULL, " function "(CAST({1} AS {T}), coalesce({2|1}, 0), CAST({3|NULL} AS {T})){I}{W})"
 #define SHIFT "power(10, {2|0})"
 // Trino alone would give NaN.
 #define WHERE_DEFINED(test, function) \
@@ -67,8 +69,8 @@ constexpr auto kTrinoFunctions = std::to_array<Translation>({
     {"ARRAY_AGG", GATHERED("{1}")},
     {"OBJECT_AGG", "coalesce(CAST(map_agg(IF({2} IS NOT NULL, {1}), {2}){A} AS JSON), JSON '{{}')"},
 
-    {"LAG", "lag(CAST({1} AS {T}), {2|1}, CAST({3|NULL} AS {T})){I}{W}"},
-    {"LEAD", "lead(CAST({1} AS {T}), {2|1}, CAST({3|NULL} AS {T})){I}{W}"},
+    {"LAG", SHIFTED("lag")},
+    {"LEAD", SHIFTED("lead")},
     {"FIRST_VALUE", "first_value({1}){I}{E}"},
     {"LAST_VALUE", "last_value({1}){I}{E}"},
     {"NTH_VALUE", "nth_value({*}){I}{E}"},
@@ -158,7 +160,7 @@ constexpr auto kTrinoFunctions = std::to_array<Translation>({
     {"ARRAY_COMPACT", "CAST(" NOT_NULL_ELEMENTS(1) " AS JSON)"},
     {"ARRAY_REMOVE", "CAST(filter(" ELEMENTS(1) ", e -> e <> coalesce({2}, JSON 'null')) AS JSON)"},
     {"ARRAY_DISTINCT", "CAST(array_distinct(" ELEMENTS(1) ") AS JSON)"},
-    {"ARRAYS_OVERLAP", "arrays_overlap(" NOT_NULL_ELEMENTS(1) ", " NOT_NULL_ELEMENTS(2) ")"},
+    {"ARRAYS_OVERLAP", "cardinality(array_intersect(" NOT_NULL_ELEMENTS(1) ", " NOT_NULL_ELEMENTS(2) ")) > 0"},
     {"ARRAY_SLICE",
      "CAST(" WITH_X(ELEMENTS(1), "slice(x, " PLACE(2) " + 1, greatest(" PLACE(3) " - " PLACE(2) ", 0))") " AS JSON)"},
     {"ARRAY_CONSTRUCT", "CAST(ARRAY[{*}] AS JSON)"},
@@ -236,6 +238,15 @@ constexpr auto kTrinoTypes = std::to_array<std::string_view>({"VARCHAR", "BOOLEA
 
 constexpr Engine kTrino{"Trino", kTrinoTypes, standard_string, kTrinoFunctions, kTrinoCasts, kTrinoReadings};
 
+// Trino 434 counts every row if it finds that the value is a constant, which it may be in a view of Trino's own.
+constexpr std::string_view kCountDistinct = "count(DISTINCT IF(rand() >= 0, {1}))";
+
+bool counts_distinct(const Expr& call) {
+  if (call.window || call.args.size() != 1) return false;
+  return call.function == "COUNT" ? call.distinct
+                                  : call.bound.function != nullptr && first_name(call) == "APPROX_COUNT_DISTINCT";
+}
+
 constexpr Function kInUtc{"", "", Function::Gives::TimestampTz, "at_timezone({1}, 'UTC')"};
 
 // Trino sends a moment as its zone's clocks show it, and those show one hour twice a year.
@@ -266,7 +277,9 @@ class TrinoWriter : public StandardWriter {
   }
 
   void call(const Expr& expr) override {
-    expr.function == "/" && cannot_be_zero(*expr.args[1]) ? enclosed("{1=} / {2=}", expr) : StandardWriter::call(expr);
+    if (expr.function == "/" && cannot_be_zero(*expr.args[1])) return enclosed("{1=} / {2=}", expr);
+    if (counts_distinct(expr)) return enclosed(kCountDistinct, expr);
+    StandardWriter::call(expr);
   }
 
   void limit(const Query& query) override {
@@ -278,10 +291,12 @@ class TrinoWriter : public StandardWriter {
 }  // namespace
 
 const DialectRules kTrinoRules = {
-    .query = [](const Query& query) {
-      const auto is_zoned = [](const Column& column) { return column.type.kind == TimestampTz; };
-      const bool has_moments = query.bound_columns && std::ranges::any_of(*query.bound_columns, is_zoned);
-      return has_moments ? TrinoWriter().text(with_moments_in_utc(query)) : TrinoWriter().text(query); },
+    .query =
+        [](const Query& query) {
+          const auto is_zoned = [](const Column& column) { return column.type.kind == TimestampTz; };
+          const bool has_moments = query.bound_columns && std::ranges::any_of(*query.bound_columns, is_zoned);
+          return has_moments ? TrinoWriter().text(with_moments_in_utc(query)) : TrinoWriter().text(query);
+        },
     .expression = [](const Expr& expr) { return TrinoWriter().text(expr); },
     .type = [](Type type) { return kTrino.type_name(type); },
     .string = standard_string,
