@@ -288,6 +288,7 @@ evals::Run run_eval(Home& home, Context& context, const evals::Suite& suite, con
 }
 
 void add_eval_statements(session::Registry& registry, Home& home) {
+  evals::require_known_format(home.services().folder);
   using enum session::Statement::Effect;
   evals::add_suite_statements(registry);
   const auto add = [&](const char* words, session::Statement::Effect effect, auto run) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "agent/grounds.h"
 #include "base/json.h"
@@ -41,9 +42,11 @@ CREATE TABLE resolutions (
   at INTEGER NOT NULL, note TEXT NOT NULL);
 )";
 
+std::string path_in(const std::string& home) { return home + "/evals.db"; }
+
 // What it keeps expires as turns do.
 Sqlite open_evals(const session::Context& context) {
-  Sqlite database(context.services().folder + "/evals.db", {{kTables}});
+  Sqlite database(path_in(context.services().folder), {{kTables}});
   const std::int64_t expiry = turns::expiry(context.account().turn_retention_days).micros;
   for (const char* expired : {"FROM runs WHERE started_at < ?", "FROM resolutions WHERE asked_at < ?"}) {
     if (database.integer(fmt::format("SELECT EXISTS (SELECT 1 {})", expired), {expiry}) == 0) continue;
@@ -222,6 +225,10 @@ void put_resolution(const session::Context& context, std::int64_t turn, const Re
   database.execute(
       "INSERT OR REPLACE INTO resolutions VALUES (?, ?, ?, ?, ?, ?)",
       {turn, resolution.asked.micros, resolution.complaints, resolution.by, resolution.at.micros, resolution.note});
+}
+
+void require_known_format(const std::string& home) {
+  if (std::filesystem::exists(path_in(home))) const Sqlite opens(path_in(home), {{kTables}});
 }
 
 }  // namespace glossa::evals

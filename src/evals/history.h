@@ -56,4 +56,7 @@ struct Resolution {
 std::map<std::int64_t, Resolution> resolutions(const session::Context& context);
 void put_resolution(const session::Context& context, std::int64_t turn, const Resolution& resolution);
 
+// Throws if a newer release wrote the runs of this home.
+void require_known_format(const std::string& home);
+
 }  // namespace glossa::evals
