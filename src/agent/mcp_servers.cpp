@@ -86,7 +86,7 @@ ResultSet create(Context& context, sql::Parser& parser, const session::Creation&
         .hint("make one with CREATE CONNECTION ... TYPE = MCP");
   session::Placement placement(context, creation);
   if (placement.settled()) return placement.leave();
-  url_within(open_connection(context.services(), context.access(), {{body["connection"]}}, {"MCP"}), body["url"]);
+  url_within(session::find_connection(context.access(), {{body["connection"]}}, {"MCP"}), body["url"]);
   content.body = dump(body);
   placement.put(std::move(content));
   return placement.created();

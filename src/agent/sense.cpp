@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "ontology/review.h"
 #include "search/index.h"
+#include "session/clearance.h"
 #include "session/definitions.h"
 #include "session/ontology.h"
 #include "session/printing.h"
@@ -95,7 +96,9 @@ class Lookup {
     for (const Object* object : gathered.objects) {
       if_readable([&] { object->kind == Kind::SemanticView ? add_view(*object) : add_table(*object); });
     }
+    const session::ClearanceTest clears = session::clearance_test(context);
     for (const turns::Answered& past : log.answered(owner_of(context), context.access().role(), kMaxPastQuestions)) {
+      if (clears && !clears(past.clearance, true)) continue;
       if_readable([&] {
         const session::Bound bound = scope().bind(sql::parse_query({"sql", past.sql}));
         if (std::ranges::includes(files_, bound.files)) add_question(past.question, past.sql, {});

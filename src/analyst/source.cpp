@@ -66,7 +66,7 @@ SemanticModel resolve_written(session::Context& context, const Source& source, c
 std::string sight_of(session::Context& context, const Tool& tool) {
   const session::Caller& caller = context.caller();
   const bool has_values_set = !caller.attributes.empty() || !caller.variables.empty();
-  const std::string values_set = has_values_set ? fmt::format("{}{}", caller.attributes, caller.variables) : "";
+  std::string values_set = has_values_set ? fmt::format("{}{}", caller.attributes, caller.variables) : "";
   if (!has_policies(context)) return values_set;
   const SemanticModel model = load_model(context, tool);
   session::Scope scope(context, context.access().role(), model.home);
@@ -155,6 +155,7 @@ ViewSource::ViewSource(session::Context& context, Tool tool, ValueIndexes& index
     if (for_whole_role && values_depend_on_user()) return nullptr;
     ValueIndex index = build_index();
     index.model = std::move(model);
+    index.read = relations_read(context);
     return std::make_shared<const ValueIndex>(std::move(index));
   };
   const std::string sight = sight_of(context, tool_);
@@ -165,6 +166,7 @@ ViewSource::ViewSource(session::Context& context, Tool tool, ValueIndexes& index
     index_ = indexes.get(context, {.model_file = model, .model_text = tool_.model_text}, [&] { return build(false); });
   }
   take(index_->model);
+  count_as_read(context, index_->read);
   context.use_warehouse(tool_.warehouse, tool_.timeout);
   for (const Warning& warning : index_->model.warnings) context.warn(warning.code, warning.message);
 }

@@ -42,6 +42,7 @@ struct ValueIndex {
   std::vector<semantic::MemberId> unindexed;  // and the remote ones, of which `values` has only a sample
   std::shared_ptr<const reader::Vocabulary> vocabulary;
   std::optional<std::chrono::steady_clock::time_point> expires;  // if the values are from a remote engine
+  std::set<catalog::Id> read;                                    // the tables and views that the values come from
 };
 
 // By the catalog's version, role and model. Thread-safe.

@@ -1,6 +1,6 @@
 #include "monitor/external_agent.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "session/connections.h"
 #include "session/definitions.h"
+#include "session/printing.h"
 #include "session/stages.h"
 #include "turns/intake.h"
 
@@ -21,7 +22,7 @@ using session::Context;
 
 struct PriceOption {
   const char* name;
-  std::int64_t turns::Prices::* price;
+  std::optional<std::int64_t> turns::Prices::* price;
 };
 
 constexpr std::array<PriceOption, 3> kPriceOptions = {{
@@ -112,6 +113,21 @@ ResultSet alter_external_agent(Context& context, sql::Parser& parser) {
   return session::status();
 }
 
+std::string print_external_agent(const catalog::Snapshot& snapshot, const Object& object) {
+  const ExternalAgent agent = external_agent(snapshot, object);
+  std::string text = session::create_clause(snapshot, object);
+  if (!agent.connection.empty()) text += "\n  CONNECTION = " + session::spell(Name{{agent.connection}});
+  if (agent.query != kUsualTurnsQuery) text += "\n  QUERY = " + session::spell_document(agent.query);
+  std::vector<std::string> views(agent.semantic_views.size());
+  std::ranges::transform(agent.semantic_views, views.begin(), session::spell_text);
+  if (!views.empty()) text += fmt::format("\n  SEMANTIC_VIEWS = ({})", fmt::join(views, ", "));
+  for (const PriceOption& option : kPriceOptions) {
+    const std::optional<std::int64_t> price = agent.prices.*option.price;
+    if (price) text += fmt::format("\n  {} = {}", option.name, turns::show_price(*price));
+  }
+  return text + session::comment_clause(object);
+}
+
 ResultSet describe_agents(const Context& context, const turns::Log& log, const std::vector<const Object*>& objects) {
   std::vector<std::string> columns = {"created_on", "name", "connection", "query", "semantic_views"};
   for (const PriceOption& option : kPriceOptions) columns.push_back(lower(option.name));
@@ -130,8 +146,8 @@ ResultSet describe_agents(const Context& context, const turns::Log& log, const s
     *cell++ = session::text_or_null(agent.connection.empty() ? "" : agent.query);
     *cell++ = JsonText{dump(agent.semantic_views)};
     for (const PriceOption& option : kPriceOptions) {
-      const std::int64_t price = agent.prices.*option.price;
-      *cell++ = price != 0 ? Value(Decimal{turns::show_price(price)}) : Value();
+      const std::optional<std::int64_t> price = agent.prices.*option.price;
+      *cell++ = price ? Value(Decimal{turns::show_price(*price)}) : Value();
     }
     for (const turns::Sync& sync : turns::syncs_of(log, objects[i]->id, 1)) *cell = sync.started;
   }
@@ -146,13 +162,16 @@ ExternalAgent external_agent(const catalog::Snapshot& snapshot, const Object& ob
                       .query = body.value("QUERY", std::string(kUsualTurnsQuery)),
                       .semantic_views = body.value("SEMANTIC_VIEWS", std::vector<std::string>())};
   if (snapshot.find(catalog::kAccount, Kind::Connection, agent.connection) == nullptr) agent.connection.clear();
-  for (const PriceOption& option : kPriceOptions) agent.prices.*option.price = body.value(option.name, std::int64_t{0});
+  for (const PriceOption& option : kPriceOptions) {
+    if (body.contains(option.name)) agent.prices.*option.price = body[option.name].get<std::int64_t>();
+  }
   return agent;
 }
 
 void add_external_agents(session::Registry& registry, const turns::Log& log) {
   using enum session::Statement::Effect;
   registry.creators[Kind::ExternalAgent] = create_external_agent;
+  registry.printers[Kind::ExternalAgent] = print_external_agent;
   registry.statements.push_back({"ALTER EXTERNAL AGENT", Defines, alter_external_agent});
   registry.statements.push_back({"SHOW EXTERNAL AGENTS", Reads, [&log](Context& context, sql::Parser& parser) {
                                    const auto agents = session::read_listing(context, parser, Kind::ExternalAgent);

@@ -4,6 +4,7 @@
 
 #include "agent/grounds.h"
 #include "ontology/review.h"
+#include "session/clearance.h"
 #include "turns/retention.h"
 
 namespace glossa::monitor {
@@ -19,7 +20,8 @@ bool views_all_turns(const catalog::Access& access) {
 
 turns::Sight sight_of(const session::Context& context, const catalog::Access& access) {
   turns::Sight sight{.everything = views_all_turns(access),
-                     .since = turns::expiry(context.account().turn_retention_days)};
+                     .since = turns::expiry(context.account().turn_retention_days),
+                     .clears = session::clearance_test(context)};
   for (const auto& [id, object] : context.snapshot().objects()) {
     const Kind kind = object.kind;
     if (kind == Kind::Role && access.inherits(id)) sight.roles.insert(id);

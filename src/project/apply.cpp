@@ -110,7 +110,9 @@ void adopt(Context& context, const catalog::Object& object) {
 // not make again, for want of a secret or of its owner's role.
 std::list<Part> parts_to_run(Context& context, const Project& project) {
   std::map<std::string, catalog::Id> current;
-  for (ExportedFile& file : export_objects(context)) current[std::move(file.text)] = file.object;
+  std::set<std::string> stems;
+  for (const ProjectFile& file : project.files) stems.insert(stem_of(file.origin));
+  for (ExportedFile& file : export_objects(context, &stems)) current[std::move(file.text)] = file.object;
   std::list<Part> parts;
   for (const ProjectFile& file : project.files) {
     const auto same = current.find(file.source.text());

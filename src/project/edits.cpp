@@ -176,7 +176,9 @@ class Settlement {
   }
 
   // Making a dropped object again loses nothing, unless the dropping was itself a decision.
-  static bool stays_dropped(Kind kind) { return kind == Kind::User || is_reviewed(kind); }
+  static bool stays_dropped(Kind kind) {
+    return kind == Kind::User || kind == Kind::PolicyReference || is_reviewed(kind);
+  }
 
   bool may_read(const Snapshot& snapshot, const Object& object) const {
     if (object.kind == Kind::Link) return ontology::sees(context_.access(), ontology::read_link(snapshot, object));

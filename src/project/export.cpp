@@ -116,7 +116,7 @@ std::string grant_target(const Snapshot& snapshot, const Object& object) {
 // What stands between GRANT and TO.
 std::string granted(const Snapshot& snapshot, const Grant& grant) {
   const Object& object = snapshot.at(grant.object);
-  const std::string target = grant_target(snapshot, object);
+  std::string target = grant_target(snapshot, object);
   if (object.kind == Kind::Role || is_snowflake_role(object.kind)) return target;
   const std::size_t colon = grant.privilege.find(": ");  // FUTURE TABLES: SELECT
   if (colon == std::string::npos) return fmt::format("{} ON {}", grant.privilege, target);
@@ -213,11 +213,18 @@ std::string definition_of(const session::Registry& registry, const Snapshot& sna
   return printer == registry.printers.end() ? "" : printer->second(snapshot, object);
 }
 
-std::vector<ExportedFile> export_objects(Context& context) {
+std::string stem_of(std::string_view path) {
+  path.remove_prefix(path.rfind('/') + 1);
+  return std::string(path.substr(0, path.find('.')));
+}
+
+std::vector<ExportedFile> export_objects(Context& context, const std::set<std::string>* stems) {
   const Snapshot& snapshot = context.snapshot();
   std::vector<ExportedFile> files;
   for (const auto& [id, object] : snapshot.objects()) {
-    if (object.owner == 0 || is_reviewed(object.kind) || !may_export(context, object)) continue;
+    const bool has_file = object.owner != 0 && !is_reviewed(object.kind) && object.kind != Kind::Token;
+    if (!has_file || !may_export(context, object)) continue;
+    if (stems != nullptr && !stems->contains(stem_of(path_of(snapshot, object)))) continue;
     if (object.kind == Kind::Domain) {
       add_domain_files(context, object, files);
     } else if (object.kind == Kind::SemanticView) {

@@ -25,8 +25,10 @@ bool may_export(const session::Context& context, const catalog::Object& object);
 std::string definition_of(const session::Registry& registry, const catalog::Snapshot& snapshot,
                           const catalog::Object& object);
 
-// A file for each object that the caller may export, by path.
-std::vector<ExportedFile> export_objects(session::Context& context);
+// A file for each object that the caller may export, by path. With `stems`, only those whose files are so named, up
+// to the first dot.
+std::vector<ExportedFile> export_objects(session::Context& context, const std::set<std::string>* stems = nullptr);
+std::string stem_of(std::string_view path);
 // Those and the grants, with a warning for each kind of thing that is left out.
 std::vector<ExportedFile> export_catalog(session::Context& context);
 // Writes them into a folder that is new or empty. With `replace` it may hold an earlier export, and then holds this

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <ranges>
 #include <utility>
 
 #include "base/json.h"
@@ -168,6 +169,23 @@ bool marks_hold(Context& context, const Json& tables) {
   });
 }
 
+// The marks of the tables and views that are not open to the caller, by name.
+using Marks = std::map<std::vector<std::string>, std::optional<std::string>>;
+
+Marks restrictive_marks(const Context& reader) {
+  Marks marks;
+  if (!has_policies(reader)) return marks;
+  Context context(reader.services(), reader.caller(), Context::Mode::Read);  // the reader's has not read these
+  std::set<catalog::Id> assessed;
+  for (const Object* reference : context.snapshot().all(Kind::PolicyReference)) {
+    if (!assessed.insert(reference->parent).second) continue;
+    const Object& relation = context.snapshot().at(reference->parent);
+    std::optional<std::string> mark = current_mark(context, relation);
+    if (mark != "") marks.emplace(context.snapshot().name_of(relation).parts, std::move(mark));
+  }
+  return marks;
+}
+
 }  // namespace
 
 void warn_of_policies(Context& context, const Bound& bound) {
@@ -243,6 +261,16 @@ std::string cache_mark(Context& context) {
   return text;
 }
 
+std::set<catalog::Id> relations_read(Context& context) {
+  return {std::from_range, context.policies().marks | std::views::keys};
+}
+
+void count_as_read(Context& context, const std::set<catalog::Id>& relations) {
+  for (const catalog::Id id : relations) {
+    if (context.policies().marks.try_emplace(id).second) current_mark(context, context.snapshot().at(id));
+  }
+}
+
 std::string clearance_of(Context& context) {
   const PolicyFindings& findings = context.policies();
   Json tables = Json::array();
@@ -286,6 +314,25 @@ bool still_cleared(Context& context, const std::string& clearance) {
     restore();
     throw;
   }
+}
+
+ClearanceTest clearance_test(const Context& context) {
+  const Caller& caller = context.caller();
+  // One user may stand for many tenants. A session without attributes could set those of any, unless it is a run's.
+  const bool of_one_tenant = caller.through_agent || !caller.attributes.empty();
+  Marks marks = restrictive_marks(context);
+  if (marks.empty() && !of_one_tenant) return {};
+  return
+      [marks = std::move(marks), attributes = caller.attributes, of_one_tenant](std::string_view clearance, bool own) {
+        if (own && !of_one_tenant) return true;
+        if (clearance.empty()) return false;
+        const Json then = Json::parse(clearance);
+        if (of_one_tenant && !std::ranges::includes(attributes, then.at("attributes").get<Texts>())) return false;
+        return own || std::ranges::all_of(then.at("tables"), [&](const Json& one) {
+                 const auto found = marks.find(one[0].get<std::vector<std::string>>());
+                 return found == marks.end() || found->second == one[1].get<std::string>();
+               });
+      };
 }
 
 }  // namespace glossa::session

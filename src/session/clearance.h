@@ -29,10 +29,20 @@ std::shared_ptr<const semantic::View> without_hidden_samples(Context& context, S
 // request has read. It is "" if policies keep nothing of them from the caller.
 std::string cache_mark(Context& context);
 
+// The tables and views that this request has read. Whoever later uses what it put in a cache counts them as read too.
+std::set<catalog::Id> relations_read(Context& context);
+void count_as_read(Context& context, const std::set<catalog::Id>& relations);
+
 // A record of the tables that this request has read, and of what their policies did.
 std::string clearance_of(Context& context);
 // Whether the caller's policies show today all that was read then. Outside a run, the session attributes of that
 // request stand in for those that the caller has not set, since the caller could set them.
 bool still_cleared(Context& context, const std::string& clearance);
+
+// Whether the caller may read what another request made of the data, by that one's clearance_of(), or "" if there is
+// none. `own` says that the caller made it. It is settled here and then asks no engine, so any thread may call it.
+// Empty if the caller may read it all.
+using ClearanceTest = std::function<bool(std::string_view clearance, bool own)>;
+ClearanceTest clearance_test(const Context& context);
 
 }  // namespace glossa::session

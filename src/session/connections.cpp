@@ -254,8 +254,7 @@ std::string connection_option(const Object& connection, const std::string& optio
   return stored_connection(connection).options[option];
 }
 
-Connection open_connection(const Services& services, const catalog::Access& access, const Name& name,
-                           const std::vector<std::string>& types) {
+Connection find_connection(const catalog::Access& access, const Name& name, const std::vector<std::string>& types) {
   const Namespace anywhere;
   const Object& object = find(access, anywhere, Kind::Connection, name);
   require(access, object, "USAGE", name.span);
@@ -268,6 +267,14 @@ Connection open_connection(const Services& services, const catalog::Access& acce
   for (const ConnectionOption& option : type_of(stored).options) {
     connection.options[option.name] = value_of(stored, option);
   }
+  return connection;
+}
+
+Connection open_connection(const Services& services, const catalog::Access& access, const Name& name,
+                           const std::vector<std::string>& types) {
+  Connection connection = find_connection(access, name, types);
+  const Object& object = access.snapshot().at(connection.id);
+  const Stored stored = stored_connection(object);
   if (stored.secret.parts.empty()) return connection;
 
   const catalog::Access owner(access.snapshot(), object.owner);

@@ -48,6 +48,8 @@ struct Connection {
 // function or agent that names it) has USAGE on it, it is of one of `types`, and its owner may still use its secret.
 Connection open_connection(const Services& services, const catalog::Access& access, const Name& name,
                            const std::vector<std::string>& types);
+// The same without its secret, which need not have a value yet.
+Connection find_connection(const catalog::Access& access, const Name& name, const std::vector<std::string>& types);
 // The TYPE of a connection.
 std::string connection_type(const catalog::Object& connection);
 // What it was given for an option, or "".

@@ -1,14 +1,13 @@
 #include "session/protection.h"
 
 #include <fmt/format.h>
-#include <sodium.h>
 
 #include <algorithm>
-#include <array>
 #include <ranges>
 
 #include "base/text.h"
 #include "session/remote_queries.h"
+#include "session/sign_in.h"
 #include "session/stored_functions.h"
 #include "session/tables.h"
 #include "sql/exposure.h"
@@ -24,14 +23,6 @@ using catalog::Object;
 using sql::Expr;
 using sql::ExprPtr;
 using sql::Op;
-
-// Callers choose part of the text, so it takes a hash in which they can find no collision.
-std::string mark_of(const std::string& text) {
-  std::array<unsigned char, crypto_hash_sha256_BYTES> hash{};
-  crypto_hash_sha256(hash.data(), reinterpret_cast<const unsigned char*>(text.data()), text.size());
-  std::string hex(2 * hash.size() + 1, '\0');
-  return sodium_bin2hex(hex.data(), hex.size(), hash.data(), hash.size());
-}
 
 sql::Routine policy_routine(const Columns& parameters, ExprPtr body, Type result) {
   sql::Routine routine{.name = "the policy", .result = result};
@@ -94,7 +85,7 @@ sql::Relation Protection::apply(Scope& reader, const Object& object, sql::Relati
     effect += fmt::format(";{} {}", mask.column, sql::render(*query->items[mask.column].expr, sql::Dialect::DuckDb));
   }
   findings.unsettled |= effect.contains(sql::kCallback);
-  findings.marks[object.id] = mark_of(effect);
+  findings.marks[object.id] = digest(effect);  // callers choose part of the text, and must find no collision
   findings.restrictions[query.get()] = std::move(restriction);
   return {.view = query};
 }

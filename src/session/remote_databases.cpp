@@ -8,6 +8,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "session/connections.h"
 #include "session/grants.h"
 #include "session/remote_queries.h"
 
@@ -260,7 +261,8 @@ const Object& put_database(Context& context, Placement& placement, Object conten
     source.refreshes = before.refreshes;
   }
   if (source.connection.empty()) return placement.put(std::move(content));
-  context.find(Kind::Connection, {{source.connection}}, "USAGE");
+  // Before anything is made: an apply tries again once another file has given the secret its value.
+  open_connection(context.services(), context.access(), {{source.connection}}, kEngineTypes);
   content.body = source_body(source);
   const Object& database = placement.put(std::move(content));
   Refresh(context, database).run();

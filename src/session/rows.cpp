@@ -8,6 +8,7 @@
 #include "session/clearance.h"
 #include "session/protection.h"
 #include "session/tables.h"
+#include "sql/exposure.h"
 #include "sql/tree.h"
 
 namespace glossa::session {
@@ -59,7 +60,9 @@ ResultSet insert(Context& context, sql::Parser& parser) {
   parser.expect("INTO");
   const Name name = parser.name();
   const Object& table = context.find(Kind::Table, name, "INSERT");
+  // DELETE reaches only the rows that the caller sees.
   if (overwrite) require(context.access(), table, "DELETE", name.span);
+  if (overwrite && !known_rows(context, table)) require(context.access(), table, "TRUNCATE", name.span);
   const Columns columns = table_file(table).columns;
   std::vector<std::size_t> targets;
   if (!parser.at_query() && parser.accept("(")) {
@@ -137,11 +140,8 @@ class Target {
     }
     joined.where = sql::all_of({joined.where, where_});
     joined.items = {values.back()};
-    if (guarded_ &&
-        sql::contains(*joined.where, [](const sql::Expr& part) { return part.kind == sql::Expr::Kind::Star; })) {
-      throw unsupported("* in a change to a table with a policy").hint("name the columns");
-    }
     warn_of_policies(context_, context_.bind(sql::share(std::move(joined))));
+    if (guarded_) refuse_stored_columns(std::move(values));
   }
 
   // Never NULL.
@@ -175,6 +175,17 @@ class Target {
   }
 
  private:
+  // No name reaches the columns without their masks, but * and $n would.
+  void refuse_stored_columns(std::vector<sql::SelectItem> values) const {
+    for (sql::SelectItem& value : values) value = {for_row(value.expr), "?"};
+    bool is_safe = false;
+    sql::trace_uses(*select(std::move(values), is_changed()).query, [&](const sql::Query& query, auto uses) {
+      if (&query != guarded_->visible.query.get()) return;
+      is_safe = std::ranges::all_of(uses.last(uses.size() / 2), [](sql::Use use) { return use == sql::Use::None; });
+    });
+    if (!is_safe) throw unsupported("* or $n in a change to a table with a policy").hint("name the columns");
+  }
+
   sql::QueryPtr over_matches(sql::ExprPtr value) const {
     return sql::share(
         sql::Query{.distinct = true, .items = {{std::move(value), "?"}}, .from = others_, .where = where_});

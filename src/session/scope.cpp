@@ -6,8 +6,8 @@
 
 #include "base/text.h"
 #include "session/computed_functions.h"
-#include "session/protection.h"
 #include "session/local_view.h"
+#include "session/protection.h"
 #include "session/remote_queries.h"
 #include "session/semantic_views.h"
 #include "session/stored_functions.h"
@@ -185,7 +185,9 @@ std::optional<Value> Scope::session_function(const sql::Expr& call) {
     throw unsupported(call.function, call.span).hint(did_you_mean(call.function, names));
   }
   const Function& function = found->second;
-  if (depth_ > 0) throw invalid(call.function + " cannot be used inside a view or function", call.span);
+  if (depth_ > 0 && !call.function.starts_with("CURRENT_")) {
+    throw invalid(call.function + " cannot be used inside a view or function", call.span);
+  }
   if (call.args.size() < function.least_arguments || call.args.size() > function.most_arguments) {
     throw invalid(fmt::format("{} takes {} to {} arguments, not {}", call.function, function.least_arguments,
                               function.most_arguments, call.args.size()),

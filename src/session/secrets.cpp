@@ -283,7 +283,7 @@ Secret::Type secret_type(const Object& secret) { return stored_secret(secret).ty
 Secret decrypt_secret(const Services& services, const Object& secret) {
   Secret clear = stored_secret(secret);
   if (clear.value == kUnchanged) {
-    throw Error(ErrorKind::NotFound, "the connection's secret has no value yet")
+    throw Error(ErrorKind::NotFound, fmt::format("the secret {} has no value yet", show_identifier(secret.name)))
         .hint("give it one with ALTER SECRET, which may stand in another file of the same apply");
   }
   std::optional<std::string> value = unseal(services, clear.value);

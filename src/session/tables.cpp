@@ -6,11 +6,12 @@
 #include "base/text.h"
 #include "session/clearance.h"
 #include "session/definitions.h"
+#include "session/local_view.h"
 #include "session/policies.h"
 #include "session/printing.h"
-#include "session/local_view.h"
 #include "session/remote_databases.h"
 #include "session/scope.h"
+#include "session/sign_in.h"
 #include "sql/render.h"
 #include "sql/tree.h"
 
@@ -96,6 +97,11 @@ void read_properties(sql::Parser& parser, Creation& creation, Object& content, s
   } while (accept_comment(parser, content.comment) || accept_row_policy(parser, policies));
 }
 
+// Before anything is made: an apply tries a statement again once another file has defined what it lacked.
+void require_policies(const Context& context, const std::vector<Attachment>& attachments) {
+  for (const Attachment& one : attachments) find_policy(context, one.kind, one.policy);
+}
+
 // A clone has every row, and the same policies. Its owner could change what those go by, and so uncover the rest.
 Bound cloned_rows(Context& context, const Object& model, const Name& name) {
   if (!is_restricted(context, model)) return context.bind(select_all(name));
@@ -132,9 +138,15 @@ void set_or_erase(Json& body, const char* key, const Json& value) {
   if (!value.empty()) body[key] = value;
 }
 
+// Stands for "this query made this version of the data". A bound query names the versions that it reads.
+std::string filling_mark(const Bound& rows, const std::string& file) {
+  return digest(file + " " + sql::render(*rows.query, sql::Dialect::DuckDb));
+}
+
 // Whether the query gives the rows that the table has, each as often, so that filling it anew would change nothing.
 bool has_just_these_rows(Context& context, const Object& table, const Bound& rows) {
-  if (is_restricted(context, table)) return false;
+  // Comparing would tell whether a guess at the hidden rows is right.
+  if (is_restricted(context, table)) return was_loaded(table, filling_mark(rows, table.file));
   const engines::TableFile stored = table_file(table);
   const engines::TableFile fresh = context.write_table(stored.columns, rows);
   if (fresh.rows != stored.rows) return false;
@@ -169,6 +181,7 @@ ResultSet create_table(Context& context, sql::Parser& parser, Creation creation)
 
   Placement placement(context, creation);
   if (placement.settled()) return placement.leave();
+  require_policies(context, written.policies);
   if (query) rows = context.bind(query);
   const Columns columns = settle_columns(written.columns, rows, creation.name.span);
 
@@ -186,7 +199,8 @@ ResultSet create_table(Context& context, sql::Parser& parser, Creation creation)
           .hint("to lose them, run CREATE OR REPLACE TABLE with glossa sql");
     }
   }
-  if (!data) {
+  const bool fills = !data;
+  if (fills) {
     warn_of_policies(context, rows);
     data = context.write_table(columns, rows);
   }
@@ -198,6 +212,9 @@ ResultSet create_table(Context& context, sql::Parser& parser, Creation creation)
   copy_references(context, inherited, table);
   attach(context, table, written.policies);
   publish_rows(context, table, *data);
+  if (fills && altering && rows.query) {
+    note_loaded(context, context.snapshot().at(table.id), filling_mark(rows, data->file), true);
+  }
   return placement.created();
 }
 
@@ -221,6 +238,7 @@ ResultSet create_view(Context& context, sql::Parser& parser, Creation creation) 
 
   Placement placement(context, creation);
   if (placement.settled()) return placement.leave();
+  require_policies(context, policies);
   Scope inside(context, placement.owner(), placement.surroundings());
   const Columns columns = *inside.bind(query).query->bound_columns;
   require_distinct(columns, creation.name.span);

@@ -17,6 +17,11 @@ using Kind = Expr::Kind;
 constexpr std::array kTotalFunctions = {"COALESCE", "DATE_TRUNC", "IFF", "IFNULL",  "LENGTH", "LOWER", "MD5",  "MONTH",
                                         "NULLIF",   "NVL",        "DAY", "QUARTER", "SHA2",   "UPPER", "YEAR", "HASH"};
 
+// Whatever their first argument is, they do not fail on it.
+constexpr std::array kTextEdits = {"CONCAT", "LEFT",   "LPAD",    "LTRIM",      "REPLACE",   "REGEXP_REPLACE",
+                                   "RIGHT",  "RPAD",   "RTRIM",   "SPLIT_PART", "SUBSTRING", "REGEXP_SUBSTR",
+                                   "SHA1",   "SUBSTR", "TO_CHAR", "TO_VARCHAR", "TRIM"};
+
 // An engine widens unlike numbers to compare them, which can overflow.
 bool are_alike(const Expr& expr) {
   const Type first = expr.args.front()->type;
@@ -44,6 +49,13 @@ bool is_total(const Expr& expr) {
     default:
       return false;
   }
+}
+
+bool only_edits_text(const Expr& expr) {
+  if (expr.kind == Kind::Cast) return expr.type.kind == Type::Kind::Text;
+  const auto reads_column = [](const ExprPtr& arg) { return arg->bound.has_column; };
+  return expr.kind == Kind::Call && std::ranges::contains(kTextEdits, expr.function) &&
+         (expr.function == "CONCAT" || std::ranges::none_of(expr.args | std::views::drop(1), reads_column));
 }
 
 bool has_query(const Expr& expr) {
@@ -199,9 +211,8 @@ bool needs_fence(const Query& whole, const Query& fence) {
 bool may_quote_values(const Expr& bound) {
   return contains(bound, [](const Expr& part) {
     if (part.query) return holds_anywhere(*part.query, may_quote_values);
-    const bool gives_text = part.type.kind == Type::Kind::Text;
     const bool only_passes_on = part.kind == Kind::Call && part.function.empty();
-    return part.bound.has_column && !is_total(part) && !gives_text && !part.or_null && !only_passes_on;
+    return part.bound.has_column && !is_total(part) && !only_edits_text(part) && !part.or_null && !only_passes_on;
   });
 }
 

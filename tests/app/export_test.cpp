@@ -54,9 +54,15 @@ CREATE CONNECTION desk TYPE = MCP URI = 'https://desk.example/mcp' SECRET = logi
 CREATE EXTERNAL MCP SERVER desk DISPLAY_NAME = 'Desk' CONNECTION = desk;
 CREATE MCP SERVER own FROM SPECIFICATION $$ tools: [{name: sql, type: SYSTEM_EXECUTE_SQL}] $$;
 CREATE CORTEX CONTEXT money FROM SPECIFICATION $$ domains: [Finance] $$;
-CREATE EVAL SUITE weekly FOR AGENT helper AS '{"question": "total", "rows": [[30]]}';
-CREATE EXTERNAL AGENT outside COMMENT = 'Elsewhere';
-ALTER ACCOUNT SET TIMEZONE = 'Europe/Lisbon' FISCAL_YEAR_START_MONTH = 4 DEFAULT_MODEL = model;
+CREATE EVAL SUITE "SELECT" FOR AGENT helper AS '{"question": "total in $$", "rows": [[30]]}';
+ALTER EVAL SUITE "SELECT" ADD CASES '{"question": "total by region"}';
+CREATE CONNECTION far TYPE = SNOWFLAKE URI = 'https://far.example' SECRET = key;
+CREATE EXTERNAL AGENT outside CONNECTION = far QUERY = 'SELECT ''a'' FROM log' COMMENT = 'Elsewhere'
+  SEMANTIC_VIEWS = ('a.b."c"', '@a.b.c/m.yaml') PRICE_PER_1000_MESSAGES = 67.5;
+CREATE EXTERNAL AGENT bare; GRANT OPERATE ON EXTERNAL AGENT outside TO ROLE clerk;
+CREATE SEMANTIC VIEW taught TABLES (sales) METRICS (sales.total AS SUM(amount));
+ALTER ACCOUNT SET TIMEZONE = 'Europe/Lisbon' FISCAL_YEAR_START_MONTH = 4 DEFAULT_MODEL = model
+  TURN_RETENTION_DAYS = 30;
 GRANT USAGE ON DATABASE shop TO ROLE public; GRANT USAGE ON SCHEMA mart TO ROLE public;
 GRANT SELECT ON TABLE sales TO ROLE clerk WITH GRANT OPTION; GRANT SELECT ON FUTURE VIEWS IN SCHEMA mart TO ROLE clerk;
 GRANT USAGE ON FUNCTION twice TO ROLE clerk; GRANT APPLY ON ROW ACCESS POLICY mine TO ROLE clerk;
@@ -110,6 +116,10 @@ std::set<std::string> inventory(TestHome& test) {
     }
     for (const char* key : {"sealed", "PASSWORD", "writers", "modified"}) body.erase(key);
     if (object.kind == Kind::Stage) body.front().erase("modified");
+    // In a file, a case that ALTER added is one like the others.
+    if (object.kind == Kind::EvalSuite) {
+      for (auto& one : body["cases"]) one.erase(2);
+    }
     if (object.kind == Kind::SemanticView) {
       Context context(test.home.services(), {}, Context::Mode::Read);
       body = project::definition_of(context.services().registry, snapshot, object);
@@ -137,6 +147,8 @@ TEST(Export, GivesTheSameCatalogAgain) {
   first.apply({first.folder.write("words.yaml", kDomains)});
   first.apply({first.folder.write("rule.yaml", "domain: Finance\nseparate_approver: true\n")});
   first.sql(kEverything);
+  first.home.ask({}, {.view = Name{{"TAUGHT"}}}, "total", 0);
+  first.sql("SELECT SYSTEM$VERIFY_TURN(1)");
   for (const catalog::KindInfo& kind : catalog::kinds()) {
     EXPECT_FALSE(first.home.services().catalog.read().snapshot->all(kind.kind).empty()) << "make a " << kind.keyword;
   }
@@ -145,6 +157,7 @@ TEST(Export, GivesTheSameCatalogAgain) {
   for (const project::ExportedFile& file : files) {
     EXPECT_FALSE(file.text.contains("never-in-a-file") || file.text.contains("argon")) << file.text;
   }
+  EXPECT_TRUE(std::ranges::any_of(files, [](const auto& file) { return file.text.contains("TURN_1"); }));
   const std::set<std::string> original = inventory(first);
   EXPECT_EQ(show_rows(first.apply({folder}, true).result), "");
   EXPECT_EQ(differences(inventory(first), original), std::vector<std::string>());
@@ -169,9 +182,10 @@ TEST(Export, ChangesNothingEvenWhenItsFilesAreRun) {
   for (const project::ExportedFile& file : export_to(test, test.folder / "export")) {
     test.folder.write("export/" + file.path, file.text + (file.path.ends_with(".sql") ? "-- run\n" : "# run\n"));
   }
-  // These two are stored as the text that was applied.
+  // The views are stored as the text that was applied, and the suite's added case is now its file's.
   EXPECT_EQ(show_rows(test.apply({test.folder / "export"}).result),
-            "update | semantic view | SHOP.MART.TAGGED\nupdate | semantic view | SHOP.PUBLIC.AFAR\n");
+            "update | semantic view | SHOP.MART.TAGGED\nupdate | semantic view | SHOP.PUBLIC.AFAR\n"
+            "update | eval suite | SHOP.MART.SELECT\n");
   EXPECT_EQ(differences(inventory(test), original), std::vector<std::string>());
 }
 

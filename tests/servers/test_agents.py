@@ -341,7 +341,7 @@ def tool(kind):
             {"messages": [{"role": "user", "content": [{"type": "tool_result", "tool_result": {"tool_use_id": "a"}}]}]},
             "waits for a result",
         ),
-        ({"variables": {"region": {"value": "West"}}}, "'variables' is not supported"),
+        ({"variables": {"region": "West"}}, "has no 'value'"),
         ({"stream": "yes"}, "'stream'"),
         ({"thread_id": -1}, "'thread_id'"),
         ({"thread_id": 1}, "needs a parent_message_id"),

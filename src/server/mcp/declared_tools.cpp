@@ -7,6 +7,7 @@
 #include "app/home.h"
 #include "app/hosted_mcp.h"
 #include "server/mcp/results.h"
+#include "session/parameters.h"
 
 namespace glossa::server::mcp {
 namespace {
@@ -70,7 +71,7 @@ Tool analyst_tool(app::Home& home, const HostedTool& declared) {
 
 Tool function_tool(app::Home& home, Context& listing, const agent::ToolSpec& spec) {
   const auto call = [&home, spec](const Caller& caller, const Json& arguments) {
-    Context context(home.services(), caller, Context::Mode::Read);
+    Context context(home.services(), for_run(caller, {}), Context::Mode::Read);
     const Json result = agent::FunctionTool(context, spec).call({arguments}).at(0);
     return Tool::Result{result, agent::reported_error(result).has_value()};
   };

@@ -59,12 +59,15 @@ void carry_over(const Caller& before, const Caller& after, Caller& session) {
   if (after.role != before.role) session.role = after.role;
   if (after.warehouse != before.warehouse) session.warehouse = after.warehouse;
   if (after.current.name() != before.current.name()) session.current = after.current;
-  for (const auto& [name, value] : before.parameters) {
-    if (!after.parameters.contains(name)) session.parameters.erase(name);
+  for (const auto texts : {&Caller::parameters, &Caller::variables}) {
+    for (const auto& [name, value] : before.*texts) {
+      if (!(after.*texts).contains(name)) (session.*texts).erase(name);
+    }
+    for (const auto& entry : after.*texts) {
+      if (!std::ranges::contains(before.*texts, entry)) (session.*texts)[entry.first] = entry.second;
+    }
   }
-  for (const auto& [name, value] : after.parameters) {
-    if (session::parameter(before, name) != value) session.parameters[name] = value;
-  }
+  session.attributes.insert_range(after.attributes);  // the first value of each stays
 }
 
 class Drivers {
