@@ -88,7 +88,12 @@ class Chart {
     return is_plain_identifier(name) ? name : "column " + std::to_string(column + 1);
   }
 
-  std::string title(std::size_t column) const { return semantic::spoken(table_.result.columns[column].name); }
+  // Vega-Lite writes a title into its expressions and escapes only the quotes, so a backslash could end the text early.
+  std::string title(std::size_t column) const {
+    std::string text = semantic::spoken(table_.result.columns[column].name);
+    std::ranges::replace_if(text, [](unsigned char byte) { return byte == '\\' || byte < ' '; }, ' ');
+    return text;
+  }
 
   // Categories stay in the order of the rows, which is that of a ranking.
   Json group(std::size_t column) const {
