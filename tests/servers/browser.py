@@ -40,7 +40,8 @@ def visit(chromium, server):
             faults.append(message.text)
 
     def open_page(path, token=None, look="light", url=server.url):
-        context = chromium.new_context(base_url=url, locale="en-US", timezone_id="UTC", **LOOKS[look])
+        # West of Greenwich, a date that is taken for a moment shows as the day before.
+        context = chromium.new_context(base_url=url, locale="en-US", timezone_id="America/Denver", **LOOKS[look])
         contexts.append(context)
         context.set_default_timeout(PATIENCE_MS)
         context.on("console", on_console)

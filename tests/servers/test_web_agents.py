@@ -81,7 +81,7 @@ def test_add_and_sync_a_cortex_analyst(visit, server, analyst_log):
     looks_whole(page, "agents-syncs")
 
     tab(page, "Cost")
-    expect(stat(page, "Cost")).to_have_text("27.135")  # 405 successes at 67 for 1,000
+    expect(stat(page, "Cost")).to_have_text("27.14")  # 405 successes at 67 for 1,000
     expect(page.get_by_role("figure", name="Cost, by day").locator(".mark-rect path").nth(10)).to_be_visible()
     looks_whole(page, "agents-cost")
     tab(page, "Overview")

@@ -19,6 +19,9 @@ def test_the_first_link_sets_a_password_and_works_once(visit, tmp_path):
             url, link = (process.stdout.readline().split()[-1] for _ in range(2))
             page = visit(link, token="", url=url)
             looks_whole(page, "welcome")
+            code = link.partition("code=")[2]
+            for body, status in (({"code": code, "password": "short"}, 400), ({"code": "", "password": MARKUP}, 401)):
+                assert page.request.post("/api/web/session", data=body).status == status
             page.get_by_label("Password").fill(MARKUP)
             page.keyboard.press("Enter")
             expect(page.get_by_text("There is nothing to ask yet")).to_be_visible()
@@ -110,12 +113,13 @@ def test_an_open_question_has_buttons_and_a_missing_word_can_be_proposed(visit):
 
 
 def test_what_a_model_writes_stays_text(visit, server):
-    prose = "<img src=x onerror='alert()'><b>Good</b> [day](javascript:alert())"
-    with ScriptedModel(lambda _: Say(prose)) as model:
+    prose = "<b>Good</b> day, <a href>click</a> <script>here</script>"
+    with ScriptedModel() as model:
+        model.replies(Say("", [("data", {"query": "how many customers"})]), Say(prose))
         server.sql(f"CREATE CONNECTION oracle TYPE = openai URI = '{model.url}' MODEL = 'o'")
         create_agent(server, "led", models={"orchestration": "oracle"})
         page = visit("/ask?agent=ALDER.SALES.LED")
-        turn = ask(page, "Good day, machine")
+        turn = ask(page, "how many customers")
     expect(turn.get_by_text("Worded by a model")).to_be_visible()
     shows_as_text(page, prose)
     expect(turn.get_by_role("link")).to_have_count(0)
@@ -152,6 +156,19 @@ def test_markup_stays_text_in_questions_cells_charts_and_downloads(visit, server
     expect(page.get_by_text("Not found, or hidden")).to_be_visible()
 
 
+def test_a_chart_takes_any_name_and_value_as_text(visit, server):
+    name = """it's a \\"" + alert(1) + ""name"""
+    server.sql(f"""
+        CREATE TABLE alder.sales.odd AS SELECT * FROM VALUES ('constructor', 1), ('__proto__', 2) AS t (kind, n);
+        CREATE SEMANTIC VIEW alder.sales.oddly TABLES (alder.sales.odd)
+          DIMENSIONS (odd."{name}" AS kind WITH SYNONYMS ('flavour')) METRICS (odd.score AS SUM(n))""")
+    page = visit("/ask?view=ALDER.SALES.ODDLY")
+    bars = ask(page, "score by flavour").locator("svg .mark-rect path")
+    expect(bars).to_have_count(2)
+    bars.first.hover()
+    expect(page.locator(".tip")).to_contain_text("+ alert(1) +")
+
+
 def test_a_disabled_user_is_signed_out_on_the_spot(visit, server):
     page = visit("/ask", server.user("leaver", ["sales_team"]))
     ask(page, "kilos sold")
@@ -168,7 +185,10 @@ def test_looks(visit, look):
     ask(page, "What was Margin in Q3 2026?")
     ask(page, "order count in 2026")
     looks_whole(page, f"ask-figure-{look}")
-    expect(ask(page, "Net Revenue by month and region in 2026").locator("svg.marks")).to_be_visible()
+    points = ask(page, "Net Revenue by month and region in 2026").locator("svg .mark-symbol.role-mark path")
+    expect(points.first).to_have_attribute("aria-label", re.compile("Jan 01, 2026"))
+    points.first.hover(force=True)
+    expect(page.locator(".tip")).to_contain_text("Jan 01, 2026")
     looks_whole(page, f"ask-chart-{look}")
     page.get_by_role("combobox", name="Question").press_sequentially("top 3 by gr")
     expect(page.get_by_role("option", name=re.compile("^Gross Revenue"))).to_be_visible()

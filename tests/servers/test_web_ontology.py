@@ -45,6 +45,10 @@ def test_propose_as_one_role_approve_as_another_then_ask(visit, server, people):
 
     steward = visit("/ontology/review", people["steward"])
     expect(card(steward, "Sales.Takings")).to_contain_text("Proposed by THE_ANALYST as ANALYST")
+    server.sql("""SELECT SYSTEM$UPDATE_ONTOLOGY_TERM('Sales.Takings', '{"exclusions": ["tips"]}')""")
+    button(steward, "Approve").click()
+    expect(steward.get_by_role("alert")).to_contain_text("The draft was changed meanwhile")
+    expect(card(steward, "Sales.Takings")).to_contain_text("tips")
     button(steward, "Approve").click()
     expect(steward.get_by_text("Nothing waits for review")).to_be_visible()
 

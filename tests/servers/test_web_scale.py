@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import subprocess
 import time
 from datetime import UTC, datetime, timedelta
 
@@ -9,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from browser import ask, button, looks_whole, scroll_through, stat, tab
-from conftest import glossa
+from conftest import PROGRAM
 
 pytestmark = pytest.mark.long
 
@@ -24,6 +25,11 @@ def timed(step):
     began = time.monotonic()
     yield
     print(f"{step}: {time.monotonic() - began:.2f} s")
+
+
+def glossa(home, *arguments):
+    """With no limit on its time, since the program under test is not optimised."""
+    subprocess.run([PROGRAM, "--home", home, *arguments], check=True, stdout=subprocess.DEVNULL)
 
 
 def test_nodes(visit, server, tmp_path):

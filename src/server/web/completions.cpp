@@ -72,7 +72,8 @@ class Completions {
 
   // Those that fit the most words come first, then by kind, then in the order in which they were added.
   Json best() {
-    static constexpr std::array<std::string_view, 6> kOrder = {"term", "metric", "dimension", "filter", "fact", "value"};
+    static constexpr std::array<std::string_view, 6> kOrder = {"term",   "metric", "dimension",
+                                                               "filter", "fact",   "value"};
     std::ranges::stable_sort(found_, {}, [](const Completion& one) {
       return std::tuple(one.inside, one.begin, std::ranges::find(kOrder, one.kind));
     });
@@ -156,7 +157,8 @@ std::vector<std::string> first_questions(const app::Subjects& subjects) {
 Response complete(app::Home& home, const Request& request) {
   const Json body = request.json();
   const std::string text = body.value("text", "");
-  if (text.size() > reader::kMaxQuestionBytes) throw Error(ErrorKind::Limit, "the text is longer than a question may be");
+  if (text.size() > reader::kMaxQuestionBytes)
+    throw Error(ErrorKind::Limit, "the text is longer than a question may be");
   session::Context context(home.services(), request.caller, session::Context::Mode::Read);
   const app::Subjects subjects = home.subjects(context, target_named(body.value("agent", ""), body.value("view", "")));
   if (text.empty()) return json_response({{"questions", first_questions(subjects)}});

@@ -21,7 +21,7 @@ constexpr std::string_view kNonceMark = "STYLE_NONCE";
 constexpr std::string_view kContentPolicy =
     "default-src 'none'; script-src 'self'; style-src 'self' 'nonce-{}'; img-src 'self' data:; font-src 'self'; "
     "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
-    "require-trusted-types-for 'script'";
+    "require-trusted-types-for 'script'; trusted-types 'none'";
 
 // Gzipped, by their paths. In the archive, each follows a line with its path and size.
 const std::map<std::string_view, std::string_view>& bundled_files() {

@@ -23,8 +23,8 @@ void add_question_routes(Routes& routes, app::Home& home);
 void add_completion_route(Routes& routes, app::Home& home);
 void add_data_routes(Routes& routes, session::Services& services);
 
-// Browsers' sessions, and the link that makes the first user. Call what it returns once the server listens: it gives the
-// link's path, or "" if the home needs none.
+// Browsers' sessions, and the link that makes the first user. Call what it returns once the server listens: it gives
+// the link's path, or "" if the home needs none.
 std::function<std::string()> add_sign_in_routes(Routes& routes, session::Services& services, SignIns& sign_ins);
 // The session token in the request's cookie; "" if there is none. It is an Error unless the request also carries the
 // session's CSRF token, which a page of another origin can neither read nor send.

@@ -21,6 +21,7 @@ namespace {
 using app::cortex::text_field;
 using catalog::Kind;
 
+constexpr std::size_t kLeastFirstPassword = 12;
 constexpr std::string_view kWelcome = R"(This token is of the user ADMIN, whose role is ACCOUNTADMIN.
 It lasts 15 days and is not shown again.
 
@@ -140,7 +141,9 @@ struct BrowserSessions {
     }
     const std::string password = text_field(body, "password");
     if (!body.contains("code")) return sign_ins.check_password(text_field(body, "user"), password, peer);
-    if (password.empty()) throw invalid("the first user needs a 'password'");
+    if (password.size() < kLeastFirstPassword) {
+      throw invalid(fmt::format("the first user needs a 'password' of at least {} characters", kLeastFirstPassword));
+    }
     link.use(text_field(body, "code"), "SET PASSWORD = " + sql::quote_string(password, sql::Dialect::Snowflake));
     return session::sign_in_with_password(*services.catalog.read().snapshot, "ADMIN", password);
   }

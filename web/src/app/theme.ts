@@ -25,3 +25,5 @@ export function toggleTheme() {
   localStorage.setItem("theme", current() === "dark" ? "light" : "dark");
   apply();
 }
+
+export const isPhone = () => matchMedia("(max-width: 720px)").matches;

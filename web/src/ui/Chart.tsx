@@ -53,8 +53,13 @@ function look(element: Element): Config {
     axisQuantitative: { tickCount: 5, domain: false },
     axisTemporal: { grid: false },
     axisXDiscrete: { labelAngle: 0, labelOverlap: true },
-    axisYDiscrete: { title: null, labelFontSize: 12, labelLimit: Math.min(element.clientWidth / 3, 220) },
-    legend: { ...words, orient: "top", titleOrient: "left", columns: element.clientWidth < 500 ? 2 : 6 },
+    axisYDiscrete: { labelFontSize: 12, labelLimit: Math.min(element.clientWidth / 3, 220) },
+    legend: {
+      ...words,
+      orient: "top",
+      titleOrient: "left",
+      columns: Math.max(Math.floor(element.clientWidth / 100), 2),
+    },
     scale: { bandPaddingInner: 0.25 },
   };
 }

@@ -1,6 +1,7 @@
 import { Graph, layout } from "@dagrejs/dagre";
 import { useId, useMemo } from "react";
 import { Link } from "wouter";
+import { isPhone } from "../app/theme";
 
 export interface Box {
   id: string;
@@ -20,15 +21,15 @@ export interface Arrow {
 
 type Point = { x: number; y: number };
 
-const WIDTH = 190;
+const WIDTH = isPhone() ? 156 : 190;
 const heightOf = (box: Box) => 36 + 18 * (box.lines?.length ?? 0);
 
 function place(boxes: Box[], arrows: Arrow[]) {
   const graph = new Graph({ multigraph: true }).setGraph({
-    rankdir: "LR",
+    rankdir: isPhone() ? "TB" : "LR",
     nodesep: 20,
     ranksep: 56,
-    marginx: 20,
+    marginx: isPhone() ? 10 : 20,
     marginy: 20,
   });
   const keys = new Map(boxes.map((box, at) => [box.id, `box${at}`]));
@@ -59,7 +60,7 @@ function curve(points: Point[]): string {
   return steps.join(" ");
 }
 
-/** Boxes and arrows, laid out from left to right. For up to a few hundred. */
+/** Boxes and arrows, laid out from left to right, or downwards on a phone. For up to a few hundred. */
 export default function Diagram({ label, boxes, arrows }: { label: string; boxes: Box[]; arrows: Arrow[] }) {
   const placed = useMemo(() => place(boxes, arrows), [boxes, arrows]);
   const head = useId();

@@ -1,6 +1,7 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { type KeyboardEvent, type MouseEvent, type ReactNode, useEffect, useRef } from "react";
 import { Link } from "wouter";
+import { isPhone } from "../app/theme";
 import { go } from "../app/url";
 
 export interface TableColumn<T> {
@@ -44,7 +45,7 @@ function stepByArrow(event: KeyboardEvent) {
 
 /** Draws only the rows in view, each one line high. */
 export function Table<T>({ label, columns: all, rows, href, onOpen, onEnd, fill }: TableProps<T>) {
-  const columns = matchMedia("(max-width: 720px)").matches ? all.filter((column) => !column.minor) : all;
+  const columns = isPhone() ? all.filter((column) => !column.minor) : all;
   const shares = columns.reduce((sum, { width, share = 1 }) => sum + (width ? 0 : share), 0);
   const scroller = useRef<HTMLDivElement>(null);
   const items = useVirtualizer({

@@ -65,17 +65,18 @@ function DefineDialog({ concept, onClose }: { concept: Concept; onClose: () => v
 }
 
 const COLUMNS: TableColumn<Concept>[] = [
-  { title: "Concept", cell: (row) => row.concept },
+  { title: "Concept", share: 1.5, cell: (row) => row.concept },
   { title: "People", width: 72, numeric: true, cell: (row) => grouped(row.people) },
   { title: "Turns", width: 80, numeric: true, minor: true, cell: (row) => grouped(row.turns) },
-  { title: "Status", width: 124, minor: true, cell: (row) => <State of={row.status} /> },
+  { title: "Status", width: 116, minor: true, cell: (row) => <State of={row.status} /> },
   { title: "As in", share: 2, minor: true, cell: (row) => row.example },
   {
     title: "Nearest node",
+    share: 1.5,
     minor: true,
     cell: ({ node }) => node && <Link href={href("/ontology/node", { name: node })}>{node}</Link>,
   },
-  { title: "Last asked", width: 180, minor: true, cell: (row) => dateTime(row.last_asked) },
+  { title: "Last asked", width: 170, minor: true, cell: (row) => dateTime(row.last_asked) },
 ];
 
 export function Concepts({ agent }: Scoped) {

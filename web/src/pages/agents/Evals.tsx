@@ -149,7 +149,8 @@ const PAGE = 100;
 const LastPart = ({ of }: { of: string }) => <span title={of}>{/^[A-Z_"]/.test(of) ? nameParts(of).at(-1) : of}</span>;
 
 const RUN_COLUMNS: TableColumn<Run>[] = [
-  { title: "Started", width: 180, cell: (row) => dateTime(row.started_on) },
+  { title: "Run", width: 64, cell: (row) => row.id },
+  { title: "Started", width: 170, cell: (row) => dateTime(row.started_on) },
   { title: "Suite", minor: true, cell: (row) => <LastPart of={row.suite} /> },
   { title: "Against", minor: true, cell: (row) => <LastPart of={row.target} /> },
   { title: "Right", width: 100, numeric: true, cell: (row) => `${grouped(row.right)} of ${grouped(row.cases)}` },
@@ -167,7 +168,8 @@ const RUN_COLUMNS: TableColumn<Run>[] = [
 function scoresOverTime(runs: Run[]) {
   const values = runs.flatMap((one) =>
     Object.entries(SCORES).map(([score, key]) => ({
-      at: Date.parse(one.started_on),
+      run: one.id,
+      started: dateTime(one.started_on),
       of: `${one.suite} against ${one.target}`,
       score,
       value: one[key],
@@ -175,20 +177,27 @@ function scoresOverTime(runs: Run[]) {
   );
   return {
     data: { values },
-    mark: { type: "line", point: true },
+    mark: { type: "line", point: { size: 50 } },
     encoding: {
-      x: {
-        field: "at",
-        type: "temporal",
-        title: null,
-        scale: { padding: 12 },
-        axis: { format: "%b %-d, %H:%M", tickCount: 4 },
-      },
+      x: { field: "run", type: "ordinal", title: "Run" },
       y: { field: "value", type: "quantitative", title: null, scale: { domain: [0, 1] }, axis: { format: "%" } },
       color: { field: "score", title: null },
+      // Equal scores would hide each other.
+      strokeDash: {
+        field: "score",
+        legend: null,
+        scale: {
+          range: [
+            [1, 0],
+            [8, 4],
+            [2, 6],
+          ],
+        },
+      },
       detail: { field: "of" },
       tooltip: [
         { field: "of", title: "Run of" },
+        { field: "started", title: "Started" },
         { field: "score", title: "Score" },
         { field: "value", type: "quantitative", title: "Value", format: ".1%" },
       ],

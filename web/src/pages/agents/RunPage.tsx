@@ -139,7 +139,7 @@ function Scores({ run }: { run: Run }) {
     <div className="tiles">
       <Stat label="Right" value={`${grouped(run.right)} of ${grouped(run.cases)}`} note={before} />
       <Stat label="Accuracy" value={percent(run.accuracy)} note="right, of those answered" />
-      <Stat label="Completeness" value={percent(run.completeness)} note="answered, of those that can be" />
+      <Stat label="Completeness" value={percent(run.completeness)} note="answered, of the answerable" />
       <Stat label="Restraint" value={percent(run.restraint)} note="held back, where it should" />
       <Stat label="Cost per question" value={money(run.cost_per_question)} />
     </div>

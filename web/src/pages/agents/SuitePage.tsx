@@ -38,7 +38,7 @@ function CaseDialog({ name, views, onClose }: SuiteProps & { views: string[] }) 
   const [expect, setExpect] = useState("answer");
   function add({ question, gold_sql, view, definition }: Record<string, string>) {
     const definitions = definition ? [definition] : undefined;
-    const id = `case-${Date.now().toString(36)}`;
+    const id = Date.now().toString(36);
     return addCases(name, JSON.stringify({ id, question, expect, gold_sql, view: view || undefined, definitions }));
   }
   return (

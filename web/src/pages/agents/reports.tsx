@@ -146,7 +146,7 @@ export function Overview({ agent }: Scoped) {
               note={total.no_model !== null && `${percent(total.no_model)} used no model`}
             />
           </div>
-          <div className="columns">
+          <div className="columns even">
             <OverTime
               agent={agent}
               title="Turns"
@@ -226,7 +226,7 @@ export function Cost({ agent }: Scoped) {
               <OverTime agent={agent} title="Cost" mark={BARS} series={{ Cost: ["cost", TEAL] }} />
               <div className="columns">
                 {!agent && <CostBy by="agent" title="Agent" unnamed="Not stored" />}
-                <CostBy agent={agent} by="model" title="Model" unnamed="No model" />
+                <CostBy agent={agent} by="model" title="Model" unnamed="None recorded" />
                 <CostBy agent={agent} by="user" title="User" unnamed="Not recorded" />
               </div>
             </>

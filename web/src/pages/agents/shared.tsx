@@ -95,7 +95,7 @@ export function money(amount: number | null | undefined) {
   if (amount == null) return NONE;
   return amount.toLocaleString("en", {
     minimumFractionDigits: 2,
-    maximumFractionDigits: amount < 1 ? 6 : amount < 100 ? 3 : 2,
+    maximumFractionDigits: amount < 1 ? 6 : 2,
   });
 }
 

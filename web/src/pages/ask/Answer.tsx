@@ -53,7 +53,7 @@ export function Answer({ turn, reply: answer }: { turn: Turn; reply?: (text: str
       {reply && reply.choices.length > 0 && (
         <Choices choices={reply.choices} definitions={definitions} answer={answer} />
       )}
-      {reply?.missing?.length && definitions.length === 0 ? <Propose phrases={reply.missing} /> : null}
+      {reply?.missing?.length === 1 && definitions.length === 0 && <Propose name={reply.missing[0]} />}
       {reply && definitions.some((one) => !isChoice(one)) && (
         <div className="definitions">
           {definitions
@@ -133,13 +133,14 @@ function Choices({
   );
 }
 
-function Propose({ phrases }: { phrases: string[] }) {
-  if (!useDomains().data?.domains.some(maySuggest)) return null;
-  return phrases.map((name) => (
-    <Link key={name} href={href("/ontology/new", { name })}>
-      Propose a definition of “{name}”
-    </Link>
-  ));
+function Propose({ name }: { name?: string }) {
+  return (
+    useDomains().data?.domains.some(maySuggest) && (
+      <p>
+        <Link href={href("/ontology/new", { name })}>Propose a definition of “{name}”</Link>
+      </p>
+    )
+  );
 }
 
 function DefinitionCard({ name, kind, definition, formula, synonyms, exclusions }: Definition) {

@@ -17,9 +17,9 @@ import { DomainSelect, Section } from "./Section";
 const PAGE = 200;
 
 const COLUMNS: TableColumn<Node>[] = [
-  { title: "Name", share: 2, cell: (node) => (node.scope ? `${node.name} (${node.scope})` : node.name) },
+  { title: "Name", share: 2.5, cell: (node) => (node.scope ? `${node.name} (${node.scope})` : node.name) },
   { title: "Kind", width: 100, cell: (node) => <Badge>{spoken(node.itemKind)}</Badge> },
-  { title: "Domain", width: 120, cell: (node) => node.domain },
+  { title: "Domain", width: 110, cell: (node) => node.domain },
   { title: "Definition", share: 4, minor: true, cell: (node) => node.description },
   { title: "Synonyms", share: 1.5, minor: true, cell: (node) => node.synonyms.join(", ") },
 ];
