@@ -84,6 +84,13 @@ ResultSet fetch(duckdb_result& result, const Settings& settings, RowSink* sink) 
 
 ResultSet execute(duckdb_connection connection, const std::string& sql, const Settings& settings,
                   const CallbackTarget& target, RowSink* sink = nullptr) {
+  // A prepared statement is bound twice, and binding a reader may read its whole file.
+  if (sql.starts_with("DESCRIBE ")) {
+    Handle<duckdb_result, duckdb_destroy_result> described;
+    if (duckdb_query(connection, sql.c_str(), &described.raw) == DuckDBError)
+      throw failure(duckdb_result_error(&described.raw));
+    return fetch(described.raw, settings, sink);
+  }
   Handle<duckdb_prepared_statement, duckdb_destroy_prepare> statement;
   if (duckdb_prepare(connection, sql.c_str(), &statement.raw) == DuckDBError) {
     throw failure(duckdb_prepare_error(statement.raw));
