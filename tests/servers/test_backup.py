@@ -155,7 +155,7 @@ def test_a_full_disk_gives_an_error_and_leaves_all_as_it_was(home, backup, tmp_p
     glossa(home, "load", noise, "--into", "alder.sales")
     earlier = shutil.copy(backup, tmp_path / "b.zip")
     before = contents(tmp_path)
-    assert "cannot copy" in refusal(home, "backup", "--replace", earlier, largest_file=33_000)
+    assert "File too large" in refusal(home, "backup", "--replace", earlier, largest_file=33_000)
     assert "cannot write the backup" in refusal(home, "backup", "--replace", earlier, largest_file=600_000)
     assert "cannot write" in refusal(tmp_path / "new", "restore", backup, largest_file=100_000)
     assert contents(tmp_path) == before
