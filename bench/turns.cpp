@@ -82,8 +82,8 @@ bool measure_reads(TestHome& home) {
   bool met = true;
   for (const std::string statement :
        {"SHOW TURN REPORT BY AGENT", "SHOW TURN REPORT BY AGENT, DAY", "SHOW TURN REPORT BY USER, MONTH",
-        "SHOW TURN REPORT BY VIEW, WEEK USER = 'USER_7'", "SHOW TURNS", "SHOW TURNS FEEDBACK = 'up'",
-        "SHOW TURNS CONTAINS = 'nowhere'"}) {
+        "SHOW TURN REPORT BY VIEW, WEEK USER = 'USER_7'", "SHOW TURN REPORT CONTAINS = 'product 7'", "SHOW TURNS",
+        "SHOW TURNS FEEDBACK = 'up'", "SHOW TURNS CONTAINS = 'nowhere'"}) {
     const double median = Timings(0.5, [&](int) { home.sql(statement); }).median();
     fmt::println("  {}: {:.1f} ms", statement, median * 1e3);
     met = met && (median < kLongestReport || !statement.contains("REPORT"));
@@ -97,7 +97,7 @@ bool measure_logging(TestHome& home) {
   const app::Run run{.request = {"Revenue by region"}, .surface = "agents"};
   turns::Turn turn = home.home.run(home.caller(), run);
   if (turn.reply.outcome != turns::Outcome::Answer) throw invalid(turn.reply.text);
-  const session::Context context(home.home.services(), home.caller(), session::Context::Mode::Read);
+  session::Context context(home.home.services(), home.caller(), session::Context::Mode::Read);
   const catalog::Object& agent = context.find(catalog::Kind::Agent, {{"HELPER"}});
   const agent::Specification specification = agent::analysts_only({{"data", {{"SHOP", "PUBLIC", "RETAIL"}}}});
   const double mean = seconds_of([&] {

@@ -39,16 +39,21 @@ std::int64_t estimated_tokens(const models::Prompt& prompt, const models::Comple
 }
 
 // In millionths, for a million input, cached and output tokens.
-std::array<std::int64_t, 3> token_prices(const session::Connection& connection) {
+std::optional<std::array<std::int64_t, 3>> token_prices(const session::Connection& connection) {
   const auto price = [&](const std::string& option) { return std::llround(connection.number(option) * 1e6); };
   const std::string input = "PRICE_PER_MILLION_INPUT_TOKENS";
   const std::string cached = "PRICE_PER_MILLION_CACHED_TOKENS";
-  return {price(input), price(connection.text(cached).empty() ? input : cached),
-          price("PRICE_PER_MILLION_OUTPUT_TOKENS")};
+  const std::string output = "PRICE_PER_MILLION_OUTPUT_TOKENS";
+  if (connection.text(input).empty() && connection.text(output).empty()) return std::nullopt;
+  return {{price(input), price(connection.text(cached).empty() ? input : cached), price(output)}};
 }
 
-std::int64_t cost_of(const std::array<std::int64_t, 3>& prices, const models::Usage& usage) {
-  const auto [input, cached, output] = prices;
+// Nothing without prices, or if the server counted no tokens for a model that is not free.
+std::optional<std::int64_t> cost_of(const std::optional<std::array<std::int64_t, 3>>& prices,
+                                    const models::Usage& usage) {
+  if (!prices) return std::nullopt;
+  const auto [input, cached, output] = *prices;
+  if (usage.input == 0 && input + output > 0) return std::nullopt;
   const turns::Money cost = (turns::Money{usage.input - usage.cached} * input) + (turns::Money{usage.cached} * cached) +
                             (turns::Money{usage.output} * output);
   return static_cast<std::int64_t>(std::clamp<turns::Money>(cost, 0, INT64_MAX / 1024));  // a turn adds up its calls
@@ -100,7 +105,8 @@ std::optional<models::Completion> Model::complete(const models::Prompt& prompt, 
     const models::Usage& usage = completion.usage;
     spent_ += usage.input > 0 ? usage.input + usage.output : estimated_tokens(prompt, completion);
     over_budget_ = completion.cut_off && endpoint.max_tokens < endpoint_.max_tokens;
-    emit_(turns::Usage{name(), usage.input, usage.output, usage.cached, orchestrates, cost_of(prices_, usage)});
+    const std::optional<std::int64_t> cost = cost_of(prices_, usage);
+    emit_(turns::Usage{name(), usage.input, usage.output, usage.cached, orchestrates, cost.value_or(0), !cost});
     return completion;
   } catch (const Error& error) {
     if (cancelled.stop_requested()) throw;

@@ -35,7 +35,7 @@ class Model {
   session::Context* context_ = nullptr;
   turns::Sink emit_;
   models::Endpoint endpoint_;
-  std::array<std::int64_t, 3> prices_{};
+  std::optional<std::array<std::int64_t, 3>> prices_;
   bool confirms_guesses_ = true;
   std::int64_t budget_ = 0;
   std::int64_t spent_ = 0;

@@ -275,10 +275,15 @@ turns::Table ViewSource::table_of(const std::function<sql::QueryPtr(session::Sco
   refuse_blank_figures(*context_, bound);
   warn_of_policies(*context_, bound);
   bound.again = bind;
-  ResultSet result = tool_.sql_only ? ResultSet{} : context_->run(bound);
-  return {.sql = sql::render(*semantic::with_full_names(query, home_.name()), sql::Dialect::Snowflake),
-          .result = std::move(result),
-          .view = view_};
+  const auto text = [&] {
+    return sql::render(*semantic::with_full_names(query, home_.name()), sql::Dialect::Snowflake);
+  };
+  try {
+    ResultSet result = tool_.sql_only ? ResultSet{} : context_->run(bound);
+    return {.sql = text(), .result = std::move(result), .view = view_};
+  } catch (const Error& error) {
+    throw turns::FailedQuery(error, text());
+  }
 }
 
 std::vector<std::string> ViewSource::current_texts(const session::Bound& bound) const {

@@ -56,15 +56,19 @@ std::string prepare(const std::string& folder) {
 
 // A statement typed in place of a question would be echoed, logged and perhaps sent to a model.
 bool holds_credentials(std::string_view question) {
-  const std::string text = lower(question.substr(0, reader::kMaxQuestionBytes));
-  return (text.contains("create") || text.contains("alter")) && text.contains('=') &&
-         (text.contains("secret") || text.contains("password"));
+  if (!question.contains('=')) return false;
+  const std::vector<Word> all = words(question.substr(0, reader::kMaxQuestionBytes));
+  const auto has = [&](std::string_view word) { return std::ranges::contains(all, word, &Word::text); };
+  return (has("create") || has("alter")) && (has("secret") || has("password"));
 }
 
 void refuse_credentials(std::string_view question) {
   if (holds_credentials(question)) {
     throw invalid("that looks like a statement with a secret in it, so it was neither asked nor logged")
         .hint("run it with glossa sql");
+  }
+  if (question.contains(turns::kTokenStart)) {
+    throw invalid("the question has an access token in it, so it was not asked").hint("leave the token out");
   }
 }
 
@@ -206,8 +210,13 @@ class Stopper {
               .ending = OverBudget};
     }
     if (source_.stop_requested()) return {.text = "The run was cancelled.", .ending = Cancelled};
-    if (error.code() != session::kBrokenKeyCode)
-      return {.text = error.report(), .fault = error.kind(), .code = error.code()};
+    if (error.code() != session::kBrokenKeyCode) {
+      const auto* query = dynamic_cast<const turns::FailedQuery*>(&error);
+      return {.text = error.report(),
+              .fault = error.kind(),
+              .code = error.code(),
+              .failed_sql = query != nullptr ? query->sql : ""};
+    }
     return {turns::Outcome::Decline,
             fmt::format("I can't compute that: {}. To mend it, {}.", error.message(), error.hint())};
   }
@@ -237,7 +246,7 @@ Home::Home(const std::string& folder) : folder_(prepare(folder)), services_(fold
   monitor::add_log_views(services_.registry, log_);
   monitor::add_turn_statements(services_.registry, log_);
   monitor::add_external_agents(services_.registry, log_);
-  monitor::add_sync_statements(services_.registry, log_, monitor::registered_models);
+  monitor::add_sync_statements(services_.registry, log_, evals::models_asked);
   project::add_drift_function(services_.registry);
   project::add_import_function(services_.registry);
   project::add_project_drafting(services_.registry);
@@ -327,7 +336,11 @@ turns::Turn Home::conduct(const session::Caller& caller, Run& run, const turns::
     log_.record(turn, provenance);
     return turn;
   }
-  exchange.grounds = agent::grounds_of(context, object, specification, &turn);
+  try {
+    exchange.grounds = agent::grounds_of(context, object, specification, &turn);
+  } catch (const Error&) {
+    exchange.grounds.clear();  // an engine is down: the turn is logged all the same, and its thread withholds the reply
+  }
   exchange.client_calls = client_calls_of(turn, run.request);
   if (run.reply_message) exchange.reply_message = run.reply_message();
   log_.end(turn, provenance, exchange);

@@ -5,6 +5,8 @@
 
 #include "agent/grounds.h"
 #include "analyst/analysis_json.h"
+#include "base/text.h"
+#include "session/clearance.h"
 #include "session/stages.h"
 #include "session/users.h"
 
@@ -35,6 +37,15 @@ std::string given_name(const Context& context, const Target& target) {
   return target.agent.value_or(target.view.value_or(Name())).show();
 }
 
+// ORDERS is not named by ORDERS_2025.
+bool names_table(std::string_view sql, std::string_view table) {
+  for (std::size_t at = 0; (at = sql.find(table, at)) != std::string_view::npos;) {
+    at += table.size();
+    if (at == sql.size() || std::string_view(" \n,)").contains(sql[at])) return true;
+  }
+  return false;
+}
+
 // The one that gave the table, else the last that was called.
 const analyst::Tool* analyst_used(const agent::Specification& specification, const turns::Turn& turn) {
   for (const turns::ToolCall& call : std::views::reverse(turn.tools)) {
@@ -43,6 +54,18 @@ const analyst::Tool* analyst_used(const agent::Specification& specification, con
     if (tool != specification.analysts.end()) return &*tool;
   }
   return nullptr;
+}
+
+// A question for Analyst or the ontology is kept whatever it names, as the user's is.
+std::vector<std::string> quoting_calls(const turns::Turn& turn, bool follows_another) {
+  bool has_results = follows_another && std::ranges::any_of(turn.usage, &turns::Usage::orchestrates);
+  std::vector<std::string> calls;
+  for (const turns::ToolCall& call : turn.tools) {
+    if (call.type == agent::kSearchType) continue;
+    if (has_results && call.type != agent::kAnalystType) calls.push_back(call.id);
+    has_results = true;
+  }
+  return calls;
 }
 
 }  // namespace
@@ -68,8 +91,9 @@ turns::Provenance provenance_of(const Context& context, const Run& run, const ca
   return {std::move(origin), run.request_id, run.asked, std::ssize(run.request.earlier) + 1};
 }
 
-void add_sources(const Context& context, const agent::Specification& specification, const turns::Turn& turn,
+void add_sources(Context& context, const agent::Specification& specification, const turns::Turn& turn,
                  turns::Provenance& provenance) {
+  provenance.clearance = session::clearance_of(context);
   turns::Origin& origin = provenance.origin;
   const std::shared_ptr<const semantic::View>& view = turn.table.view;
   if (const analyst::Tool* tool = analyst_used(specification, turn)) {
@@ -87,14 +111,19 @@ void add_sources(const Context& context, const agent::Specification& specificati
   }
   const bool may_name_nodes = origin.respondent == Respondent::Agent || !turn.definitions.empty();
   if (may_name_nodes) provenance.domains = agent::domains_named(context, &turn);
+  provenance.quoting = quoting_calls(turn, provenance.position > 1);
+  provenance.used_tools = std::ranges::any_of(turn.tools, [](const turns::ToolCall& call) {
+    return call.type != agent::kSearchType && call.type != agent::kAnalystType && call.type != agent::kSenseType;
+  });
   if (!view) return;
   if (turn.table.analysis) provenance.analysis = dump(analyst::write_analysis(*turn.table.analysis, *view));
+  const std::string sql = upper(turn.table.sql);
   for (const semantic::Table& table : view->tables) {
     Name name = table.base;
     const std::size_t missing = 3 - name.parts.size();
     if (name.parts.empty() || (missing > 0 && view->name.parts.size() < 3)) continue;
     name.parts.insert_range(name.parts.begin(), std::span(view->name.parts).first(missing));
-    if (turn.table.sql.contains(name.show())) provenance.tables.push_back(name.show());
+    if (names_table(sql, upper(name.show()))) provenance.tables.push_back(name.show());
   }
 }
 

@@ -11,7 +11,7 @@ namespace glossa::app {
 turns::Provenance provenance_of(const session::Context& context, const Run& run, const catalog::Object* target);
 
 // Adds what the turn has used.
-void add_sources(const session::Context& context, const agent::Specification& specification, const turns::Turn& turn,
+void add_sources(session::Context& context, const agent::Specification& specification, const turns::Turn& turn,
                  turns::Provenance& provenance);
 
 }  // namespace glossa::app

@@ -9,6 +9,8 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/progress.h"
+#include "cli/turn_filters.h"
+#include "evals/suite.h"
 #include "monitor/external_agent.h"
 #include "monitor/sight.h"
 #include "monitor/statements.h"
@@ -192,7 +194,7 @@ int sync_command(const Options& options, const TurnOptions& own) {
     bar.show(share.value_or(0), fmt::format("{} rows", rows));
   };
   const turns::Sync done = monitor::sync(
-      open.context, open.home.log(), monitor::registered_models,
+      open.context, open.home.log(), evals::models_asked,
       {.agent = option_name("AGENT", own.agent), .full = own.full, .file = own.file, .progress = progress});
   bar.clear();
   if (options.format != Format::Table) {
@@ -234,28 +236,8 @@ int report_command(const Options& options, const TurnOptions& own) {
   return 0;
 }
 
-// `take` may throw, which is then wrong usage.
-void add_checked_option(Command command, const monitor::FilterKey& about,
-                        const std::function<void(const std::string&)>& take) {
-  const auto fault = [take](const std::string& text) -> std::string {
-    try {
-      take(text);
-      return "";
-    } catch (const Error& error) {
-      return error.message() + (error.hint().empty() ? "" : "; " + error.hint());
-    }
-  };
-  command.option("--" + about.name, take, about.help).shown_as(about.placeholder).checked(fault);
-}
-
-void add_turn_filters(Command command, TurnOptions& own) {
-  for (const monitor::FilterKey& key : monitor::filter_keys()) {
-    add_checked_option(command, key, [&](const std::string& text) { key.set(own.listing.filter, text); });
-  }
-}
-
 void add_listing_options(Command command, TurnOptions& own) {
-  add_turn_filters(command, own);
+  add_turn_filters(command, own.listing.filter);
   command.option("--limit", own.listing.limit, "How many").between(1, monitor::kMaxListedTurns).with_default_shown();
   add_checked_option(command, {"after", "CURSOR", "Go on where a list ended"},
                      [&](const std::string& text) { own.listing.after = monitor::parse_cursor(text); });
@@ -298,7 +280,7 @@ void add_turn_commands(Command program, Options& options) {
   add_turn_filters(group.add("export", "Print turns as turns/v1, in JSON Lines or with --format csv",
                              "glossa turns export --since 2027-01-01 > turns.jsonl",
                              [&] { return export_turns_command(options, own); }),
-                   own);
+                   own.listing.filter);
   const Command rate = group.add("rate", "Give feedback on a turn of your own", "glossa turns rate 42 down",
                                  [&] { return rate_turn_command(options, own); });
   rate.option("ID", own.id, "As listed").required();
@@ -317,7 +299,7 @@ void add_turn_commands(Command program, Options& options) {
           "Any of agent, user, view, surface and model, and one of hour, day, week, month, quarter and year; or none")
       .shown_as("KEY,...")
       .with_default_shown();
-  add_turn_filters(report, own);
+  add_turn_filters(report, own.listing.filter);
 }
 
 }  // namespace glossa::cli

@@ -64,10 +64,8 @@ void bind_feed(duckdb_bind_info info) {
 
 void start_feed(duckdb_init_info info) {
   const auto* source = static_cast<const FeedSource*>(duckdb_init_get_bind_data(info));
-  std::vector<std::size_t> wanted;
-  for (idx_t i = 0; i < duckdb_init_get_column_count(info); ++i) {
-    wanted.push_back(duckdb_init_get_column_index(info, i));
-  }
+  std::vector<std::size_t> wanted(duckdb_init_get_column_count(info));
+  for (idx_t i = 0; i < wanted.size(); ++i) wanted[i] = duckdb_init_get_column_index(info, i);
   try {
     duckdb_init_set_init_data(info, new Feed::Reader(source->open(wanted)), delete_as<Feed::Reader>);
   } catch (const std::exception& error) {

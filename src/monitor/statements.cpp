@@ -33,18 +33,6 @@ std::optional<std::int64_t> natural_number(std::string_view text) {
   return fault == std::errc() && end == text.data() + text.size() && number >= 0 ? std::optional(number) : std::nullopt;
 }
 
-Timestamp filter_moment(const std::string& text) {
-  static const std::map<char, std::int64_t> kMinutes = {{'m', 1}, {'h', 60}, {'d', 24 * 60}, {'w', 7 * 24 * 60}};
-  if (const std::optional<Timestamp> moment = turns::parse_utc(text)) return *moment;
-  if (!text.empty() && text.size() < 7 && kMinutes.contains(text.back())) {
-    if (const auto count = natural_number(text.substr(0, text.size() - 1))) {
-      return {Timestamp::now().micros - (*count * kMinutes.at(text.back()) * kMinuteMicros)};
-    }
-  }
-  throw invalid(fmt::format("'{}' is not a time", printable(text)))
-      .hint("write 2027-01-31, 2027-01-31T08:00:00Z, or how long ago: 30m, 24h, 7d, 4w");
-}
-
 std::size_t choose_word(std::string_view text, const std::vector<std::string>& words) {
   const auto found = std::ranges::find(words, lower(trim(text)));
   if (found == words.end()) throw invalid(fmt::format("'{}' is none of {}", printable(text), enumerate(words)));
@@ -117,9 +105,33 @@ ResultSet show_turn_report(const turns::Log& log, Context& context, sql::Parser&
   return report_turns(context, log, filter, by);
 }
 
-std::int64_t turn_argument(const Value& value) {
-  if (const auto id = natural_number(to_text(value)); id && *id > 0) return *id;
-  throw invalid("a turn's id is a whole number").hint("SHOW TURNS lists them");
+void require_listable(std::size_t limit) {
+  if (limit <= kMaxListedTurns) return;
+  throw Error(ErrorKind::Limit, fmt::format("at most {} are listed at once", kMaxListedTurns))
+      .hint("go on AFTER the last one, or query SNOWFLAKE.LOCAL.TURNS_V1");
+}
+
+ResultSet show_turn_feedback(const turns::Log& log, Context& context, sql::Parser& parser) {
+  const std::size_t limit = parser.accept("LIMIT") ? parser.integer() : turns::Listing().limit;
+  const std::int64_t after = parser.accept("AFTER =") ? parser.integer() : 0;
+  require_listable(limit);
+  using Of = Type::Kind;
+  ResultSet result{{{"id", {Of::Integer}},
+                    {"given_at", {Of::Timestamp}},
+                    {"turn", {Of::Integer}},
+                    {"agent", {Of::Text}},
+                    {"user", {Of::Text}},
+                    {"positive", {Of::Boolean}},
+                    {"message", {Of::Text}},
+                    {"categories", {Of::Array}}}};
+  for (const turns::Feedback& one : turns::list_feedback(log, sight_of(context), after, limit)) {
+    const catalog::Object* agent = one.target != 0 ? context.snapshot().find(one.target) : nullptr;
+    const bool named = agent != nullptr && context.access().sees(*agent);
+    result.rows.push_back({one.id, one.given, one.turn != 0 ? Value(one.turn) : Value(),
+                           text_or_null(named ? context.snapshot().name_of(*agent).show() : ""), text_or_null(one.user),
+                           one.positive, text_or_null(one.message), JsonText{dump(one.categories)}});
+  }
+  return result;
 }
 
 Json stored_json(const std::string& text, Json otherwise) {
@@ -185,14 +197,11 @@ Json logged_warnings(const Json& extra) {
 }
 
 Json cost_of(const Context& context, const Entry& entry) {
-  turns::Money cost = entry.cost;
-  const bool external = entry.origin.respondent == turns::Origin::Respondent::External;
-  if (external && !entry.running) {
-    const turns::Prices prices = external_agent(context.snapshot(), context.snapshot().at(entry.origin.target)).prices;
-    cost = prices.of_messages(entry.outcome != Outcome::Error ? 1 : 0) +
-           prices.of_tokens(entry.input_tokens.value_or(0), entry.output_tokens.value_or(0));
-  }
-  return cost == 0 && (external || !entry.origin.model.empty()) ? Json() : Json(turns::show_money(cost));
+  if (entry.running || entry.unpriced) return nullptr;
+  if (entry.origin.respondent != turns::Origin::Respondent::External) return turns::show_money(entry.cost);
+  const turns::Prices prices = external_agent(context.snapshot(), context.snapshot().at(entry.origin.target)).prices;
+  const auto cost = prices.of_turn(entry.outcome != Outcome::Error, entry.input_tokens, entry.output_tokens);
+  return cost ? Json(turns::show_money(*cost)) : Json();
 }
 
 }  // namespace
@@ -218,6 +227,23 @@ std::span<const FilterKey> filter_keys() {
   return kKeys;
 }
 
+Timestamp filter_moment(const std::string& text) {
+  static const std::map<char, std::int64_t> kMinutes = {{'m', 1}, {'h', 60}, {'d', 24 * 60}, {'w', 7 * 24 * 60}};
+  if (const std::optional<Timestamp> moment = turns::parse_utc(text)) return *moment;
+  if (!text.empty() && text.size() < 7 && kMinutes.contains(text.back())) {
+    if (const auto count = natural_number(text.substr(0, text.size() - 1))) {
+      return {Timestamp::now().micros - (*count * kMinutes.at(text.back()) * kMinuteMicros)};
+    }
+  }
+  throw invalid(fmt::format("'{}' is not a time", printable(text)))
+      .hint("write 2027-01-31, 2027-01-31T08:00:00Z, or how long ago: 30m, 24h, 7d, 4w");
+}
+
+std::int64_t turn_argument(const Value& value) {
+  if (const auto id = natural_number(to_text(value)); id && *id > 0) return *id;
+  throw invalid("a turn's id is a whole number").hint("SHOW TURNS lists them");
+}
+
 turns::Cursor parse_cursor(const std::string& text) {
   const std::size_t dash = std::min(text.find('-'), text.size());
   const auto asked = natural_number(text.substr(0, dash));
@@ -227,10 +253,7 @@ turns::Cursor parse_cursor(const std::string& text) {
 }
 
 ResultSet list_turns(const Context& context, const turns::Log& log, const turns::Listing& listing) {
-  if (listing.limit > kMaxListedTurns) {
-    throw Error(ErrorKind::Limit, fmt::format("at most {} turns are listed at once", kMaxListedTurns))
-        .hint("go on after the last one's cursor, or query SNOWFLAKE.LOCAL.TURNS_V1");
-  }
+  require_listable(listing.limit);
   ResultSet result = session::text_columns({"id", "asked_at", "agent", "user", "role", "surface", "outcome",
                                             "milliseconds", "feedback", "question", "view", "conversation", "cursor"});
   result.columns[0].type = {Type::Kind::Integer};
@@ -314,9 +337,11 @@ ResultSet report_turns(Context& context, const turns::Log& log, const Filter& fi
   std::int64_t unpriced = 0;
   for (const Row& row : result.rows) unpriced += std::get<std::int64_t>(row[column]);
   if (unpriced > 0) {
-    context.warn("unpriced_turns",
-                 fmt::format("The cost leaves out {} turn{} whose model's connection or external agent has no price.",
-                             unpriced, unpriced == 1 ? "" : "s"));
+    context.warn(
+        "unpriced_turns",
+        fmt::format("The cost leaves out {} turn{}, for lack of a price on the model's connection or the external "
+                    "agent, or of a count of tokens.",
+                    unpriced, unpriced == 1 ? "" : "s"));
   }
   return result;
 }
@@ -329,12 +354,18 @@ std::int64_t purge_turns(const Context& context, const turns::Log& log) {
   });
 }
 
+void refuse_to_apply(const Context& context, const std::string& what) {
+  if (context.mode() == Context::Mode::Apply) throw invalid(what + " cannot be applied").hint("run it with glossa sql");
+}
+
 void add_turn_statements(session::Registry& registry, turns::Log& log) {
   using Arguments = const std::vector<Value>&;
   constexpr auto kReads = session::Statement::Effect::Reads;
   registry.statements.push_back({"SHOW TURNS", kReads, std::bind_front(show_turns, std::cref(log))});
   registry.statements.push_back({"SHOW TURN REPORT", kReads, std::bind_front(show_turn_report, std::cref(log))});
+  registry.statements.push_back({"SHOW TURN FEEDBACK", kReads, std::bind_front(show_turn_feedback, std::cref(log))});
   registry.statements.push_back({"PURGE TURNS", kReads, [&log](Context& context, sql::Parser& parser) {
+                                   refuse_to_apply(context, "a purge");
                                    parser.expect_end();
                                    return session::status(fmt::format("Turns deleted: {}.", purge_turns(context, log)));
                                  }});

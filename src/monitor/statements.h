@@ -22,6 +22,10 @@ struct FilterKey {
 
 std::span<const FilterKey> filter_keys();
 
+// A date, a time in UTC, or how long ago: 7d.
+Timestamp filter_moment(const std::string& text);
+// The id of a turn, given to a function.
+std::int64_t turn_argument(const Value& value);
 // As the column `cursor` of a listing has it.
 turns::Cursor parse_cursor(const std::string& text);
 
@@ -36,6 +40,9 @@ ResultSet report_turns(session::Context& context, const turns::Log& log, const t
                        const std::vector<std::string>& by);
 // Deletes what has expired, and the turns of dropped external agents. Takes ownership of the account.
 std::int64_t purge_turns(const session::Context& context, const turns::Log& log);
+
+// For statements that change the log. They count as reading, so as not to hold the catalog's write lock for so long.
+void refuse_to_apply(const session::Context& context, const std::string& what);
 
 // `log` must outlive the registry's use.
 void add_turn_statements(session::Registry& registry, turns::Log& log);

@@ -9,6 +9,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "monitor/external_agent.h"
+#include "monitor/statements.h"
 #include "session/connections.h"
 #include "session/remote.h"
 #include "turns/retention.h"
@@ -21,9 +22,10 @@ using catalog::Object;
 using session::Context;
 using turns::Sync;
 
-// A turn reaches its log only when it has ended, and Snowflake's a minute or two later. So each sync starts this much
-// before the latest turn of the last.
+// Rows reach a log out of order, so each sync starts this much before the latest of the last.
 constexpr std::int64_t kOverlapMicros = std::int64_t{30} * 60'000'000;
+// Without updated_at, nothing tells that a long run has ended or that feedback has come.
+constexpr std::int64_t kBlindOverlapMicros = std::int64_t{24} * 3'600'000'000;
 constexpr std::int64_t kListedSyncs = 100;
 
 // A turns/v1 query on its engine.
@@ -100,7 +102,8 @@ class TurnsQuery {
   // A row without a time is read each time, so that it is reported.
   std::string after(Timestamp bookmark) const {
     if (bookmark == Timestamp()) return "";
-    const Timestamp from{bookmark.micros - kOverlapMicros};
+    const Column* updated = column("updated_at");
+    const Timestamp from{bookmark.micros - (updated != nullptr ? kOverlapMicros : kBlindOverlapMicros)};
     const auto is_recent = [&](const Column& time) {
       const std::string name = quote_identifier(time.name);
       // Texts may have any offset, so they are compared by their dates, with a day to spare.
@@ -110,7 +113,7 @@ class TurnsQuery {
     };
     const Column& asked = *column("asked_at");
     std::string condition = fmt::format(" WHERE {} IS NULL OR {}", quote_identifier(asked.name), is_recent(asked));
-    if (const Column* updated = column("updated_at")) condition += " OR " + is_recent(*updated);
+    if (updated != nullptr) condition += " OR " + is_recent(*updated);
     return condition;
   }
 
@@ -166,6 +169,8 @@ Value remote_semantic_views(Context& context, const Name& connection) {
 }  // namespace
 
 QueryTest test_query(Context& context, const Name& connection, const std::string& query) {
+  // The query goes to the engine as it is, past the grants and policies of the databases on that connection.
+  session::require(context.access(), context.snapshot().at(catalog::kAccount), "CREATE EXTERNAL AGENT");
   return TurnsQuery(context, context.access(), connection, query).test();
 }
 
@@ -182,23 +187,21 @@ Json to_json(const QueryTest& test) {
           {"ignored", test.ignored}};
 }
 
-std::vector<std::string> registered_models(const Context& context, const Object& agent) {
-  return external_agent(context.snapshot(), agent).semantic_views;
-}
-
 Sync sync(Context& context, const turns::Log& log, const Coverage& coverage, const SyncRequest& request) {
   const Object& agent = context.find(Kind::ExternalAgent, request.agent, "OPERATE");
   const std::string source = request.lines ? ""
                              : !request.file.empty()
                                  ? std::filesystem::absolute(request.file).lexically_normal().string()
                                  : connected_source(context, agent);
+  const Timestamp expiry = turns::expiry(context.account().turn_retention_days);
   turns::Intake intake(log, {.agent = agent.id,
                              .agent_name = show_identifier(agent.name),
                              .source = source,
                              .full = request.full,
-                             .expiry = turns::expiry(context.account().turn_retention_days)});
+                             .expiry = expiry});
   try {
     read_source_into(intake, context, agent, request);
+    if (expiry != Timestamp()) turns::purge(log, expiry, [](catalog::Id) { return true; });
     std::vector<std::string> models = intake.drain();
     const std::vector<std::string> asked = coverage(context, agent);
     std::erase_if(models, [&](const std::string& model) {
@@ -247,13 +250,10 @@ ResultSet sync_rows(const std::vector<Sync>& syncs) {
 
 void add_sync_statements(session::Registry& registry, const turns::Log& log, const Coverage& coverage) {
   using Arguments = const std::vector<Value>&;
-  // A sync changes the log and not the catalog, whose write lock it must not hold for so long.
   constexpr auto kReads = session::Statement::Effect::Reads;
   registry.statements.push_back(
       {"SYNC EXTERNAL AGENT", kReads, [&log, coverage](Context& context, sql::Parser& parser) {
-         if (context.mode() == Context::Mode::Apply) {
-           throw invalid("a sync cannot be applied").hint("run it with glossa sql");
-         }
+         refuse_to_apply(context, "a sync");
          SyncRequest request{.agent = parser.name(), .full = parser.accept("FULL")};
          if (parser.accept("FROM")) request.lines = parser.string();
          parser.expect_end();

@@ -16,7 +16,7 @@ struct QueryTest {
   std::vector<std::string> ignored;  // its columns that the contract does not have
 };
 
-// Runs the query so that it gives no row. Takes USAGE on the connection.
+// Runs the query so that it gives no row. Takes USAGE on the connection, and the right to create external agents.
 QueryTest test_query(session::Context& context, const Name& connection, const std::string& query);
 // The same for what an external agent has, which takes OPERATE on it.
 QueryTest test_agent(session::Context& context, const Name& agent);
@@ -24,9 +24,6 @@ nlohmann::ordered_json to_json(const QueryTest& test);
 
 // The semantic models that evals ask an external agent about.
 using Coverage = std::function<std::vector<std::string>(const session::Context&, const catalog::Object& agent)>;
-
-// Those that the agent is registered with.
-std::vector<std::string> registered_models(const session::Context& context, const catalog::Object& agent);
 
 struct SyncRequest {
   Name agent;
@@ -38,7 +35,8 @@ struct SyncRequest {
   std::function<void(std::int64_t, std::optional<double>)> progress;
 };
 
-// Takes OPERATE on the agent. A sync that fails is recorded, keeps what it has stored, and throws.
+// Takes OPERATE on the agent, and deletes the turns that have expired. A sync that fails is recorded, keeps what it has
+// stored, and throws.
 turns::Sync sync(session::Context& context, const turns::Log& log, const Coverage& coverage,
                  const SyncRequest& request);
 

@@ -159,7 +159,8 @@ engines::Feed::Reader read_requests(const turns::Log& log, const turns::Sight& s
 engines::Feed::Reader read_turns(const turns::Log& log, const turns::Sight& sight, const Wanted& wanted) {
   const auto columns = turns::contract_columns();
   const bool in_full = std::ranges::any_of(wanted, [&](std::size_t column) { return columns[column].in_full; });
-  const auto walk = std::make_shared<turns::Walk>(log, sight, turns::Listing{.in_full = in_full, .oldest_first = true});
+  const auto walk = std::make_shared<turns::Walk>(
+      log, sight, turns::Listing{.filter = {.with_evals = true}, .in_full = in_full, .oldest_first = true});
   return [walk, wanted, columns]() -> std::optional<Row> {
     if (!walk->next()) return std::nullopt;
     const Entry entry = walk->entry();

@@ -27,11 +27,11 @@ bool admits(const Filter& filter, const Origin& origin) {
   const bool any_target = filter.targets.empty() && filter.target_name.empty();
   const bool named = !filter.target_name.empty() && ends_in_parts(origin.target_name, filter.target_name);
   const auto is_user = [&](const std::string& text) { return fold(text) == fold(filter.user); };
-  const bool is_eval = origin.surface == kEvalSurface;
+  const bool left_out = origin.surface == kEvalSurface && !filter.with_evals;
   return (any_target || named || filter.targets.contains(origin.target)) &&
          (filter.view.empty() || ends_in_parts(origin.view, filter.view)) &&
          (filter.user.empty() || is_user(origin.user) || is_user(origin.user_id) || is_user(origin.email)) &&
-         (filter.surface.empty() ? !is_eval : equals_ignoring_case(origin.surface, filter.surface));
+         (filter.surface.empty() ? !left_out : equals_ignoring_case(origin.surface, filter.surface));
 }
 
 std::vector<std::string> stored_list(std::string_view text) {
@@ -53,6 +53,21 @@ void withhold(Entry& entry) {
   Json extra = Json::parse(entry.extra);
   for (const char* key : {"definitions", "warnings", "missing_concept"}) extra.erase(key);
   extra["withheld"] = true;
+  entry.extra = dump(extra);
+}
+
+// Leaves who asked whom, when, how it ended and at what cost. A question can name a hidden value as well as a reply
+// can.
+void conceal(Entry& entry) {
+  withhold(entry);
+  entry.concealed = true;
+  entry.question = "(withheld)";
+  entry.missing.clear();
+  entry.sql = entry.analysis = entry.verified_query = "";
+  if (entry.extra.empty()) return;
+  entry.statements = "[]";
+  Json extra = Json::parse(entry.extra);
+  for (const char* key : {"feedback", "verified_query"}) extra.erase(key);
   entry.extra = dump(extra);
 }
 
@@ -81,6 +96,7 @@ std::vector<Feedback> local_feedback(Sqlite& database, const Entry& entry) {
     found.push_back(read_feedback(row));
     found.back().request_id = entry.key;
     found.back().target = entry.origin.target;
+    if (entry.concealed) found.back().message.clear();
   }
   return found;
 }
@@ -106,7 +122,7 @@ Walk::Walk(const Log& log, Sight sight, Listing listing)
       wanted_{.conversation = short_hash(listing_.filter.conversation), .sql = short_hash(listing_.filter.sql)},
       lost_{Timestamp::now().micros - kLongestRunMicros},
       turn_(database_.select("SELECT key, updated_at, question, conversation, position, follows_up, missing, "
-                             "verified_query, domains FROM turns WHERE id = ?")),
+                             "verified_query, domains, clearance FROM turns WHERE id = ?")),
       details_(database_.select("SELECT * FROM details WHERE turn = ?")) {
   Filter& filter = listing_.filter;
   filter.words = fold(filter.words);
@@ -163,21 +179,42 @@ bool Walk::admits_figures() const {
          (filter.sql.empty() || figures_.sql == wanted_.sql);
 }
 
+// One pass over the table is several times quicker than looking each turn up.
+void Walk::search_all() {
+  has_words_.resize(database_.integer("SELECT max(id) + 1 FROM turns"));
+  for (auto row = database_.select("SELECT id, question FROM turns"); row.next();) {
+    if (fold(row.bytes(1)).contains(listing_.filter.words)) has_words_[row.integer(0)] = true;
+  }
+}
+
 bool Walk::admits_texts() {
+  constexpr std::int64_t kMostLookups = 20'000;
   const Filter& filter = listing_.filter;
+  if (!filter.words.empty() && ++searched_ == kMostLookups) search_all();
+  if (!has_words_.empty()) {
+    if (!has_words_[at_.id]) return false;
+    const bool external = origins_[origin_].respondent == Origin::Respondent::External;
+    if (external && filter.sql.empty() && filter.conversation.empty()) return true;
+  }
   if (!filter.sql.empty()) {
     details_.reset({at_.id});
     if (!details_.next() || details_.bytes(2) != filter.sql) return false;
   }
-  if (filter.words.empty() && filter.conversation.empty()) return true;
+  const bool searches = !filter.words.empty() || !filter.sql.empty();
+  if (!searches && filter.conversation.empty()) return true;
   turn_.reset({at_.id});
   turn_.next();
   return (filter.conversation.empty() || turn_.bytes(3) == filter.conversation) &&
-         fold(turn_.bytes(2)).contains(filter.words);
+         fold(turn_.bytes(2)).contains(filter.words) && !(searches && is_concealed(turn_.bytes(9)));
+}
+
+bool Walk::is_concealed(std::string_view clearance) const {
+  const Origin& origin = origins_[origin_];
+  return sight_.clears && origin.respondent != Origin::Respondent::External &&
+         !sight_.clears(clearance, sight_.owns(origin));
 }
 
 Entry Walk::entry() {
-  const auto recorded = [](std::int64_t figure) { return figure >= 0 ? std::optional(figure) : std::nullopt; };
   const bool running = figures_.outcome == Figures::kRunning;
   turn_.reset({at_.id});
   turn_.next();
@@ -186,22 +223,25 @@ Entry Walk::entry() {
               .origin = origins_[origin_],
               .asked = at_.asked,
               .updated = {turn_.integer(1)},
-              .latency = recorded(figures_.latency),
+              .latency = if_recorded(figures_.latency),
               .outcome = running ? Outcome::Error : static_cast<Outcome>(figures_.outcome),
               .running = running,
               .rating = static_cast<Rating>(figures_.rating),
-              .input_tokens = recorded(figures_.input_tokens),
-              .output_tokens = recorded(figures_.output_tokens),
+              .input_tokens = if_recorded(figures_.input_tokens),
+              .output_tokens = if_recorded(figures_.output_tokens),
               .cost = figures_.cost,
+              .unpriced = figures_.unpriced,
               .question = turn_.text(2),
               .conversation = turn_.text(3),
               .position = turn_.integer(4),
               .follows_up = turn_.integer(5) != 0,
               .missing = stored_list(turn_.bytes(6)),
-              .verified_query = turn_.text(7)};
+              .verified_query = turn_.text(7),
+              .clearance = turn_.text(9)};
   for (const std::string& domain : stored_list(turn_.bytes(8))) entry.domains.push_back(std::stoll(domain));
   if (listing_.in_full) read_details(entry);
   if (!std::ranges::all_of(entry.domains, [&](catalog::Id id) { return sight_.domains.contains(id); })) withhold(entry);
+  if (is_concealed(entry.clearance)) conceal(entry);
   return entry;
 }
 
@@ -239,12 +279,11 @@ std::vector<Entry> list(const Log& log, const Sight& sight, const Listing& listi
 
 Entry find(const Log& log, const Sight& sight, std::int64_t id) {
   Sqlite database = log.store().connect();
-  auto row =
-      database.select("SELECT asked_at, surface FROM turns t JOIN origins o ON o.id = origin WHERE t.id = ?", {id});
+  auto row = database.select("SELECT asked_at FROM turns WHERE id = ?", {id});
   if (row.next()) {
     const Timestamp asked{row.integer(0)};
     const Listing just_it{
-        .filter = {.from = asked, .surface = row.text(1)}, .after = Cursor{asked, id + 1}, .limit = 1, .in_full = true};
+        .filter = {.from = asked, .with_evals = true}, .after = Cursor{asked, id + 1}, .limit = 1, .in_full = true};
     std::vector<Entry> found = list(log, sight, just_it);
     if (!found.empty() && found.front().id == id) return std::move(found.front());
   }
@@ -259,12 +298,11 @@ std::vector<Feedback> feedback_on(const Log& log, const Entry& entry) {
   return local_feedback(database, entry);
 }
 
-std::vector<Feedback> list_feedback(const Log& log, const Sight& sight, std::optional<bool> positive,
-                                    std::int64_t before, std::size_t limit) {
+std::vector<Feedback> list_feedback(const Log& log, const Sight& sight, std::int64_t before, std::size_t limit) {
   Sqlite database = log.store().connect();
   auto row = database.select(
       fmt::format("SELECT {}, key, coalesce(asked_at, given_at), coalesce(o.owner, f.owner), coalesce(o.role, f.role), "
-                  "coalesce(o.target, f.target) FROM feedback f LEFT JOIN turns t ON t.id = turn "
+                  "coalesce(o.target, f.target), clearance FROM feedback f LEFT JOIN turns t ON t.id = turn "
                   "LEFT JOIN origins o ON o.id = origin WHERE f.id < ? ORDER BY f.id DESC",
                   kFeedbackColumns),
       {before != 0 ? before : INT64_MAX});
@@ -272,10 +310,10 @@ std::vector<Feedback> list_feedback(const Log& log, const Sight& sight, std::opt
   while (found.size() < limit && row.next()) {
     const Origin origin{.owner = row.integer(13), .role = row.integer(14), .target = row.integer(15)};
     if (!sight.covers(origin) || row.integer(12) < sight.since.micros) continue;
-    if (positive && *positive != (row.integer(8) != 0)) continue;
     found.push_back(read_feedback(row));
     found.back().request_id = row.text(11);
     found.back().target = origin.target;
+    if (sight.clears && !sight.clears(row.text(16), sight.owns(origin))) found.back().message.clear();
   }
   return found;
 }

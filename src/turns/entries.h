@@ -26,6 +26,7 @@ struct Entry {
   std::optional<std::int64_t> input_tokens;
   std::optional<std::int64_t> output_tokens;
   std::int64_t cost = 0;  // of its calls of models, as in Usage
+  bool unpriced = false;  // that leaves one of them out
   std::string question;
   std::string conversation;
   std::int64_t position = 0;
@@ -52,6 +53,8 @@ struct Entry {
 
   std::vector<catalog::Id> domains;  // whose nodes it names
   bool withheld = false;             // the reader may not read one of those, so all that could quote it is left out
+  std::string clearance;             // as in Provenance
+  bool concealed = false;  // it could quote what a policy hides from the reader: it is withheld, texts and all
 };
 
 // What a reader may see. The default is nothing.
@@ -62,10 +65,13 @@ struct Sight {
   std::set<catalog::Id> targets;  // every turn that was put to these
   std::set<catalog::Id> domains;  // that they may read
   Timestamp since;                // what was asked earlier has expired
+  // Whether they may read the texts of a turn of this home, by its clearance. If it is empty, they may read all.
+  std::function<bool(std::string_view clearance, bool own)> clears;
 
+  bool owns(const Origin& origin) const { return owner != 0 && origin.owner == owner && roles.contains(origin.role); }
   bool covers(const Origin& origin) const {
     return (everything && origin.respondent != Origin::Respondent::External) || targets.contains(origin.target) ||
-           (owner != 0 && origin.owner == owner && roles.contains(origin.role));
+           owns(origin);
   }
 };
 
@@ -76,9 +82,10 @@ struct Filter {
   // Who answered: by id, or by how the logged name ends. Either will do.
   std::set<catalog::Id> targets;
   std::string target_name;
-  std::string view;     // how the semantic view's name ends
-  std::string user;     // name, id or email, in any case
-  std::string surface;  // turns of kEvalSurface pass only if it is named here
+  std::string view;         // how the semantic view's name ends
+  std::string user;         // name, id or email, in any case
+  std::string surface;      // turns of kEvalSurface pass only if it is named here
+  bool with_evals = false;  // or if this is set
   std::set<Outcome> outcomes;
   std::optional<Rating> rating;
   std::string words;  // in the question, in any case
@@ -114,7 +121,6 @@ std::int64_t position_after(const Log& log, std::int64_t turn);
 std::vector<Feedback> feedback_on(const Log& log, const Entry& entry);
 // Newest first, from the one before the id `before` (0 for the start): what was said of turns that the reader sees,
 // and of whole agents that they monitor.
-std::vector<Feedback> list_feedback(const Log& log, const Sight& sight, std::optional<bool> positive,
-                                    std::int64_t before, std::size_t limit);
+std::vector<Feedback> list_feedback(const Log& log, const Sight& sight, std::int64_t before, std::size_t limit);
 
 }  // namespace glossa::turns

@@ -38,6 +38,7 @@ void time_steps(Turn& turn, const Event& event) {
       if (step.ended != Timestamp() || reply->ending == Reply::Ending::Paused) continue;
       step.ended = now;
       step.failed = reply->outcome == Outcome::Error || reply->outcome == Outcome::Decline;
+      if (&step == &turn.steps.back()) step.sql = reply->failed_sql;
     }
   }
 }

@@ -89,6 +89,7 @@ struct Usage {
   std::int64_t cached_tokens = 0;
   bool orchestrates = false;  // as opposed to a call that a tool made
   std::int64_t cost = 0;      // in trillionths of the currency that the prices are in
+  bool unpriced = false;      // its cost is not known
 };
 
 // The last event.
@@ -108,6 +109,14 @@ struct Reply {
   ErrorKind fault = ErrorKind::Failed;  // of the outcome Error
   std::string code;                     // likewise: Error::code()
   std::vector<std::string> missing;     // of a Decline: the phrases that nothing defines, or nothing computes
+  std::string failed_sql;               // of an Error that the engine gave
+};
+
+// The Error of a query that a tool wrote and the engine did not finish.
+struct FailedQuery : Error {
+  FailedQuery(const Error& error, std::string text) : Error(error), sql(std::move(text)) {}
+
+  std::string sql;
 };
 
 using Event = std::variant<Started, Status, ToolCall, ToolResult, Interpretation, Citation, Table, TextDelta,

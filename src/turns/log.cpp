@@ -55,8 +55,12 @@ std::int64_t erase_turns(Writer& writer, std::string_view query, const Writer::P
   for (Sqlite::Rows& row = writer.select(query, parameters); row.next();) ids.push_back(row.integer(0));
   if (ids.empty()) return 0;
   writer.execute("UPDATE purged SET turn = max(turn, (SELECT max(id) FROM turns))");
+  // A thread goes with its last turn, since its name may quote a question.
+  constexpr const char* kThread =
+      "DELETE FROM threads WHERE id = (SELECT thread FROM exchanges WHERE turn = ?1) "
+      "AND NOT EXISTS (SELECT * FROM exchanges WHERE thread = threads.id AND turn != ?1)";
   for (const std::int64_t id : ids) {
-    for (const char* erase : {"DELETE FROM turns WHERE id = ?", "DELETE FROM details WHERE turn = ?",
+    for (const char* erase : {kThread, "DELETE FROM turns WHERE id = ?", "DELETE FROM details WHERE turn = ?",
                               "DELETE FROM feedback WHERE turn = ?", "DELETE FROM exchanges WHERE turn = ?"}) {
       writer.execute(erase, {id});
     }
@@ -114,7 +118,7 @@ std::vector<Answered> Log::answered(catalog::Id owner, catalog::Id role, std::si
   scan(*this, {.owner = owner, .roles = {role}}, {.filter = {.outcomes = {Outcome::Answer}}, .in_full = true},
        [&](const Entry& entry) {
          if (entry.follows_up) return true;
-         if (questions.insert(entry.question).second) found.push_back({entry.question, entry.sql});
+         if (questions.insert(entry.question).second) found.push_back({entry.question, entry.sql, entry.clearance});
          return ++seen < limit;
        });
   return found;
@@ -124,12 +128,13 @@ void Log::add(const Feedback& feedback) {
   const std::int64_t now = Timestamp::now().micros;
   store_->write([&](Writer& writer) {
     const std::int64_t turn = feedback.turn != 0 || !feedback.request_id.empty() ? rated_turn(writer, feedback) : 0;
+    Scrubber clean;
     writer.execute("INSERT INTO feedback VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                    {now, feedback.owner, feedback.role, feedback.user, feedback.target, turn, feedback.thread,
-                    std::int64_t{feedback.positive}, feedback.message, dump(feedback.categories)});
+                    std::int64_t{feedback.positive}, clean(feedback.message), clean(dump(feedback.categories))});
     std::optional<Figures> figures = stored_figures(writer, turn);
     if (!figures) return;
-    figures->rating = static_cast<std::int16_t>(feedback.positive ? Rating::Up : Rating::Down);
+    figures->rating = static_cast<std::uint8_t>(feedback.positive ? Rating::Up : Rating::Down);
     writer.execute("UPDATE turns SET figures = CAST(? AS BLOB), updated_at = ? WHERE id = ?",
                    {figures->bytes(), now, turn});
   });
@@ -216,7 +221,12 @@ Timestamp expiry(int retention_days) {
 
 void expire_some(const Log& log, Timestamp before) {
   constexpr std::int64_t kAtOnce = 50;
-  log.store().write([&](Writer& writer) { erase_turns(writer, kExpiredTurns, {before.micros, kAtOnce}); });
+  log.store().use([&](Writer& writer) {
+    Sqlite::Rows& oldest = writer.select(kExpiredTurns, {before.micros, std::int64_t{1}});
+    const bool any = oldest.next();
+    oldest.reset();
+    if (any) writer.atomically([&] { erase_turns(writer, kExpiredTurns, {before.micros, kAtOnce}); });
+  });
 }
 
 std::int64_t purge(const Log& log, Timestamp before, const std::function<bool(catalog::Id)>& exists) {

@@ -20,10 +20,14 @@ struct Question {
 struct Answered {
   std::string question;
   std::string sql;
+  std::string clearance;  // as in Provenance
 };
 
 // The surface of an eval run. Its turns are logged, but left out of lists and reports unless they are asked for.
 inline constexpr std::string_view kEvalSurface = "eval";
+
+// How Glossa's access tokens start. The log blanks the rest of one, wherever it stands.
+inline constexpr std::string_view kTokenStart = "glossa_pat_";
 
 // Who asked whom, and by which way: what many turns have in common. Names are as they were at the time.
 struct Origin {
@@ -54,6 +58,9 @@ struct Provenance {
   std::string analysis;              // as JSON
   std::vector<catalog::Id> domains;  // whose nodes the reply names
   std::vector<std::string> tables;   // of the semantic view
+  std::vector<std::string> quoting;  // the calls whose arguments may have been taken from results
+  bool used_tools = false;           // other than Analyst and the ontology, so the reply may list what they gave
+  std::string clearance;             // what policies let the run see; opaque here
 };
 
 struct Thread {

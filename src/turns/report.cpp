@@ -14,6 +14,7 @@ namespace glossa::turns {
 namespace {
 
 constexpr std::int64_t kHourMicros = 3'600'000'000;
+constexpr std::int64_t kDayMicros = 24 * kHourMicros;
 constexpr std::int64_t kMillion = 1'000'000;
 
 using Labels = std::vector<std::string>;
@@ -50,7 +51,7 @@ Period period_of(Timestamp moment, std::optional<std::size_t> key) {
   }
   const auto grain = static_cast<Grain>(*key - 1);
   const Date first = moment.date().start_of(grain);
-  return {{first.days * 24 * kHourMicros}, {first.plus(1, grain).days * 24 * kHourMicros}};
+  return {{first.days * kDayMicros}, {first.plus(1, grain).days * kDayMicros}};
 }
 
 // What is the same for all turns of an origin.
@@ -61,6 +62,31 @@ struct Profile {
   bool used_model = false;
   Prices prices;
   std::size_t counted_in = SIZE_MAX;  // the last tally that has its person
+};
+
+// Numbers the users. A name stands for one person everywhere, but within one log ids decide: two with the same name
+// are two people, and one who was renamed is one.
+class People {
+ public:
+  // -1 if nobody was recorded. `origin` must outlive this.
+  std::int32_t number(const Origin& origin) {
+    const std::string& name = user_of(origin);
+    if (name.empty()) return -1;
+    const auto [named, is_new] = by_name_.try_emplace(name, count_);
+    if (is_new) ++count_;
+    if (origin.user_id.empty()) return named->second;
+    const catalog::Id log = origin.respondent == Origin::Respondent::External ? origin.target : 0;
+    const auto [known, has_new_id] = by_id_.try_emplace({log, origin.user_id}, named->second);
+    if (has_new_id && !with_id_.emplace(log, named->second).second) known->second = count_++;
+    if (is_new) named->second = known->second;
+    return known->second;
+  }
+
+ private:
+  std::int32_t count_ = 0;
+  std::unordered_map<std::string_view, std::int32_t> by_name_;
+  std::map<std::pair<catalog::Id, std::string_view>, std::int32_t> by_id_;
+  std::set<std::pair<catalog::Id, std::int32_t>> with_id_;
 };
 
 struct Tally {
@@ -91,11 +117,16 @@ struct Tally {
     if (figures.output_tokens >= 0) output_tokens = output_tokens.value_or(0) + figures.output_tokens;
 
     const bool succeeded = figures.outcome != static_cast<std::int16_t>(Outcome::Error);
-    const Money price = figures.cost + profile.prices.of_messages(succeeded ? 1 : 0) +
-                        profile.prices.of_tokens(std::max(figures.input_tokens, 0), std::max(figures.output_tokens, 0));
-    cost += price;
-    if (price == 0 && (profile.external ? succeeded : profile.used_model)) ++unpriced;
-    if (profile.external || !succeeded) return;
+    if (profile.external) {
+      const std::optional<Money> price =
+          profile.prices.of_turn(succeeded, if_recorded(figures.input_tokens), if_recorded(figures.output_tokens));
+      cost += price.value_or(0);
+      if (!price) ++unpriced;
+      return;
+    }
+    cost += figures.cost;
+    if (figures.unpriced) ++unpriced;
+    if (!succeeded) return;
     ++local_successes;
     if (!profile.used_model) ++without_model;
   }
@@ -217,7 +248,7 @@ class Reporter {
  private:
   std::vector<Profile> profiles_of(const std::vector<Origin>& origins) {
     std::map<Labels, std::size_t> groups;
-    std::unordered_map<std::string_view, std::int32_t> people;
+    People people;
     std::vector<Profile> profiles;
     profiles.reserve(origins.size());
     for (const Origin& origin : origins) {
@@ -225,10 +256,9 @@ class Reporter {
       for (const ReportKey* key : keys_) labels.append_range(key->of(origin));
       const auto [group, is_new] = groups.try_emplace(labels, groups.size());
       if (is_new) groups_.push_back(std::move(labels));
-      const std::string& user = user_of(origin);
       const auto prices = request_.prices.find(origin.target);
       profiles.push_back({.group = group->second,
-                          .person = user.empty() ? -1 : people.try_emplace(user, people.size()).first->second,
+                          .person = people.number(origin),
                           .external = origin.respondent == Origin::Respondent::External,
                           .used_model = !origin.model.empty(),
                           .prices = prices != request_.prices.end() ? prices->second : Prices()});
@@ -294,7 +324,7 @@ std::optional<std::int64_t> parse_price(std::string_view text) {
 std::string show_price(std::int64_t price) { return show_money(Money{price} * kMillion); }
 
 std::string show_money(Money amount) {
-  constexpr Money kUnit = kMillion * kMillion;
+  constexpr Money kUnit = Money{kMillion} * kMillion;
   std::string text = fmt::format("{}.{:012}", amount / kUnit, amount % kUnit);
   text.resize(std::max(text.find_last_not_of('0'), text.find('.') + 2) + 1);
   return text;

@@ -227,7 +227,7 @@ class RowCheck {
       refuse(OutcomeWord, "is none of completed, success, ok, failed, error and running");
     }
     // Prose with no SQL is how Cortex Analyst declines.
-    const bool only_prose = entry_.statements == "[]" && !asks_ && entry_.tool_calls.size() <= 2;
+    const bool only_prose = entry_.statements == "[]" && !asks_ && !entry_.tool_calls.contains('{');
     entry_.outcome = declined_.value_or(only_prose) ? Outcome::Decline
                      : asks_                        ? Outcome::Clarify
                      : defines_                     ? Outcome::Definition

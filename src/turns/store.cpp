@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <forward_list>
 
 #include "base/text.h"
 
@@ -28,7 +27,7 @@ CREATE TABLE origins (
 CREATE TABLE turns (
   id INTEGER PRIMARY KEY, asked_at INTEGER, origin INTEGER, figures BLOB, key_hash INTEGER, key TEXT, digest INTEGER,
   updated_at INTEGER, question TEXT, conversation TEXT, position INTEGER, follows_up INTEGER, missing TEXT,
-  verified_query TEXT, domains TEXT);
+  verified_query TEXT, domains TEXT, clearance TEXT);
 CREATE INDEX turns_by_time ON turns (asked_at, id, origin, figures);
 CREATE INDEX turns_by_key ON turns (key_hash) WHERE key_hash != 0;
 CREATE TABLE details (
@@ -55,28 +54,20 @@ CREATE TABLE syncs (
 CREATE INDEX syncs_by_target ON syncs (target);
 )"}};
 
-// Makes texts fit to keep: well-formed, and without tokens. What it gives lasts as long as it does.
-class Scrubber {
- public:
-  std::string_view operator()(std::string_view text) {
-    constexpr std::string_view kTokenStart = "glossa_pat_";
-    if (first_invalid_utf8(text)) text = copies_.emplace_front(printable(text));
-    if (!text.contains(kTokenStart)) return text;
-    std::string& copy = copies_.emplace_front(text);
-    for (std::size_t at = 0; (at = copy.find(kTokenStart, at)) != std::string::npos;) {
-      at += kTokenStart.size();
-      const auto start = copy.begin() + static_cast<std::ptrdiff_t>(at);
-      const auto in_token = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-'; };
-      copy.replace(start, std::find_if_not(start, copy.end(), in_token), "***");
-    }
-    return copy;
-  }
-
- private:
-  std::forward_list<std::string> copies_;
-};
-
 }  // namespace
+
+std::string_view Scrubber::operator()(std::string_view text) {
+  if (first_invalid_utf8(text)) text = copies_.emplace_front(printable(text));
+  if (!text.contains(kTokenStart)) return text;
+  std::string& copy = copies_.emplace_front(text);
+  for (std::size_t at = 0; (at = copy.find(kTokenStart, at)) != std::string::npos;) {
+    at += kTokenStart.size();
+    const auto start = copy.begin() + static_cast<std::ptrdiff_t>(at);
+    const auto in_token = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-' || c == '*'; };
+    copy.replace(start, std::find_if_not(start, copy.end(), in_token), "***");
+  }
+  return copy;
+}
 
 Figures Figures::of(const Entry& entry) {
   const auto tokens = [](const std::optional<std::int64_t>& count) {
@@ -87,7 +78,8 @@ Figures Figures::of(const Entry& entry) {
           .input_tokens = tokens(entry.input_tokens),
           .output_tokens = tokens(entry.output_tokens),
           .outcome = entry.running ? kRunning : static_cast<std::int16_t>(entry.outcome),
-          .rating = static_cast<std::int16_t>(entry.rating),
+          .rating = static_cast<std::uint8_t>(entry.rating),
+          .unpriced = entry.unpriced,
           .conversation = short_hash(entry.conversation),
           .sql = short_hash(entry.sql)};
 }
@@ -190,11 +182,11 @@ std::int64_t Writer::put(const Entry& entry, std::int64_t digest) {
   const std::string missing = fmt::to_string(fmt::join(entry.missing, "\x1F"));
   const std::string domains = fmt::to_string(fmt::join(entry.domains, "\x1F"));
   Scrubber clean;
-  execute("INSERT OR REPLACE INTO turns VALUES (?, ?, ?, CAST(? AS BLOB), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+  execute("INSERT OR REPLACE INTO turns VALUES (?, ?, ?, CAST(? AS BLOB), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
           {id, entry.asked.micros, intern(entry.origin), figures.bytes(),
            key_hash(external ? entry.origin.target : 0, entry.key), entry.key, digest, entry.updated.micros,
            clean(entry.question), clean(entry.conversation), entry.position, std::int64_t{entry.follows_up},
-           clean(missing), entry.verified_query, domains});
+           clean(missing), entry.verified_query, domains, entry.clearance});
   if (entry.running && !external) return id;
   execute("INSERT OR REPLACE INTO details VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
           {id, entry.now.micros, clean(entry.sql), clean(entry.answer), clean(entry.interpretation),

@@ -1,7 +1,8 @@
 #pragma once
 
-// How turns lie in turns.db. Only this folder includes it.
+// How turns lie in turns.db.
 
+#include <forward_list>
 #include <mutex>
 #include <unordered_map>
 
@@ -22,7 +23,8 @@ struct Figures {
   std::int32_t input_tokens = -1;
   std::int32_t output_tokens = -1;
   std::int16_t outcome = kRunning;
-  std::int16_t rating = 0;
+  std::uint8_t rating = 0;
+  bool unpriced = false;
   // Short hashes, which spare a filter the reading of nearly every row that it would not let through.
   std::uint16_t conversation = 0;
   std::uint16_t sql = 0;
@@ -30,6 +32,20 @@ struct Figures {
   static Figures of(const Entry& entry);
   static Figures from(std::string_view bytes);
   std::string_view bytes() const { return {reinterpret_cast<const char*>(this), sizeof(Figures)}; }
+};
+
+// A figure, unless it is -1.
+inline std::optional<std::int64_t> if_recorded(std::int64_t figure) {
+  return figure >= 0 ? std::optional(figure) : std::nullopt;
+}
+
+// Makes texts fit to keep: well-formed, and without tokens. What it gives lasts as long as it and the text do.
+class Scrubber {
+ public:
+  std::string_view operator()(std::string_view text);
+
+ private:
+  std::forward_list<std::string> copies_;
 };
 
 std::uint16_t short_hash(std::string_view text);

@@ -24,6 +24,8 @@ class Walk {
   void load_origins();
   bool admits_figures() const;
   bool admits_texts();
+  void search_all();
+  bool is_concealed(std::string_view clearance) const;
   void read_details(Entry& entry);
 
   catalog::Sqlite database_;
@@ -36,6 +38,8 @@ class Walk {
   std::optional<catalog::Sqlite::Rows> index_;
   catalog::Sqlite::Rows turn_;
   catalog::Sqlite::Rows details_;
+  std::int64_t searched_ = 0;    // questions that were looked up to find the filter's words
+  std::vector<bool> has_words_;  // by id, once all were searched
 
   Cursor at_;
   std::size_t origin_ = 0;

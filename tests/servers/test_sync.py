@@ -108,12 +108,33 @@ def test_a_restatement_is_a_message_and_never_the_answer(logged):
     (message,), (statement,) = turn["MESSAGES"], turn["STATEMENTS"]
     assert message["kind"] == "restatement"
     assert message["text"].startswith("This is our interpretation of your question:")
-    assert "SALES.PUBLIC.ORDERS" in statement["sql"] and statement["status"] == "not_executed"
+    assert "FROM sales.public.orders" in statement["sql"] and statement["status"] == "not_executed"
     assert (turn["USER_NAME"], turn["USER_ROLE"], turn["SEMANTIC_MODEL_REF"]) == ("ADMIN", "ACCOUNTADMIN", VIEW)
     assert turn["COMPLETED_AT"] >= turn["ASKED_AT"]
     extra = turn["EXTRA"]
     assert (extra["question_category"], extra["tables_referenced"]) == ("CLEAR_SQL", ["SALES.PUBLIC.ORDERS"])
     assert [(one["positive"], one["feedback_message"]) for one in extra["feedback"]] == [(False, "low")]
+
+
+def test_a_text_restates_if_there_is_sql_or_it_starts_so_and_texts_are_joined_in_order(remote):
+    """Shapes that Snowflake's log has and Glossa's does not, in a table that stands in for it."""
+    restated = "This is our interpretation of your question: sales"
+    shapes = {"a": (" SELECT 1 ", ["One.", "Two."], 1500), "b": ("  ", ["No.", restated, "Sorry."], "slow")}
+    log = "SNOWFLAKE.LOCAL.CORTEX_ANALYST_REQUESTS_V"
+    selects = []
+    for key, (sql, texts, latency) in shapes.items():
+        body = {"message": {"content": [{"type": "sql"}, *({"type": "text", "text": text} for text in texts)]}}
+        selects.append(f"""(SELECT * EXCLUDE (request_id, generated_sql, response_body, response_metadata),
+            '{key}' AS request_id, '{sql}' AS generated_sql, PARSE_JSON('{json.dumps(body)}') AS response_body,
+            PARSE_JSON('{json.dumps({"analyst_latency_ms": latency})}') AS response_metadata
+            FROM {log} ORDER BY timestamp LIMIT 1)""")
+    view = remote.for_logs[1].replace(log, "benchouse.public.shapes").replace("TURNS_V1", "SHAPED")
+    assert remote.sql(f"""CREATE TABLE benchouse.public.shapes AS {" UNION ALL ".join(selects)}; {view}
+        SELECT answer_text, messages[0]:text::string, statements[0]:sql::string,
+          DATEDIFF(millisecond, asked_at, completed_at) FROM benchouse.public.shaped ORDER BY turn_id""") == [
+        [None, "One. Two.", "SELECT 1", 1500],
+        ["No. Sorry.", restated, None, None],
+    ]
 
 
 def test_prose_with_no_sql_is_a_decline_and_the_log_has_empty_text_for_its_sql(logged, remote):
@@ -169,7 +190,18 @@ def test_a_sync_names_the_logged_models_that_no_eval_asks_about(linked, remote):
     unfiltered = re.sub(r"WHERE r.SEMANTIC_MODEL_NAME IN .*", "", remote.for_logs[1]).replace("TURNS_V1", "ALL_TURNS")
     remote.sql(unfiltered + "GRANT SELECT ON VIEW benchouse.public.all_turns TO ROLE benchouse_read")
     linked.sql("ALTER EXTERNAL AGENT outside SET QUERY = 'SELECT * FROM benchouse.public.all_turns -- every model'")
+    assert sorted(linked.sync()["uncovered_models"]) == ["SALES.PUBLIC.SV_ORDERS", "SALES.PUBLIC.SV_OTHER"]
+    linked.sql("""CREATE EVAL SUITE keys.public.weekly FOR EXTERNAL AGENT outside AS '{"question": "wombats"}'""")
     assert linked.sync()["uncovered_models"] == ["SALES.PUBLIC.SV_OTHER"]
+
+
+def test_an_exported_agent_can_be_applied_and_synced(linked, remote, tmp_path):
+    glossa(linked.home, "export", tmp_path / "project")
+    glossa(tmp_path / "again", "apply", tmp_path / "project")
+    again = Local(tmp_path / "again")
+    again.sql(f"ALTER SECRET keys.public.token SET SECRET_STRING = '{remote.reader}'")
+    assert counts(again.sync()) == (3, 3, 0, 0)
+    assert again.run("report")[0]["cost"] == 0.134
 
 
 def test_a_failed_sync_is_recorded(linked):
@@ -215,6 +247,27 @@ def test_postgres_is_read_from_where_the_last_sync_ended(local, postgres, kind):
     assert local.sync()["stored"] == 1
 
 
+def test_without_updated_at_a_day_is_read_again_for_late_turns_and_feedback(local, postgres):
+    database = postgres.new_database()
+    database.sql("""
+        CREATE TABLE log (turn_id int, asked_at timestamptz, question_text text, answer_text text, extra json);
+        INSERT INTO log VALUES (1, '2026-01-01 09:00+09', 'Old'), (2, '2026-01-05 09:00Z', 'Rated later'),
+          (3, '2026-01-05 12:00-05', 'Latest')""")
+    local.sql(
+        database.connection("pg", "keys.public") + "CREATE EXTERNAL AGENT outside CONNECTION = pg QUERY = 'TABLE log'"
+    )
+    assert counts(local.sync()) == (3, 3, 0, 0)
+    database.sql("""UPDATE log SET extra = '{"feedback": [{"positive": false}]}' WHERE turn_id = 2;
+        INSERT INTO log VALUES (4, '2026-01-05 11:00Z', 'Ran for six hours')""")
+    assert counts(local.sync()) == (3, 2, 1, 0)
+    assert [(turn["asked_at"], turn["feedback"]) for turn in local.run("turns")] == [
+        ("2026-01-05T17:00:00", None),
+        ("2026-01-05T11:00:00", None),
+        ("2026-01-05T09:00:00", "down"),
+        ("2026-01-01T00:00:00", None),
+    ]
+
+
 def lines(first, last):
     row = '{{"turn_id": "t{0}", "asked_at": "2026-01-05T09:00:00Z", "question_text": "Question {0}"}}\r\n'
     return "".join(row.format(n) for n in range(first, last))
@@ -252,3 +305,4 @@ def test_a_killed_sync_keeps_its_batches_and_the_next_stores_the_rest(local, tmp
     (tmp_path / "all.jsonl").write_text(text)
     assert counts(local.sync("--file", tmp_path / "all.jsonl")) == (20_100, 100, 20_000, 0)
     assert local.run("report")[0]["turns"] == 20_100
+    assert local.run("report", "--contains", "QUESTION 200")[0]["turns"] == 111

@@ -4,8 +4,19 @@ import contextlib
 import csv
 import io
 import json
+import math
+import random
 import re
 import shutil
+import sqlite3
+import threading
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta, timezone
+from decimal import Decimal
+
+import pytest
+import requests
 
 from conftest import Server, glossa
 from cortex import events_of, new_role, run, said
@@ -71,6 +82,99 @@ def test_a_turn_survives_a_kill_once_it_is_answered(example_home, tmp_path):
     stored = b"".join(file.read_bytes() for file in server.home.glob("turns.db*"))
     assert b"Kilos sold in 2025" in stored
     assert figure.encode() not in stored and f"{float(figure):,.0f}".encode() not in stored
+
+
+def test_a_kill_amid_many_clients_loses_no_answered_turn_and_doubles_none(example_home, tmp_path):
+    server = Server(shutil.copytree(example_home, tmp_path / "home"))
+    answered, enough = [], threading.Event()
+
+    def keep_asking():
+        body = {"messages": [said("Net revenue")], "semantic_view": "alder.sales.sales"}
+        try:
+            with contextlib.suppress(requests.RequestException):
+                while True:
+                    answered.append(server.request("POST", ANALYST, json=body).json()["request_id"])
+                    if len(answered) >= 60:
+                        enough.set()
+        finally:
+            enough.set()
+
+    with contextlib.closing(server.process.stdout), ThreadPoolExecutor() as pool:
+        clients = [pool.submit(keep_asking) for _ in range(6)]
+        enough.wait()
+        server.process.kill()
+        server.process.wait()
+    assert [client.result() for client in clients] == [None] * 6
+    logged = [key for (key,) in server.sql("SELECT request_id FROM snowflake.local.cortex_analyst_requests_v")]
+    assert len(answered) >= 60 and set(answered) <= set(logged) and len(set(logged)) == len(logged)
+
+
+def test_a_new_turn_deletes_the_expired_with_their_threads_and_feedback(pattern, tmp_path):
+    shop = pattern.copy(tmp_path / "home")
+    old = shop.ask("Net revenue for Kiosk")
+    glossa(shop.home, "turns", "rate", str(old["turn_id"]), "down", "--message", "Kiosk is wrong")
+    with contextlib.closing(sqlite3.connect(shop.home / "turns.db")) as log, log:
+        log.execute("UPDATE turns SET asked_at = asked_at - 3 * 86400000000")
+        log.execute("UPDATE threads SET name = 'Net revenue for Kiosk'")
+    shop.sql("ALTER ACCOUNT SET TURN_RETENTION_DAYS = 4")
+    assert len(rows(shop.home, "turns")) == 1
+    shop.sql("ALTER ACCOUNT SET TURN_RETENTION_DAYS = 2")
+    assert rows(shop.home, "turns") == []
+    shop.ask("Order count")
+    assert b"Kiosk" not in b"".join(file.read_bytes() for file in shop.home.glob("turns.db*"))
+
+
+@pytest.mark.parametrize("period", ["day", "week", "month"])
+def test_a_report_agrees_with_a_plain_count(tmp_path, period):
+    draw = random.Random(period)
+    start = {
+        "day": lambda day: day,
+        "week": lambda day: day - timedelta(day.weekday()),
+        "month": lambda day: day.replace(day=1),
+    }[period]
+    groups = defaultdict(list)
+    with (tmp_path / "turns.jsonl").open("w") as file:
+        for number in range(1500):
+            asked = datetime(2025, 12, 20, tzinfo=UTC) + timedelta(seconds=draw.randrange(20 * 86400))
+            latency, zone = draw.randrange(9000), timezone(timedelta(minutes=draw.choice([-600, 0, 345, 780])))
+            turn = {
+                "turn_id": number,
+                "asked_at": asked.astimezone(zone).isoformat(),
+                "completed_at": (asked + timedelta(milliseconds=latency)).isoformat(),
+                "question_text": "Revenue?",
+                "outcome": draw.choice(["ok", "ok", "ok", "failed"]),
+                "statements": draw.choice([[], [{"sql": "SELECT 1"}]]),
+                "user_name": f"user {draw.randrange(90)}",
+                "input_tokens": draw.randrange(5000),
+            }
+            groups[start(asked.date()).isoformat()].append({**turn, "latency": latency})
+            print(json.dumps(turn), file=file)
+    home = tmp_path / "home"
+    prices = "PRICE_PER_1000_MESSAGES = 67.3 PRICE_PER_MILLION_INPUT_TOKENS = 0.17"
+    glossa(home, "sql", f"CREATE EXTERNAL AGENT outside {prices}")
+    glossa(home, "turns", "sync", "outside", "--file", tmp_path / "turns.jsonl")
+    report = list(csv.DictReader(io.StringIO(glossa(home, "--format", "csv", "report", "--by", period))))
+    assert [row["period"] for row in report] == sorted(groups)
+    for row in report:
+        turns = groups[row["period"]]
+        served = [turn for turn in turns if turn["outcome"] == "ok"]
+        latencies = sorted(turn["latency"] for turn in turns)
+        tokens = sum(turn["input_tokens"] for turn in turns)
+        assert (int(row["turns"]), int(row["errors"])) == (len(turns), len(turns) - len(served))
+        assert int(row["users"]) == len({turn["user_name"] for turn in turns})
+        assert float(row["completeness"]) == sum(bool(turn["statements"]) for turn in served) / len(served)
+        assert Decimal(row["cost"]) == len(served) * Decimal("0.0673") + tokens * Decimal("0.00000017")
+        for rank in (50, 95, 99):
+            assert float(row[f"p{rank}_ms"]) == latencies[math.ceil(len(turns) * rank / 100) - 1]
+
+
+@pytest.mark.parametrize(("prices", "cost", "unpriced"), [("", None, 1), ("PRICE_PER_MILLION_INPUT_TOKENS = 0", 0, 0)])
+def test_a_free_model_is_not_one_without_a_price(pattern, model, tmp_path, prices, cost, unpriced):
+    shop = pattern.copy(tmp_path / "home")
+    shop.add_model(model, "openai", prices)
+    model.replies(analysis(measures=["net_revenue"], period={"from": "2026-07-01", "to": "2026-09-30"}))
+    shop.ask("Yo dude, show the net revenue for last quarter")
+    assert [(row["cost"], row["unpriced"]) for row in rows(shop.home, "report")] == [(cost, unpriced)]
 
 
 def test_tokens_are_priced_exactly_and_turns_without_a_model_counted(pattern, model, tmp_path):
