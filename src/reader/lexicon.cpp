@@ -80,7 +80,8 @@ struct MemberNamer {
 
   void add_tail(Words head, Words tail) const {
     const bool figure = is(Member::Kind::Metric) || is(Member::Kind::Fact);
-    const bool implied = std::ranges::all_of(head, [&](const Token& word) { return of_table(word); });
+    // "Loaded miles" are not just the miles of loads.
+    const bool implied = std::ranges::all_of(head, [&](const Token& word) { return of_table(word) && !word.past; });
     const bool vague = all_generic(tail) || (tail.size() == 1 && tail[0].past);
     if (implied && !(is(Member::Kind::Metric) && vague)) {
       add(tail, is(Member::Kind::Metric) ? Fit::Loose : Fit::Short, is(Member::Kind::Metric) ? kPart - 1 : 3);

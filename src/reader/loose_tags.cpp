@@ -176,6 +176,14 @@ void Tagger::tag_loosely(std::size_t at) {
       if (here(tag) && tag.is("Soft") && tag.sense == "plain") tag.cost = std::max(tag.cost, kEcho + 2);
     }
   }
+  // Nor is "data" where the view measures data usage.
+  const auto measures_it = [&](const MemberProfile& known) {
+    return known.fact != kNone && known.name.contains(token.stem);
+  };
+  for (Phrase& tag : tags_) {
+    if (here(tag) && tag.is("Soft") && tag.sense == "plain" && !english_.listed("generic", token.stem) && !token.past)
+      tag.doubtful = std::ranges::any_of(lexicon_.profile.members, measures_it);
+  }
   for (const MemberId year : look_up(lexicon_.years, token.stem)) add("YearField", at, at + 1, kWord).member = year;
   tag_revenue(at);
   tag_opposite(at);

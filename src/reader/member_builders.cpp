@@ -82,7 +82,7 @@ bool quantity(const Match& match, Phrase& made) {
 }
 
 bool one_unit(const Match& match, Phrase& made) {
-  made.quantity = {.numbers = {1}, .kind = "Lapse", .unit = match[0].sense};
+  made.quantity = {.numbers = {1}, .kind = match[0].category, .unit = match[0].sense};
   return true;
 }
 
@@ -216,6 +216,19 @@ bool truth(const Match& match, Phrase& made) {
   return plain && (member.type.kind == Type::Kind::Boolean || member.kind == semantic::Member::Kind::Filter);
 }
 
+// "Insured vs not" has a row for each.
+bool either_way(const Match& match, Phrase& made) {
+  Condition opposite = made.condition;
+  opposite.negated = !opposite.negated;
+  made.member = made.condition.member;
+  made.table = kNone;
+  made.verb = false;
+  made.sense = "contrast";
+  return made.condition.kind == Condition::Kind::Holds &&
+         member_of(match, made.member).kind == semantic::Member::Kind::Dimension &&
+         (match.parts.size() == 1 || match[1].condition == opposite);
+}
+
 bool pattern(const Match& match, Phrase& made) {
   const std::string_view how = match[1].sense;
   made.condition = {.kind = how == "contains" ? Condition::Kind::Contains
@@ -268,6 +281,12 @@ bool test_member(const Match& match, MemberId member, Phrase& made) {
   const std::string& last = match.context.tokens[match.parts.back()->end - 1].text;
   if (last == "once" || last == "twice" || last == "times") return false;
   quantity(match, made);
+  if ((last == "better" || last == "worse") && match.context.profile().named(member, "burden")) return false;
+  // The older of two years is the lower.
+  if ((last == "older" || last == "younger") && !match.context.profile().named(member, "age")) {
+    if (!match.context.profile().holds_years(member)) return false;
+    made.quantity.op = last == "older" ? Op::LessEqual : Op::GreaterEqual;
+  }
   if (!made.quantity.about.empty() && !match.context.profile().named(member, made.quantity.about)) return false;
   const auto numbers = values_for(made.quantity, member, match.context.profile());
   if (!numbers || !(type.is_number() || type.kind == Type::Kind::Unknown)) return false;
@@ -393,6 +412,7 @@ const Builders& member_builders() {
                                   {"negate", negate},
                                   {"blank", blank},
                                   {"truth", truth},
+                                  {"either_way", either_way},
                                   {"pattern", pattern},
                                   {"test", test},
                                   {"keyed", keyed},

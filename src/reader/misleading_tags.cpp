@@ -1,11 +1,15 @@
 // The senses of a word that its place in the sentence rules out.
 
 #include <algorithm>
+#include <array>
+#include <ranges>
 
 #include "reader/tagger.h"
 
 namespace glossa::reader {
 namespace {
+
+constexpr auto kOpenSenses = std::to_array<std::string_view>({"plain", "list", "show", "stands", "verb"});
 
 bool names_data(const Phrase& tag) { return tag.member != kNone || tag.table != kNone; }
 
@@ -32,6 +36,9 @@ void Tagger::drop_inner_tags() {
   std::erase_if(tags_, [&](const Phrase& tag) {
     return std::ranges::any_of(whole_, [&](const auto& span) {
       const auto [begin, end] = span;
+      // "In USD" picks rows where a currency is called so.
+      if (tag.is("Soft") && tag.sense == "money" && tag.begin <= begin && end <= tag.end)
+        return lexicon_.values.contains(tokens_[begin].singular) || (tag.begin == begin && tag.end == end);
       if (tag.begin < begin || tag.end > end) return false;
       const bool all = tag.begin == begin && tag.end == end;
       if (tag.is("Soft")) return all || tag.sense != "plain";
@@ -70,9 +77,40 @@ bool Tagger::stands_before_name(std::size_t at) const {
          lexicon_.names.contains(tokens_[at + 1].stem) && !english_.can_be(tokens_[at + 1].text, "Skip");
 }
 
+// A word with a meaning of its own is skipped only where it can be a request or a verb: not as an adjective ("standing
+// orders"), as an object ("revenue from data") or as all that is said of something ("how many are flagged").
+bool Tagger::is_out_of_place(const Phrase& tag) const {
+  const Token& word = tokens_[tag.begin];
+  const bool open = (tag.is("Soft") && tag.sense != "money") || tag.is("Again") ||
+                    (tag.is("Skip") && std::ranges::contains(kOpenSenses, tag.sense));
+  if (!open || word.kind != Token::Kind::Word || word.text.ends_with("ly") || english_.listed("grammatical", word.stem))
+    return false;
+  if (tag.begin == 0) return stands_before_name(0) && (tag.is("Soft") || english_.listed("adjective", word.stem));
+  const Token& before = tokens_[tag.begin - 1];
+  if (stands_before_name(tag.begin))
+    return word.text == "single" ? before.text == "many"
+                                 : !english_.listed("harmless", word.stem) || word.text.ends_with("ing");
+  const auto names_more = [&](const Phrase& other) { return other.begin >= tag.end && names_data(other); };
+  const bool ends = std::ranges::none_of(tags_, names_more);
+  if (english_.listed("preposition", before.stem)) return tag.sense == "plain" || ends;
+  const bool completed =
+      tag.end < tokens_.size() && (tokens_[tag.end].text == "as" || tokens_[tag.end].text == "with" ||
+                                   !english_.can_be(tokens_[tag.end].text, "Skip"));
+  if (word.past && english_.listed("labelling", word.stem)) return ends || !completed;
+  return english_.listed("being", before.stem) && tag.begin > 2 && ends && !tag.is("Again") && tag.sense != "relates" &&
+         !(word.past && (english_.listed("harmless", word.stem) || english_.listed("doing", word.stem)));
+}
+
 bool Tagger::misleads(const Phrase& tag) const {
   if (std::ranges::any_of(english_.exclusions(), [&](const Exclusion& rule) { return excludes(rule, tag, tokens_); }))
     return true;
+  // "Break sales out by region": neither half is skipped without the other.
+  const auto is_particle = [](const Token& a, const Token& b) {
+    return (a.text == "out" || a.text == "down") && b.text == "by";
+  };
+  if (tag.is("Skip") && tag.sense == "apart") return std::ranges::adjacent_find(tokens_, is_particle) == tokens_.end();
+  if (tag.is("Skip") && tag.end == tag.begin + 2 && is_particle(tokens_[tag.begin], tokens_[tag.begin + 1]))
+    return !std::ranges::contains(tokens_, "break", &Token::stem);
   if (tag.end != tag.begin + 1) return false;
   const Token& word = tokens_[tag.begin];
   const std::string_view before = tag.begin > 0 ? std::string_view(tokens_[tag.begin - 1].text) : "";
@@ -87,10 +125,7 @@ bool Tagger::misleads(const Phrase& tag) const {
     return tag.begin == 0 && tag.end < tokens_.size() && english_.can_be(tokens_[1].text, "Skip") &&
            tokens_[1].text != "the" && tokens_[1].text != "we";
   if (word.text == "running" && tag.is("Soft")) return !english_.can_be(before, "Skip");
-  // A participle before a noun picks some of its rows, unless it only says that there are such.
-  if ((tag.is("Soft") || tag.is("Skip")) && word.past && english_.listed("qualifying", word.stem) &&
-      stands_before_name(tag.begin))
-    return true;
+  if (is_out_of_place(tag)) return true;
   // "SAT" is no verb.
   if (tag.is("Soft") && (tag.sense == "relates" || tag.sense == "done")) return proper || is_no_verb(tag.begin);
   if (tag.is("Verb"))
@@ -108,7 +143,15 @@ bool Tagger::misleads(const Phrase& tag) const {
            std::ranges::contains(named_, std::pair(tag.begin, tag.end));
   if (tag.is("Operator")) return proper && is_value;
   // "Annual subscriptions" are those with that value.
-  if (tag.is("Every")) return is_value && tag.end < tokens_.size() && names_table(tokens_[tag.end]);
+  if (tag.is("Every")) {
+    const auto has_value = [&](const Lexicon::Naming& noun) {
+      return noun.member == kNone &&
+             std::ranges::any_of(look_up(lexicon_.values, word.singular), [&](const auto& datum) {
+               return lexicon_.profile.reaches(noun.table, lexicon_.profile.table_of(datum.dimension));
+             });
+    };
+    return tag.end < tokens_.size() && std::ranges::any_of(look_up(lexicon_.names, tokens_[tag.end].stem), has_value);
+  }
   // "Were declined" is the status, and "moved" is about the date of a move.
   const bool is_verb = (word.past && is_value) || lexicon_.date_cues.contains(word.stem);
   const bool is_noun = is_value && (proper || english_.listed("nominal", english_.stem(before)));
@@ -116,7 +159,8 @@ bool Tagger::misleads(const Phrase& tag) const {
 }
 
 void Tagger::drop_misleading_tags() {
-  std::erase_if(tags_, [&](const Phrase& tag) { return misleads(tag); });
+  tags_ =
+      tags_ | std::views::filter([&](const Phrase& tag) { return !misleads(tag); }) | std::ranges::to<std::vector>();
 }
 
 // Nothing of "everything but" or "running total" is skipped, nor the "under" of "under 500".
@@ -127,10 +171,14 @@ void Tagger::keep_operators_whole() {
         tag.end < tokens_.size() &&
         ((tokens_[tag.end].kind == Token::Kind::Number && !tokens_[tag.end].year) ||
          english_.can_be(tokens_[tag.end].text, "Money") || english_.can_be(tokens_[tag.end].text, "Number"));
-    const bool phrase = tag.end - tag.begin > 1 &&
-                        (tag.is("AsOf") || tag.is("Sort") || (tag.is("Change") && tokens_[tag.begin].text == "their") ||
-                         tag.is("Not") || tag.is("Running") || tag.is("Lag") || tag.is("Direction"));
-    if (phrase || (tag.is("Compare") && amount && tag.sense != "=")) operators.emplace_back(tag.begin, tag.end);
+    const bool phrase =
+        tag.end - tag.begin > 1 &&
+        (tag.is("AsOf") || tag.is("Sort") || (tag.is("Change") && tokens_[tag.begin].text == "their") ||
+         tag.is("Not") || tag.is("AllTime") || tag.is("Running") || tag.is("Lag") || tag.is("Direction"));
+    const bool edits =
+        tag.is("Again") && tag.sense != "it" && tag.end - tag.begin > 1 && context_.situation.previous != nullptr;
+    if (phrase || edits || (tag.is("Compare") && amount && tag.sense != "="))
+      operators.emplace_back(tag.begin, tag.end);
   }
   std::erase_if(tags_, [&](const Phrase& tag) {
     const auto holds = [&](const auto& span) { return span.first <= tag.begin && tag.end <= span.second; };

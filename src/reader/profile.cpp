@@ -234,6 +234,17 @@ void read_table(Profile& profile, TableId id) {
       profile.members[known.fact].in_snapshot |= !member.non_additive_by.empty();
     }
   }
+  // What the view only ever averages does not add up, whatever its name says: a "cell count".
+  for (const MemberId at : table.members) {
+    const MemberId fact = profile.members[at].fact;
+    if (fact == kNone || profile.members[at].aggregation != Aggregation::Average) continue;
+    const auto sums_it = [&](MemberId id) {
+      return profile.members[id].fact == fact && profile.members[id].aggregation == Aggregation::Sum;
+    };
+    profile.members[fact].averaged = std::ranges::none_of(table.members, sums_it);
+    if (profile.members[fact].averaged && !profile.members[fact].money && !view.members[fact].default_aggregation)
+      profile.members[fact].summable = false;
+  }
   // A dimension that is called by the table's own noun is what people know a row by.
   for (const MemberId at : table.members) {
     const Member& member = view.members[at];

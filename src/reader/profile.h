@@ -30,6 +30,7 @@ struct MemberProfile {
   bool conditional = false;  // of a metric that picks its rows
   bool money = false;
   bool summable = false;     // of a fact
+  bool averaged = false;     // of a fact that a metric averages, and none adds up
   bool in_snapshot = false;  // of a fact that a snapshot metric adds up
   bool foreign_key = false;
   bool shared = false;       // of a dimension whose values many rows have in common

@@ -60,6 +60,8 @@ bool top(const Match& match, Phrase& made) {
   made.quantity = number.quantity;
   // "Minimum 10 years" is a comparison.
   const std::string& word = match.context.tokens[rank.begin].text;
+  const Tokens& tokens = match.context.tokens;
+  if (number.end < tokens.size() && English::get().can_be(tokens[number.end].text, "Percent")) return false;
   if (word.starts_with("min") || word.starts_with("max")) return false;
   return rank.quantity.numbers.empty() && limit >= 1 && limit == std::floor(limit) &&
          !match.context.tokens[number.begin].year;

@@ -43,6 +43,7 @@ class Tagger {
   // What they cannot be where they stand: misleading_tags.cpp.
   bool is_no_verb(std::size_t at) const;
   bool stands_before_name(std::size_t at) const;
+  bool is_out_of_place(const Phrase& tag) const;
   bool misleads(const Phrase& tag) const;
   void drop_inner_tags();
   void drop_misleading_tags();

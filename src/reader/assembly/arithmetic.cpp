@@ -12,8 +12,6 @@ namespace {
 
 using Kind = Measure::Kind;
 
-constexpr std::size_t kReadableRows = 60;
-
 void narrow(Measure& measure, const Condition& condition) {
   for (Measure* leaf : semantic::leaves(measure)) leaf->conditions.push_back(condition);
 }
@@ -124,15 +122,40 @@ void require_conjunctions(const Sketch& sketch) {
   }
 }
 
+bool are_alike(const Sketch& sketch, const Measure& a, const Measure& b) {
+  const auto differs = [&](const Measure& money, const Measure& count) {
+    return money.member != kNone && sketch.profile.members[money.member].money &&
+           sketch.profile.counted_by(count) != kNone;
+  };
+  return !differs(a, b) && !differs(b, a);
+}
+
 void merge(Sketch& sketch, std::size_t first, Kind kind) {
   Figure& a = sketch.figures[first];
   const Figure b = sketch.figures[first + 1];
+  if (kind != Kind::Ratio && !are_alike(sketch, a.measure, b.measure))
+    refuse("I don't add or subtract an amount and a count.");
   a.beside = {a.measure, b.measure};
   a.measure = combined(kind, {a.measure, b.measure});
   a.tests.append_range(b.tests);
   if (b.sorting) a.sorting = b.sorting;
   a.at = b.at;
   sketch.figures.erase(sketch.figures.begin() + static_cast<std::ptrdiff_t>(first) + 1);
+}
+
+// "The average tip per cover" divides all tips, not their average.
+void make_dividend(const Sketch& sketch, Figure& figure) {
+  figure.over.reset();
+  Measure& measure = figure.measure;
+  if (measure.member == kNone || !measure.operands.empty()) return;
+  const bool metric = measure.kind == Kind::Metric;
+  const Aggregation how = metric ? sketch.profile.members[measure.member].aggregation : measure.aggregation;
+  const MemberId fact = metric ? sketch.profile.members[measure.member].fact : measure.member;
+  if (how == Aggregation::Sum || how == Aggregation::Count || how == Aggregation::CountDistinct) return;
+  if (how != Aggregation::Average || fact == kNone) sketch.stray(figure.from);
+  std::vector<Condition> conditions = std::move(measure.conditions);
+  measure = aggregate(sketch, Aggregation::Sum, fact);
+  measure.conditions = std::move(conditions);
 }
 
 // "Web than mobile", "the ratio of won to lost": one figure for each of two values.
@@ -160,15 +183,16 @@ bool is_own_row(const Sketch& sketch, const Grouping& unit) {
 // Whether a group is what an average is taken over, not what it is shown for.
 bool is_unit(Sketch& sketch, const Grouping& grouping, const Figure* told) {
   const Item& item = sketch.item(grouping.at);
-  const Item& start =
-      item.links.empty() && sketch.item(grouping.at - 1).is("Cond") ? sketch.item(grouping.at - 1) : item;
+  const bool described = item.links.empty() && sketch.item(grouping.at - 1).is_any({"Cond", "Verb", "Echo"});
+  const Item& start = described ? sketch.item(grouping.at - 1) : item;
   if (told != nullptr) return start.after({"per", "a"}) || (item.sense == "every" && grouping.at > told->from);
   if (!start.after({"per"}) || !item.is_noun() || sketch.figures.empty()) return false;
   if (!sketch.profile.tables[item.table].lasting ||
       (is_own_row(sketch, grouping) && std::ranges::contains(sketch.context.tokens, "average", &Token::text)))
     return true;
   // "Spend per guest" is a row for each guest if there are few enough to read.
-  const bool many = sketch.context.lexicon.value_counts[grouping.group.member] > kReadableRows;
+  const bool many = sketch.context.lexicon.value_counts[grouping.group.member] > kReadableRows ||
+                    sketch.profile.tables[item.table].label == kNone;
   return many && !sketch.has({"Rank", "Comparison", "Sort", "Direction"}) && sketch.forks.choose(2) == 1;
 }
 
@@ -307,7 +331,16 @@ void combine_figures(Sketch& sketch) {
     if (!between && !sketch.items[start].after({"per"})) continue;
     const std::string_view sense = between ? sketch.items[sign].sense : "";
     if (between) sketch.use(sign);
-    if (!between) sketch.figures[at].over.reset();
+    // "Orders + average value" are two figures.
+    const auto adds_up = [&](const Figure& each) {
+      return semantic::is_additive(sketch.profile.view, each.measure) ||
+             semantic::is_snapshot(sketch.profile.view, each.measure);
+    };
+    if (sense == "sum" && !(adds_up(sketch.figures[at]) && adds_up(next))) {
+      sketch.items[start].links.emplace_back("link");
+      continue;
+    }
+    if (!between) make_dividend(sketch, sketch.figures[at]);
     merge(sketch, at--, sense == "sum" ? Kind::Sum : sense == "difference" ? Kind::Difference : Kind::Ratio);
   }
   if (const int ratio = sketch.find({"Ratio"}); ratio != kNone) {
@@ -325,13 +358,27 @@ void combine_figures(Sketch& sketch) {
   const bool over_time =
       sketch.periods.size() > 1 || sketch.has({"Lag"}) || (!sketch.periods.empty() && !sketch.periods[0].ends.empty());
   const std::string_view sense = sketch.item(change).sense;
-  if (!over_time && (sense == "more" || sense == "fewer" || sense == "difference") &&
-      (sketch.figures.size() == 2 || split_figure(sketch))) {
+  // "Which has more, France or Germany" has a row for each.
+  const auto is_subject = [&](const Restriction& each) {
+    return sketch.subject() != nullptr && sketch.subject()->group.member == each.condition.member;
+  };
+  if (!over_time && change != kNone && sketch.figures.size() == 1 &&
+      std::ranges::any_of(sketch.restrictions, is_subject) && (sense == "more" || sense == "fewer") && !sketch.limit) {
+    sketch.use(change);
+    sketch.figures[0].sorting = Sorting{0, sense == "more"};
+  } else if (!over_time && (sense == "more" || sense == "fewer" || sense == "difference") &&
+             (sketch.figures.size() == 2 || split_figure(sketch))) {
     if (sense == "fewer") std::swap(sketch.figures[0].measure, sketch.figures[1].measure);
     sketch.use(change);
     merge(sketch, 0, Kind::Difference);
     if (sketch.subject() != nullptr && !sketch.limit && sense != "difference")
       sketch.figures[0].tests.push_back({sql::Op::Greater, {0}});
+  }
+  // Values that are set against each other, and were not made two figures, are two rows.
+  for (const Restriction& each : sketch.restrictions) {
+    if (sketch.item(each.at).sense != "versus" || !sketch.has({"Change"}) || each.condition.values.size() < 2) continue;
+    const Group group = sketch.group_of_member(each.condition.member);
+    if (!std::ranges::contains(sketch.groups, group, &Grouping::group)) sketch.groups.push_back({group, each.at});
   }
   require_conjunctions(sketch);
 }

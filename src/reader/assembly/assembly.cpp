@@ -24,8 +24,8 @@ void name_things_by_kind(Sketch& sketch) {
     const Tokens value = name_tokens(to_text(item.condition.values[0]));
     const MemberId label = sketch.profile.tables[table].label;
     const auto names_them = [&](const Item& other) { return other.is_noun() && other.table == table; };
-    if (label != kNone && label != item.member && !value.empty() && !value.back().plural &&
-        std::ranges::none_of(sketch.items, names_them))
+    if ((label != kNone || sketch.profile.tables[table].lasting) && label != item.member && !value.empty() &&
+        !value.back().plural && std::ranges::none_of(sketch.items, names_them))
       item.table = table;
   }
 }
@@ -66,6 +66,11 @@ void read_items(Sketch& sketch, const Cover& cover) {
       links.push_back(phrase->sense);
       if (phrase->sense == "relates" || phrase->sense == "stands") links.emplace_back("done");
       sketch.senses.push_back(phrase->sense);
+      // "What dose" is no slip for "what does".
+      const Token& word = sketch.context.tokens[phrase->begin];
+      const bool guessed =
+          word.corrected && phrase->begin > 0 && phrase->end == phrase->begin + 1 && word.text.size() > 3;
+      sketch.doubtful = sketch.doubtful || guessed || phrase->doubtful;
       if (phrase->sense == "done" || phrase->sense == "relates")
         sketch.light_verbs.insert(sketch.context.tokens[phrase->begin].stem);
       continue;
@@ -89,6 +94,20 @@ void read_items(Sketch& sketch, const Cover& cover) {
   const bool dangles = std::ranges::contains(links, "per") || std::ranges::contains(links, "versus") ||
                        std::ranges::contains(links, "by");
   if (sketch.items.empty() || dangles) sketch.stray(kNone);
+  sketch.closing = std::move(links);
+}
+
+// "Auctions held in May" are all of May's, and what we "hold" in a balance is the balance.
+bool only_happens(const Sketch& sketch) {
+  const int at = sketch.find({"Entity", "Measure", "Fact"});
+  const TableId table = sketch.table_at(at);
+  if (table == kNone || sketch.profile.tables[table].lasting) return false;
+  const bool kept = sketch.profile.tables[table].snapshots;
+  const auto is_plain = [&](const std::string& verb) {
+    return English::get().listed(kept ? "keeping" : "doing", verb);
+  };
+  return std::ranges::all_of(sketch.light_verbs, is_plain) &&
+         (kept ? sketch.items[at].is("Measure") : sketch.has({"Period", "Grain"}));
 }
 
 // A name whose words stand apart needs them all. A verb such as "used" only relates things, so it needs two.
@@ -103,7 +122,8 @@ void require_companions(Sketch& sketch) {
   const auto is_thing = [](const Item& item) {
     return item.is_any({"Cond", "Dim", "Entity", "Measure", "Fact", "Comparison"});
   };
-  if (sketch.says({"relates"}) && sketch.previous == nullptr && std::ranges::count_if(sketch.items, is_thing) < 2) {
+  if (sketch.says({"relates"}) && sketch.previous == nullptr && std::ranges::count_if(sketch.items, is_thing) < 2 &&
+      !only_happens(sketch)) {
     refuse("I can't tell which rows the question's verb is about.");
   }
   for (int at = 0; at < sketch.size(); ++at) {
@@ -186,7 +206,8 @@ void require_amounts(const Sketch& sketch) {
            sketch.profile.view.members[each.group.member].kind == semantic::Member::Kind::Fact;
   });
   if (column) return;
-  if ((sketch.says({"money"}) && std::ranges::none_of(sketch.figures, is_amount)) ||
+  const bool money = sketch.says({"money"}) || std::ranges::contains(sketch.items, "money", &Item::sense);
+  if ((money && std::ranges::none_of(sketch.figures, is_amount)) ||
       (sketch.says({"figure"}) && sketch.figures.empty())) {
     refuse("I can't tell which amount you mean.");
   }
@@ -295,6 +316,7 @@ bool has_role(std::string_view category) {
 Candidate assemble(const Context& context, const Cover& cover, const Analysis* previous, Forks& forks) {
   Sketch sketch{context, context.profile(), previous, forks};
   read_items(sketch, cover);
+  read_idioms(sketch);
   require_companions(sketch);
   refuse_commands(sketch);
   refuse_causes(sketch);
@@ -305,6 +327,7 @@ Candidate assemble(const Context& context, const Cover& cover, const Analysis* p
   }
   require_amounts(sketch);
   keep_promises(sketch);
+  heed_joints(sketch);
   doubt_the_unlikely(sketch);
   if (!can_all_hold(sketch)) refuse("No row can have two values of one dimension. Join them with \"or\".");
   return {finish(sketch), cover.cost + sketch.cost, sketch.doubtful};

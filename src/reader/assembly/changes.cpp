@@ -46,6 +46,25 @@ void set_change(Sketch& sketch, Figure& figure, const Item* change, const Measur
   }
 }
 
+// "Month over month for July, August and September" is a series; "year over year from 2024 to 2025" is one change.
+void fit_periods_to_lag(Sketch& sketch, Grain lag) {
+  std::vector<Stretch>& periods = sketch.periods;
+  const auto follows = [&](const Period& before, const Period& after) { return before.shifted(1, lag) == after; };
+  if (periods.size() == 1 && periods[0].ends.size() == 2 && lag == Grain::Year && time_group(sketch) == nullptr &&
+      follows(periods[0].ends[0], periods[0].ends[1])) {
+    periods = {{.period = periods[0].ends[1]}, {.period = periods[0].ends[0]}};
+  }
+  if (periods.size() < 3) return;
+  for (std::size_t at = 1; at < periods.size(); ++at) {
+    if (periods[at].grain != lag || !periods[at].period.first ||
+        periods[at - 1].period.last != periods[at].period.first->plus(-1, Grain::Day))
+      refuse("Name one stretch of time, or two periods to compare.");
+  }
+  periods = {{.period = {periods[0].period.first, periods.back().period.last},
+              .grain = lag,
+              .count = static_cast<int>(periods.size())}};
+}
+
 void compare_periods(Sketch& sketch) {
   std::vector<Period> periods;
   periods.reserve(sketch.periods.size());
@@ -89,6 +108,12 @@ std::pair<Period, Period> periods_of_change(Sketch& sketch, const Item* change, 
   }
   if (first.ends.size() == 2 && lag == nullptr) return {first.ends[1], first.ends[0]};
   if (lag != nullptr) return {first.period, first.period.shifted(-1, grain_named(lag->sense))};
+  // "Up on last year" and "the change from March" name the earlier period.
+  const auto is_base = [&](const Item& item) {
+    return item.is("Period") && item.begin > 0 &&
+           std::ranges::contains(Names{"on", "from", "over"}, sketch.context.tokens[item.begin - 1].text);
+  };
+  if (std::ranges::any_of(sketch.items, is_base)) refuse("Name both periods, such as \"this year vs last year\".");
   if (sketch.periods.size() > 2 || !first.grain || first.count != 1 || !first.period.first || change->sense == "more" ||
       change->sense == "fewer")
     ask("Compared with which period?");
@@ -99,6 +124,7 @@ std::pair<Period, Period> periods_of_change(Sketch& sketch, const Item* change, 
 
 void compare(Sketch& sketch) {
   if (sketch.take("Running") != nullptr) {
+    sketch.take("Running");  // "build it up cumulatively"
     if (time_group(sketch) == nullptr) ask("A running total by day, week, month, quarter or year?");
     for (Figure& figure : sketch.figures) {
       figure.beside = {figure.measure};
@@ -116,6 +142,7 @@ void compare(Sketch& sketch) {
   }
   if (sketch.figures.empty() || sketch.summary) ask("A change in which figure?");
   sketch.take("Share");
+  if (lag != nullptr) fit_periods_to_lag(sketch, grain_named(lag->sense));
   const Stretch* only = sketch.periods.size() == 1 ? sketch.periods.data() : nullptr;
   const bool longer =
       lag != nullptr &&

@@ -219,6 +219,10 @@ void add_test(Sketch& sketch, int at) {
   for (int before = at - 1; noun == kNone && before >= 0; --before) {
     if (sketch.figure_at(before) != nullptr) noun = before;
   }
+  // "That brought in under $300, with their sales".
+  if (noun == kNone && sketch.figures.size() == 1 && quantity.kind == "Money" &&
+      sketch.items[at].after({"verb", "done"}) && sketch.item(sketch.figures[0].from).after({"their"}))
+    noun = sketch.figures[0].at;
   if (noun == kNone && sketch.previous != nullptr) return;
   if (noun == kNone || !quantity.about.empty()) sketch.stray(at);
   sketch.use(at);
@@ -318,7 +322,14 @@ void split_by_values(Sketch& sketch, int at) {
   if (std::ranges::contains(sketch.groups, group, &Grouping::group)) return;
   if (item.condition.values.size() < 2 || item.sense.empty() || sketch.has({"Change", "Ratio"})) return;
   const bool each = item.after({"each", "per"}) && sketch.context.tokens[item.begin - 1].text != "across";
-  const bool told = item.sense == "versus" || each || sketch.says({"compare"}) || says_for_each(sketch);
+  // To name every value is to ask for each; "between them" they are added up.
+  const bool all = item.sense == "and" && !sketch.figures.empty() && !sketch.totalled &&
+                   !sketch.has({"Share", "Rank"}) &&
+                   item.condition.values.size() == sketch.context.lexicon.value_counts[item.member];
+  if (sketch.context.tokens[item.begin].text == "between" && !sketch.says({"compare"}) &&
+      sketch.has({"HowMany", "HowMuch", "Agg"}) && (sketch.totalled || sketch.forks.choose(2) == 0))
+    return;
+  const bool told = item.sense == "versus" || each || all || sketch.says({"compare"}) || says_for_each(sketch);
   const bool one = item.sense == "or" || sketch.totalled || sketch.figures.empty() ||
                    sketch.has({"HowMany", "HowMuch", "Share", "Rank"}) || sketch.says({"only"}) ||
                    sketch.item(sketch.described_by(at)).is_noun() || sketch.previous != nullptr;
@@ -426,7 +437,10 @@ void find_tests(Sketch& sketch) {
 
 void find_conditions(Sketch& sketch) {
   for (const Item& item : sketch.items) {
-    if (item.is_any({"Cond", "Dim"}) && points_the_other_way(sketch, item)) sketch.cost += kOthersTrait;
+    if (item.is_any({"Cond", "Dim"}) && points_the_other_way(sketch, item)) {
+      sketch.cost += kOthersTrait;
+      sketch.doubtful = true;
+    }
   }
   for (int at = sketch.find({"Cond"}); at != kNone; at = sketch.find({"Cond"}, at + 1)) {
     const Item& item = sketch.items[at];
@@ -443,6 +457,14 @@ void find_conditions(Sketch& sketch) {
     if (sketch.item(noun).is_noun() && sketch.table_of(item.condition) != kNone &&
         !sketch.profile.reaches(sketch.items[noun].table, sketch.table_of(item.condition)))
       sketch.cost += kOthersTrait;
+    // "Closed claims" are closed themselves, sooner than their policies.
+    const bool status = item.member != kNone && sketch.profile.members[item.member].name.contains("statu");
+    if (status && sketch.item(noun).is_noun() && sketch.table_of(item.condition) != sketch.items[noun].table)
+      sketch.cost += 2;
+    // To have no adjuster is to have none, sooner than one without a name.
+    if (item.condition.kind == Condition::Kind::Missing && item.member != kNone &&
+        sketch.profile.tables[sketch.table_at(at)].label == item.member)
+      sketch.cost += 2;
     sketch.use(at);
     const auto same = std::ranges::find_if(sketch.restrictions, [&](const Restriction& earlier) {
       const Condition& a = earlier.condition;
@@ -452,6 +474,7 @@ void find_conditions(Sketch& sketch) {
     const bool contrasted = item.after({"versus"}) || (item.after({"link"}) && sketch.says({"compare"}));
     if (contrasted && same != sketch.restrictions.end() && sketch.figures.size() < 2) {
       same->condition.values.append_range(item.condition.values);
+      sketch.items[same->at == kNone ? at : same->at].sense = "versus";
       if (!sketch.has({"Change", "Ratio"})) sketch.groups.push_back({sketch.group_of_member(item.member), at});
       continue;
     }

@@ -41,14 +41,38 @@ const std::string& opener_of(const Sketch& sketch) {
   return (first == tokens.end() ? tokens[0] : *first).text;
 }
 
-// "By units", "units" and "how many are late" lean on the question before them, if there is one.
+// "How many sessions", with nothing to say whether it is about the same rows as the question before.
+bool is_bare_count(const Sketch& sketch) {
+  const auto is_stop = [](std::string_view sense) { return sense == "stop"; };
+  const TableId counted = sketch.table_at(1);
+  const auto is_related = [&](const Measure& measure) {
+    const std::vector<TableId> rows = semantic::anchors(sketch.profile.view, *semantic::leaves(measure)[0]);
+    return counted != kNone && !rows.empty() && sketch.profile.reaches(rows[0], counted) &&
+           !sketch.profile.tables[counted].lasting;
+  };
+  return sketch.size() == 2 && sketch.item(0).is("HowMany") && sketch.item(0).links.empty() &&
+         std::ranges::any_of(sketch.context.situation.previous->analysis.measures, is_related) &&
+         sketch.item(1).links.empty() && std::ranges::all_of(sketch.closing, is_stop);
+}
+
+// "By units", "units", "comedies" and "how many are late" lean on the question before them, if there is one.
 bool leans_back(const Sketch& sketch) {
   const Reading* previous = sketch.context.situation.previous;
   if (previous == nullptr || previous->outcome != Reading::Outcome::Answer) return false;
-  const bool lone = sketch.size() == 1 && sketch.item(0).is_any({"Measure", "Fact"}) &&
-                    (sketch.item(0).links.empty() || sketch.item(0).after({"by"}));
-  return lone || (sketch.item(0).is("HowMany") && sketch.item(1).is("Cond") && sketch.item(1).after({"verb"}) &&
-                  !sketch.has({"Entity"}));
+  const Item& first = sketch.item(0);
+  const bool asks = sketch.says({"list", "show", "which", "who", "verb"});
+  if (sketch.size() == 1 && first.is_any({"Measure", "Fact"})) return first.links.empty() || first.after({"by"});
+  if (sketch.size() == 1 || (sketch.figures.empty() && sketch.items.back().after({"all"}))) return !asks;
+  // "Did it have".
+  const auto is_pronoun = [](const Token& before, const Token& word) {
+    return word.text == "it" &&
+           std::ranges::contains(Names{"did", "does", "has", "for", "at", "of", "in"}, before.text);
+  };
+  if (std::ranges::adjacent_find(sketch.context.tokens, is_pronoun) != sketch.context.tokens.end()) return true;
+  // "From how many donors?"
+  return first.is("HowMany") &&
+         (is_bare_count(sketch) || (sketch.size() == 2 && first.after({"source", "place", "by", "each", "with"})) ||
+          (sketch.item(1).is("Cond") && sketch.item(1).after({"verb"}) && !sketch.has({"Entity"})));
 }
 
 // "Drop the web orders" and "only 2025 orders" could stand alone, but hardly after another question.
@@ -57,7 +81,8 @@ bool amends(Sketch& sketch) {
   const bool figure =
       sketch.has({"Measure", "HowMany", "HowMuch"}) || (sketch.has({"Fact"}) && sketch.subject() == nullptr);
   return sketch.context.situation.previous != nullptr && !figure &&
-         (sketch.item(0).sense == "except" || opener == "only" || opener == "just" || sketch.says({"but"}));
+         (sketch.item(0).sense == "except" || opener == "only" || opener == "just" || sketch.says({"but"}) ||
+          std::ranges::contains(sketch.closing, "only"));
 }
 
 Stretch stretch_of(const Period& period) {
@@ -268,7 +293,8 @@ void inherit(Sketch& sketch) {
                          (sketch.item(0).after({"only"}) && sketch.figures.empty()) ||
                          (sketch.context.tokens.back().text == "only" && sketch.figures.empty()) ||
                          points_back(sketch) || sketch.has({"Again"}) || amends(sketch) || leans_back(sketch);
-  const bool unfinished = sketch.figures.empty() && sketch.subject() == nullptr && !sketch.has({"When", "Rank"});
+  const bool unfinished = sketch.figures.empty() && sketch.subject() == nullptr && !sketch.has({"When", "Rank"}) &&
+                          (opener != "who" || sketch.previous != nullptr);
   if (sketch.previous == nullptr) {
     // With nothing before it, "and what was revenue in May" is a whole question all the same.
     const bool whole = !unfinished && sketch.context.situation.previous == nullptr && !points_back(sketch);
@@ -283,9 +309,13 @@ void inherit(Sketch& sketch) {
   const auto marked = [&](std::string_view sense) {
     return std::ranges::any_of(sketch.items, [&](const Item& item) { return item.is("Again") && item.sense == sense; });
   };
-  const bool adds =
-      marked("add") || sketch.says({"they", "their"}) || (sketch.has({"Sort"}) && !sketch.figures.empty());
+  const bool adds = marked("add") || sketch.says({"they", "their"}) ||
+                    (sketch.previous->limit && sketch.says({"have"}) && sketch.has({"HowMany"})) ||
+                    (sketch.has({"Sort"}) && !sketch.figures.empty());
   const Edit edit = adds ? Edit::Add : marked("swap") || opener == "and" || opener == "now" ? Edit::Swap : Edit::Plain;
+  // These may as well be new questions.
+  const bool lists = sketch.size() == 1 && sketch.subject() != nullptr && !sketch.says({"by", "each", "per", "which"});
+  sketch.doubtful = sketch.doubtful || is_bare_count(sketch) || lists;
   inherit_groups(sketch, edit);
   inherit_figures(sketch, edit);
   inherit_conditions(sketch, edit);

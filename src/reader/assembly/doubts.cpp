@@ -17,7 +17,9 @@ bool drops_a_particle(const Sketch& sketch) {
       std::ranges::find_if(tokens, [&](const Token& each) { return english.listed("removing", each.stem); });
   const auto particle =
       std::find_if(verb, tokens.end(), [&](const Token& each) { return english.listed("away", each.stem); });
-  if (particle == tokens.end() || (verb->stem == english.stem("take") && particle == verb + 1)) return false;
+  if (particle == tokens.end() ||
+      (verb->stem == english.stem("take") && particle == verb + 1 && particle->text == "out" && verb->text != "taken"))
+    return false;
   return !sketch.has({"Not"}) && std::ranges::none_of(sketch.items, [](const Item& item) {
     return item.is("Cond") && is_negated(item.condition);
   });
@@ -42,6 +44,16 @@ bool is_unlikely(const Sketch& sketch, int at) {
   if (item.is("Cond") && (following == "included" || following == "too") && sketch.previous == nullptr) return true;
   // In "average hosted fee" the verb says which fee.
   if (item.is_any({"Agg", "HowMany"}) && next.links == std::vector<std::string_view>{"relates", "done"}) return true;
+  // "Late orders" have no column of days late.
+  if (item.is("Fact") && item.shortened && !item.plural && next.is_noun() && next.plural && next.links.empty() &&
+      item.end == item.begin + 1)
+    return true;
+  // "The last day of each month" is not yesterday, by month.
+  const auto is_coarser = [&](const Grouping& each) {
+    return each.group.kind == Group::Kind::Time && each.at > at && each.group.grain > item.stretch.grain;
+  };
+  if (item.is("Period") && item.stretch.grain && next.after({"of"}) && std::ranges::any_of(sketch.groups, is_coarser))
+    return true;
   // "When they opened" is no column of true and false, and "each business category" has no row for each business.
   if (item.grouped && item.is("Dim") && item.verb &&
       sketch.profile.view.members[item.member].type.kind == Type::Kind::Boolean)
@@ -227,10 +239,32 @@ bool is_odd_figure(const Sketch& sketch, int at) {
     if (part.member != kNone && sketch.profile.members[part.member].money && is_count(figure->measure.operands[1]))
       return true;
   }
+  // In "spend per cover" the spend is that of the covers, though the view has some other.
+  if (figure != nullptr && figure->measure.operands.size() == 2 && sketch.items[figure->from].shortened &&
+      sketch.items[figure->from].end == sketch.items[figure->from].begin + 1) {
+    const TableId first = sketch.table_at(figure->from);
+    const TableId second = sketch.table_at(at);
+    if (first != kNone && second != kNone && !sketch.profile.reaches(first, second) &&
+        !sketch.profile.reaches(second, first))
+      return true;
+  }
+  // "The average bill per customer" is one figure, or a row for each.
+  const auto is_many = [&](const Grouping& each) {
+    return each.at == at + 1 && next.is_noun() && next.after({"per"}) && sketch.groups.size() == 1 &&
+           sketch.context.lexicon.value_counts[each.group.member] > kReadableRows;
+  };
+  if (figure != nullptr && !sketch.summary &&
+      sketch.context.tokens[sketch.items[figure->from].begin].text == "average" && !sketch.limit &&
+      std::ranges::any_of(sketch.groups, is_many))
+    return true;
   // "Faults fixed" is no time to fix.
   if (figure != nullptr && item.is("Measure") && item.verb && sketch.item(at - 1).is_things() && item.links.empty() &&
       !semantic::is_additive(sketch.profile.view, item.measure) &&
       !sketch.has({"HowMuch", "Rank", "Comparison", "Agg"}))
+    return true;
+  // "The weekly average" is an average of weeks sooner than one for each week.
+  if (item.is("Grain") && item.sense == "every" && item.end == item.begin + 1 && next.is("Agg") && next.links.empty() &&
+      next.sense == "average" && sketch.item(at + 2).after({"of"}) && !sketch.summary)
     return true;
   // "Earnings per hour" is a rate sooner than a row for each hour of the day.
   if (item.is("Grain") && item.group.kind == Group::Kind::Hour && item.after({"per"}) && item.end == item.begin + 1)
@@ -265,8 +299,28 @@ bool is_odd_condition(const Sketch& sketch, int at) {
   const auto names_rows = [&](const Item& other) { return other.is_noun() && other.table == sketch.table_at(at); };
   if (item.is("Cond") && item.condition.kind == Condition::Kind::Compare && item.end > item.begin + 1 &&
       !sketch.profile.tables[sketch.table_at(at)].lasting &&
-      std::ranges::none_of(sketch.profile.members[item.condition.member].names, is_mean) &&
+      (sketch.profile.members[item.condition.member].averaged ||
+       std::ranges::none_of(sketch.profile.members[item.condition.member].names, is_mean)) &&
       std::ranges::any_of(sketch.clauses, holds_test) && std::ranges::none_of(sketch.items, names_rows))
+    return true;
+  // "For gold and insured riders" may be two kinds of rider, or one.
+  const auto is_plain = [](const Item& each) {
+    return each.is("Cond") && !each.condition.negated &&
+           (each.condition.kind == Condition::Kind::OneOf || each.condition.kind == Condition::Kind::Holds);
+  };
+  if (is_plain(item) && is_plain(next) && next.begin == item.end + 1 && sketch.context.tokens[item.end].text == "and" &&
+      item.member != next.member && !item.after({"verb", "with", "have"}) && !item.verb && !next.verb &&
+      std::ranges::contains(sketch.restrictions, at, &Restriction::at) &&
+      std::ranges::contains(sketch.restrictions, at + 1, &Restriction::at) && item.end - item.begin < 3)
+    return true;
+  // "Bills over 500 in total" may be large only together.
+  if (item.is("Cond") && item.condition.kind == Condition::Kind::Compare && next.is("Agg") && next.sense == "sum" &&
+      next.links.empty() && !sketch.has({"HowMany", "HowMuch", "Measure"}))
+    return true;
+  // "Friday to Sunday" may be every week's.
+  const English& english = English::get();
+  if (item.is("Period") && item.end > item.begin + 2 && english.can_be(sketch.word(at).text, "Weekday") &&
+      english.can_be(sketch.context.tokens[item.begin].text, "Weekday"))
     return true;
   // "Only remote jobs" narrows something.
   return item.is("Echo") && item.member == kNone && item.after({"only"});
@@ -335,6 +389,56 @@ bool parts_a_phrase(const Sketch& sketch) {
   });
 }
 
+// Things that are counted through snapshots were so at some time in the period, which is seldom what is asked. And "the
+// leased units, for leases of 2026" speaks of one set of leases, not of two.
+bool strains_related_rows(const Sketch& sketch) {
+  const auto through_snapshots = [&](const Figure& each) {
+    const Measure& leaf = *semantic::leaves(each.measure)[0];
+    return leaf.through != kNone && sketch.profile.tables[leaf.through].snapshots &&
+           (!leaf.period || !leaf.period->first || leaf.period->last > leaf.period->first->plus(1, Grain::Month));
+  };
+  const auto is_idle = [&](const Clause& clause) {
+    const Measure& rows = clause.condition.measure[0];
+    const auto lacks_key = [&](const Condition& test) {
+      return test.kind == Condition::Kind::Missing && !test.negated && test.member != kNone &&
+             sketch.profile.members[test.member].foreign_key;
+    };
+    const auto twins = std::ranges::count(sketch.clauses, rows.table,
+                                          [](const Clause& other) { return other.condition.measure[0].table; });
+    if (rows.kind == Measure::Kind::Count && sketch.profile.tables[rows.table].snapshots && !rows.period) return true;
+    return clause.is_existence() && !clause.condition.negated &&
+           (std::ranges::any_of(rows.conditions, lacks_key) ||
+            (twins > 1 && rows.conditions.empty() && !rows.period && !sketch.has({"Not"})));
+  };
+  return (!is_timed(sketch) && std::ranges::any_of(sketch.figures, through_snapshots)) ||
+         std::ranges::any_of(sketch.clauses, is_idle);
+}
+
+// A list opens with what it lists, or points at it. "Near misses on Kim's projects" is no list of projects.
+bool lists_an_aside(const Sketch& sketch) {
+  const auto subject = std::ranges::find(sketch.groups, true, &Grouping::subject);
+  if (!sketch.figures.empty() || subject == sketch.groups.end() || subject->at == kNone || sketch.previous != nullptr ||
+      sketch.has({"Rank", "When"}))
+    return false;
+  const auto before = std::span(sketch.items).first(subject->at + 1);
+  const auto points = [](const Item& item) { return item.after({"which", "list", "show", "who"}); };
+  const auto parts = [](const Item& item) { return item.after({"place", "source", "by"}); };
+  return std::ranges::none_of(before.subspan(1), points) && std::ranges::any_of(before.subspan(1), parts) &&
+         sketch.item(0).is("Cond") && !sketch.item(0).after({"list", "place"});
+}
+
+// Two periods narrow one date, and only what they share is left.
+bool overlays_periods(const Sketch& sketch) {
+  return std::ranges::any_of(sketch.restrictions, [&](const Restriction& each) {
+    const auto goes_by_it = [&](const Figure& figure) {
+      const Measure& leaf = *semantic::leaves(figure.measure)[0];
+      return leaf.period && std::ranges::contains(leaf.dates | std::views::values, each.condition.member);
+    };
+    return each.condition.kind == Condition::Kind::Within && !each.condition.negated &&
+           std::ranges::any_of(sketch.figures, goes_by_it);
+  });
+}
+
 // No row has no orders and some orders.
 bool contradicts_itself(const Sketch& sketch) {
   return std::ranges::any_of(sketch.clauses, [&](const Clause& none) {
@@ -355,14 +459,19 @@ void doubt_the_unlikely(Sketch& sketch) {
   if (contradicts_itself(sketch)) refuse("I can't tell how far the negation reaches.");
   const bool sorts_one = sketch.groups.empty() && sketch.has({"Sort", "Direction", "Ranked"});
   if (sorts_one) refuse("That gives one row, so I can't tell what to sort. Say what to list.");
-  sketch.doubtful = sketch.doubtful || drops_each(sketch) || parts_a_phrase(sketch) || mistakes_the_moment(sketch);
+  sketch.doubtful = sketch.doubtful || drops_each(sketch) || parts_a_phrase(sketch) || mistakes_the_moment(sketch) ||
+                    strains_related_rows(sketch) || lists_an_aside(sketch) || overlays_periods(sketch);
   for (int at = 0; at < sketch.size(); ++at) {
     for (const auto test :
          {is_unlikely, has_wrong_owner, counts_an_amount, is_odd_figure, is_odd_condition, slights_a_noun})
       sketch.doubtful = sketch.doubtful || test(sketch, at);
   }
+  // A test may be for one of the periods, or for all.
+  const bool compares_periods =
+      std::ranges::contains(sketch.groups, Group::Kind::Periods, [](const Grouping& each) { return each.group.kind; });
   for (const Figure& figure : sketch.figures)
-    sketch.doubtful = sketch.doubtful || tests_the_wrong_rows(sketch, figure) || passes_over_a_date(sketch, figure);
+    sketch.doubtful = sketch.doubtful || tests_the_wrong_rows(sketch, figure) || passes_over_a_date(sketch, figure) ||
+                      (!figure.tests.empty() && compares_periods);
 }
 
 }  // namespace glossa::reader

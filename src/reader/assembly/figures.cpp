@@ -46,6 +46,15 @@ Measure amount_of(Sketch& sketch, int at, Aggregation aggregation) {
   return aggregate(sketch, aggregation, principal);
 }
 
+// The metrics that add up how many units the rows of a table stand for.
+std::vector<MemberId> unit_totals(const Profile& profile, TableId table) {
+  return metrics_of(profile, table, [&](MemberId id) {
+    const MemberProfile& known = profile.members[id];
+    return known.fact != kNone && known.aggregation == Aggregation::Sum && !known.money &&
+           profile.named(known.fact, "quantity");
+  });
+}
+
 // "How many lamps did we sell" counts units, not kinds of lamp.
 std::optional<Measure> units_moved(Sketch& sketch, int noun) {
   const TableId table = sketch.table_at(noun);
@@ -53,11 +62,7 @@ std::optional<Measure> units_moved(Sketch& sketch, int noun) {
     if (!sketch.items[at].is("Entity") || !sketch.items[at].verb) continue;
     const TableId bridge = sketch.profile.bridge({table, sketch.items[at].table});
     if (bridge == kNone || bridge == table || sketch.item(at - 1).is("Not")) continue;
-    const auto units = metrics_of(sketch.profile, bridge, [&](MemberId id) {
-      const MemberProfile& known = sketch.profile.members[id];
-      return known.fact != kNone && known.aggregation == Aggregation::Sum && !known.money &&
-             sketch.profile.named(known.fact, "quantity");
-    });
+    const std::vector<MemberId> units = unit_totals(sketch.profile, bridge);
     const bool object =
         sketch.word(at).stem == "sal" || sketch.items[at].after({"we"}) || sketch.items[noun].is("Cond");
     if (units.size() == 1 && object && semantic::distance(sketch.profile.view, bridge, table) == 1)
@@ -91,6 +96,11 @@ Measure counted(Sketch& sketch, int noun, bool distinct) {
   }
   if (by_value && (head.member == sketch.profile.tables[table].label || (!head.plural && !head.after({"verb"}))))
     sketch.stray(noun);
+  // "How many nachos" are units, if a row may have several.
+  if (const auto units = unit_totals(sketch.profile, table); by_value && !distinct && units.size() == 1) {
+    const auto sells = [](const Token& word) { return word.stem == "sal"; };
+    if (std::ranges::any_of(sketch.context.tokens, sells) || sketch.forks.choose(2) == 1) return {.member = units[0]};
+  }
   // "New patients" may be a kind of visit, or patients.
   const auto names_lasting = [&](const TableProfile& other) {
     return other.lasting && other.nouns.contains(sketch.word(noun).stem);
@@ -196,11 +206,10 @@ int distant_noun(const Sketch& sketch, const Opening& opening) {
   for (int at = 1; at < opening.from && opening.how_many; ++at) {
     const int noun =
         sketch.items[at].is("Comparison") && sketch.item(at + 1).links.empty() ? sketch.noun_from(at + 1) : kNone;
-    const bool also =
-        sketch.context
-            .tokens[sketch.items[opening.from].begin - (sketch.items[opening.from].after({"article"}) ? 2 : 1)]
-            .text == "and";
-    if (also && sketch.item(noun).is_things()) return noun;
+    const bool also = sketch.items[opening.from].after({"link", "with", "their"}) &&
+                      sketch.items[opening.from].after({"article", "their"});
+    const bool joined = sketch.context.tokens[sketch.items[opening.from].begin - 1].text == "and";
+    if ((also || joined) && sketch.item(noun).is_things()) return noun;
   }
   for (int at = 0; at < sketch.size(); ++at) {
     const Item& item = sketch.items[at];

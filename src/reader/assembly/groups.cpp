@@ -45,6 +45,11 @@ bool is_ranked(const Sketch& sketch, int from) {
   return before.is_any({"Rank", "Ranked"}) && (sketch.items[from].adjoins() || sketch.items[from].after({"of"}));
 }
 
+// "The depot's trucks".
+bool is_owned(const Sketch& sketch, int at) {
+  return at > 0 && sketch.context.tokens[sketch.items[at].begin - 1].text == "'s";
+}
+
 bool is_across_all(const Sketch& sketch, int from) {
   const Item& start = sketch.items[from];
   return start.begin > 1 && start.after({"article"}) && sketch.context.tokens[start.begin - 2].text == "across" &&
@@ -63,7 +68,7 @@ bool is_grouped_by(const Sketch& sketch, int from, int at) {
   // "The average across our shops" is one figure.
   if (item.plural && is_across_all(sketch, from)) return false;
   return (start.after({"by", "each", "per"}) && !agent) || item.sense == "every" || item.sense == "closing" ||
-         (start.after({"all"}) && sketch.says({"compare"})) ||
+         item.sense == "contrast" || (start.after({"all"}) && sketch.says({"compare"})) ||
          (start.is("Distinct") && start.after({"place", "source"}));
 }
 
@@ -81,6 +86,15 @@ bool opens_question(const Sketch& sketch, int from, int at) {
   const Item& start = sketch.items[from];
   if (!precedes_figures(sketch, at) || sketch.described_by(at) != kNone) return false;
   if (item.is("Grain") && !sketch.has({"Rank", "Comparison"})) return false;
+  // "Gold riders' revenue".
+  if (item.is_things() && from < at && sketch.figure_at(at + 1) != nullptr &&
+      sketch.context.tokens[item.end].text == "'" && !sketch.has({"Rank", "Comparison", "Sort"}))
+    return false;
+  // "Riders over 65 as a share of all riders".
+  const int share = sketch.find({"Share"}, at);
+  if (item.is_things() && share != kNone && sketch.items[share].after({"source"}) &&
+      sketch.table_at(sketch.noun_from(share + 1)) == item.table)
+    return false;
   // "The highest score given to a paper" is one figure.
   if (item.is_things() && !item.plural && start.after({"a"}) && sketch.item(0).is("Rank")) return false;
   // In "hours worked by partners" and "sales of Irish shops" they say whose, and the answer is one figure.
@@ -90,8 +104,8 @@ bool opens_question(const Sketch& sketch, int from, int at) {
                         from == each.at + 1 && sketch.figures.size() == 1;
     return sketch.profile.table_of(each.bare_fact) != item.table || of_all;
   };
-  if (item.is_things() && start.after({"by", "of"}) && !is_ranked(sketch, from) && !sketch.says({"list"}) &&
-      std::ranges::any_of(sketch.figures, adds_up))
+  if (item.is_things() && (start.after({"by", "of"}) || is_owned(sketch, from)) && !is_ranked(sketch, from) &&
+      !sketch.says({"list"}) && std::ranges::any_of(sketch.figures, adds_up))
     return false;
   if (item.is_things() && !start.after({"list"}) && !sketch.says({"their"}) &&
       !sketch.has({"Rank", "Ranked", "Comparison", "Sort", "Average"})) {
@@ -124,12 +138,14 @@ Role role_of(Sketch& sketch, int from, int at) {
       sketch.item(at + 2).after({"link", "stop"}))
     return Role::None;
   if (is_grouped_by(sketch, from, at)) return Role::Group;
-  if (start.after({"all"}) && !things && !sketch.figures.empty()) return Role::Idle;
+  if (start.after({"all"}) && !things && (!sketch.figures.empty() || sketch.previous != nullptr)) return Role::Idle;
   if (vacant && (start.is_pointed_at() || (start.after({"who"}) && !start.after({"by", "place", "source"})) ||
                  is_ranked(sketch, from)))
     return Role::Subject;
   const bool listed = sketch.item(from - 1).grouped && start.after({"link"}) &&
                       !start.after({"place", "source", "which"}) && !(things && start.after({"verb", "have", "done"}));
+  // "For each genre, the title with the most pages".
+  if (vacant && listed && next.is("Rank") && next.after({"with", "have"})) return Role::Subject;
   if (listed && (!things || (!item.plural && from == at))) return Role::Sequel;
   if (item.is("Dim") && names_a_value(sketch, item) && !(vacant && precedes_figures(sketch, at))) return Role::Idle;
   if (vacant && (opens_question(sketch, from, at) || (things && sketch.item(at + 1).is("Rank")))) return Role::Subject;
@@ -153,7 +169,14 @@ void read_group(Sketch& sketch, int at) {
   const Role role = role_of(sketch, from, at);
   if (role == Role::Idle) sketch.use(at);
   if (role == Role::None || role == Role::Idle) return;
+  // "What has she paid" lists no payments.
+  if (sketch.items[at].is("Entity") && sketch.word(at).past && sketch.items[at].end == sketch.items[at].begin + 1)
+    sketch.stray(at);
   Grouping grouping{.group = group_at(sketch, at), .at = at};
+  // "Premium this year" is an amount sooner than a list of one.
+  if (role == Role::Subject && sketch.items[at].is_noun() && !sketch.items[at].plural && !sketch.has({"Rank"}) &&
+      !sketch.profile.tables[sketch.items[at].table].lasting && sketch.figures.empty())
+    sketch.cost += 2;
   if (grouping.group.kind == Group::Kind::Time && sketch.items[at].is("DateField")) sketch.cost += 2;
   const bool truth = sketch.items[at].is("Dim") &&
                      sketch.profile.view.members[sketch.items[at].member].type.kind == Type::Kind::Boolean;
@@ -187,6 +210,10 @@ bool asks_for_count(Sketch& sketch, int noun) {
     return false;
   if (sketch.previous != nullptr && !sketch.previous->measures.empty() && !start.after({"show"})) return true;
   const bool lasting = sketch.profile.tables[sketch.table_at(noun)].lasting;
+  // "Members added last month" is as terse as "orders last month".
+  const Item& verb = sketch.item(noun + 1);
+  if (lasting && start.links.empty() && verb.is("Verb") && verb.links.empty() && sketch.item(noun + 2).is("Period"))
+    return sketch.forks.choose(2) == 0;
   if (lasting && !start.is("Verb")) return false;
   // "Cancelled orders" may be their number or their list.
   const bool dated = sketch.has({"Period", "AllTime"});

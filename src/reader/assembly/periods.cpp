@@ -145,7 +145,9 @@ void place_periods(Sketch& sketch) {
                                      at});
     } else {
       // Two periods are joined by a word. Without one they are a single period that was not understood.
-      const auto joins = [](const Item& item) { return item.after({"link", "versus", "with", "source"}); };
+      const auto joins = [](const Item& item) {
+        return item.after({"link", "versus", "with", "source"}) || item.is("Change");
+      };
       if (last != kNone && std::none_of(sketch.items.begin() + last + 1, sketch.items.begin() + at + 1, joins))
         sketch.stray(at);
       last = at;

@@ -25,16 +25,17 @@ void measure_what_is_much(const Sketch& sketch) {
   const auto amounts = std::ranges::count_if(
       sketch.figures, [&](const Figure& each) { return sketch.profile.counted_by(each.measure) == kNone; });
   const auto asked = std::ranges::count_if(sketch.items, [&](const Item& item) {
-    return item.is("HowMuch") && item.sense != "size" && tokens[item.begin].text == "how";
+    return item.is("HowMuch") && item.sense != "size" &&
+           (tokens[item.begin].text == "how" || (amounts == 0 && item.after({"link"})));
   });
   const bool deed = tokens.size() > 2 && tokens[0].text == "what" &&
-                    (tokens[1].text == "have" || tokens[1].text == "did") &&
-                    sketch.item(sketch.noun_from(0)).is_noun() && sketch.says({"done"});
+                    std::ranges::contains(Names{"have", "has", "did", "do", "does"}, tokens[1].text) &&
+                    sketch.item(sketch.noun_from(0)).is_any({"Entity", "Cond"}) && sketch.says({"done", "lasted"}) &&
+                    !sketch.figures.empty() && !sketch.has({"HowMany", "Measure"});
   const auto has_amount = [&](TableId table) { return sketch.profile.tables[table].principal != kNone; };
   const bool exempt = sketch.figures.empty() || sketch.has({"Change", "Share"}) ||
                       (sketch.has({"Rank"}) && std::ranges::none_of(sketch.bases(), has_amount));
-  if ((asked > amounts && !exempt) || (deed && amounts == 0 && sketch.totalled))
-    refuse("I can't tell which amount you mean.");
+  if ((asked > amounts && !exempt) || (deed && amounts == 0)) refuse("I can't tell which amount you mean.");
 }
 
 // No row lies in two periods that are apart, and authors with no books have no titles to list.
@@ -87,9 +88,11 @@ void refuse_the_idle(const Sketch& sketch) {
     if (operands.size() == 2 && operands[0] == operands[1]) sketch.stray(figure.at);
     // Each artist is one artist.
     const auto is_counted = [&](const Grouping& each) {
-      return each.group.kind == Group::Kind::Entity && each.group.table == figure.measure.table;
+      const Measure& leaf = *semantic::leaves(figure.measure)[0];
+      return each.group.kind == Group::Kind::Entity && leaf.kind == Measure::Kind::Count &&
+             each.group.table == leaf.table;
     };
-    if (figure.measure.kind == Measure::Kind::Count && (figure.sorting || !figure.tests.empty()) &&
+    if ((figure.sorting || !figure.tests.empty() || sketch.has({"Share"})) &&
         std::ranges::any_of(sketch.groups, is_counted))
       sketch.stray(figure.at);
     for (const Measure* leaf : semantic::leaves(figure.measure)) {
@@ -252,9 +255,22 @@ void keep_promises(const Sketch& sketch) {
                       tokens[item.begin - (item.after({"article"}) ? 2 : 1)].text == "than";
     if (than && !sketch.groups.empty()) refuse("I can't compare each row with the average of all of them.");
     if (item.skip != 0 && sketch.skip == 0) sketch.stray(at);
+    // "The ten largest gifts" are gifts, and a row for true and one for false has to be asked for.
+    const Item& next = sketch.item(at + 1);
+    if (item.is("Rank") && !item.quantity.numbers.empty() && item.sense.ends_with("size") && next.is_noun() &&
+        next.plural && next.links.empty() && sketch.previous == nullptr && !sketch.item(at + 2).grouped &&
+        std::ranges::none_of(sketch.groups, [&](const Grouping& each) {
+          return sketch.table_of(each.group) == next.table && !sketch.item(each.at).is_any({"DateField", "Grain"});
+        }))
+      sketch.stray(at);
+    if (item.grouped && item.is("Dim") && sketch.profile.view.members[item.member].type.kind == Type::Kind::Boolean &&
+        !sketch.figures.empty() && at > 0 && item.sense != "contrast" &&
+        !item.after({"by", "each", "per", "link", "versus", "source"}))
+      sketch.stray(at);
     if (item.is("Direction") && !item.quantity.about.empty() && !is_sorted_by_quality(sketch, item.quantity.about))
       sketch.stray(at);
-    if (item.is("Cond") && tokens[item.begin].text == "both" && item.sense != "split" && goes_through_rows(sketch))
+    if (item.is("Cond") && tokens[item.begin].text == "both" && item.sense != "split" &&
+        (goes_through_rows(sketch) || sketch.figures.empty()))
       refuse("I can't tell who has both. Ask about one at a time, or say \"or\".");
     const auto is_row = [&](const Grouping& each) {
       const TableId table = sketch.table_of(each.group);

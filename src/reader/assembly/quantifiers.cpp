@@ -73,12 +73,25 @@ void keep_exclusive(Sketch& sketch) {
   sketch.clauses.push_back(std::move(other));
 }
 
+// Those who "passed all their courses" are not all who passed one.
+void refuse_universals(const Sketch& sketch) {
+  const Tokens& tokens = sketch.context.tokens;
+  for (int at = 1; at < sketch.size() && !sketch.clauses.empty(); ++at) {
+    const Item& item = sketch.items[at];
+    const auto gap = std::span(tokens).subspan(sketch.items[at - 1].end, item.begin - sketch.items[at - 1].end);
+    const bool all = !gap.empty() && (gap[0].text == "all" || gap[0].text == "every");
+    if (all && (sketch.word(at - 1).past || sketch.item(at - 1).verb) && !item.is("Period"))
+      refuse(fmt::format("I can tell who has some {0} or none, but not who has all {0}.", sketch.quoted(at)));
+  }
+}
+
 }  // namespace
 
 void quantify_clauses(Sketch& sketch) {
   split_clauses(sketch);
   split_exclusions(sketch);
   keep_exclusive(sketch);
+  refuse_universals(sketch);
 }
 
 }  // namespace glossa::reader

@@ -88,9 +88,14 @@ Figure* key_figure(Sketch& sketch, int at) {
 }
 
 MemberId only_fact(Sketch& sketch, TableId table, std::string_view list, int at) {
-  const std::vector<MemberId> facts = facts_about(sketch.profile, table, list);
+  std::vector<MemberId> facts = facts_about(sketch.profile, table, list);
+  // What is long may be so in miles.
+  const std::string& word = sketch.word(at).text;
+  if (list == "lapse" && (word == "longest" || word == "shortest") &&
+      sketch.items[at].end == sketch.items[at].begin + 1)
+    facts.append_range(facts_about(sketch.profile, table, "distance"));
   const MemberId principal = sketch.profile.tables[table].principal;
-  if (list == "price" && principal != kNone &&
+  if (list == "price" && principal != kNone && sketch.profile.members[principal].money &&
       (!sketch.profile.tables[table].lasting || std::ranges::contains(facts, principal)))
     return principal;
   if (facts.empty()) sketch.stray(at);
@@ -214,6 +219,9 @@ MemberId ranked_date(Sketch& sketch, int at) {
     return date;
   }
   for (const int noun : {sketch.noun_from(at + 1), sketch.find({"Entity"}, at), sketch.find({"Entity"})}) {
+    if (sketch.item(noun).is("Cond") && sketch.item(noun).table == kNone && sketch.has({"When"}) &&
+        sketch.find({"Entity"}) == kNone && !sketch.profile.tables[sketch.table_at(noun)].lasting)
+      return usual_date(sketch, sketch.table_at(noun));
     if (sketch.item(noun).table == kNone) continue;
     // People are old by their birth, whatever other dates they have.
     const std::vector<MemberId>& dates = sketch.profile.tables[sketch.items[noun].table].dates;
@@ -275,6 +283,7 @@ bool take_extreme(Sketch& sketch, int at, bool highest) {
   }
   Figure* figure = key_figure(sketch, at);
   if (figure == nullptr || figure->at < at || !word.quantity.numbers.empty() || is_about(word, "top")) return false;
+  if (is_about(word, "good") && word.end > word.begin + 1) return false;  // "best selling"
   if (figure->bare_fact == kNone || sketch.profile.members[figure->bare_fact].in_snapshot) return false;
   // Whoever "sent the most units" sent them over many rows.
   if (is_about(word, "most") && !sketch.groups.empty()) return false;
@@ -357,7 +366,8 @@ void rank_by(Sketch& sketch, int at) {
   if (key != nullptr && own_meaning && !is_about(word, "common") && key->measure.kind == Measure::Kind::Count)
     key = nullptr;
   // In "revenue of the top 5 customers" nothing says what makes them top.
-  if (key != nullptr && key->at != kNone && key->at < at && subject.at > at && key->bare_fact == kNone &&
+  if (key != nullptr && key->at != kNone && key->at < at && subject.at > at &&
+      (key->bare_fact == kNone || sketch.profile.table_of(key->bare_fact) != sketch.table_of(subject.group)) &&
       !sketch.items[key->at].verb)
     sketch.doubtful = true;
   if (key == nullptr) key = &implied_figure(sketch, at, subject, highest);

@@ -18,6 +18,8 @@ using semantic::Group;
 using semantic::Measure;
 using Names = std::initializer_list<std::string_view>;
 
+constexpr std::size_t kReadableRows = 60;
+
 // A phrase that means something, with the senses of the skipped words before it.
 struct Item : Phrase {
   std::vector<std::string_view> links;
@@ -85,8 +87,9 @@ struct Sketch {
   const semantic::Analysis* previous;
   Forks& forks;
   std::vector<Item> items;
-  std::vector<std::string_view> senses;  // of all skipped words
-  Stems light_verbs;                     // those that were skipped
+  std::vector<std::string_view> senses;   // of all skipped words
+  std::vector<std::string_view> closing;  // and of those after the last item
+  Stems light_verbs;                      // those that were skipped
   int cost = 0;
   bool doubtful = false;
 
@@ -182,6 +185,7 @@ MemberId date_cued_by(Sketch& sketch, int at);
 void quantify_clauses(Sketch& sketch);
 
 // The passes, in order.
+void read_idioms(Sketch& sketch);
 void pair_extremes(Sketch& sketch);
 void compare_rows_with_average(Sketch& sketch);
 void attach_comparisons(Sketch& sketch);
@@ -210,6 +214,8 @@ void assign_dates(Sketch& sketch);
 void excuse_echoes(Sketch& sketch);
 // Refuses a reading that is not the kind of answer that the form of the question asks for.
 void keep_promises(const Sketch& sketch);
+// Holds a reading to its small words: "per", a second "what", a full stop.
+void heed_joints(Sketch& sketch);
 // Has a reading confirmed if it is possible, but seldom what such words mean.
 void doubt_the_unlikely(Sketch& sketch);
 

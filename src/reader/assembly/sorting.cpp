@@ -62,6 +62,8 @@ bool less_is_better(Sketch& sketch, MemberId member) {
     return english.listed("burden", stem) &&
            !(sketch.profile.members[member].percent_scale > 0 && english.listed("lapse", stem));
   };
+  // The best price is the highest to those who are paid it.
+  if (sketch.profile.members[member].name.contains("pric")) return sketch.forks.choose(2) == 0;
   if (std::ranges::any_of(sketch.profile.members[member].name, burdens)) return true;
   return sketch.profile.members[member].percent_scale > 0 && !sketch.profile.named(member, "merit") &&
          sketch.forks.choose(2) == 1;

@@ -71,6 +71,16 @@ void prefer_owners_fields(Sketch& sketch) {
 
 // "Who owes the most" is about whichever named things the figure belongs to.
 void suppose_someone(Sketch& sketch) {
+  // "Who is on the field team".
+  const TableId picked = sketch.restrictions.size() == 1 ? sketch.table_of(sketch.restrictions[0].condition) : kNone;
+  if (sketch.size() == 1 && picked != kNone && sketch.profile.tables[picked].label != kNone &&
+      sketch.profile.tables[picked].label != sketch.restrictions[0].condition.member) {
+    const Stems& nouns = sketch.profile.tables[picked].nouns;
+    sketch.doubtful = sketch.doubtful || std::ranges::none_of(nouns, [](const std::string& noun) {
+                        return English::get().listed("person", noun);
+                      });
+    return sketch.groups.push_back({.group = sketch.group_of(picked), .subject = true});
+  }
   std::vector<Group> named;
   for (TableId table = 0; table < std::ssize(sketch.profile.tables) && sketch.has({"Rank", "Comparison"}); ++table) {
     if (sketch.profile.tables[table].label != kNone && !sketch.figures.empty() && sketch.bases_reach(table))
@@ -83,13 +93,13 @@ void suppose_someone(Sketch& sketch) {
   const std::vector<Group> things = named;
   std::erase_if(named, std::not_fn(is_person));
   // An order's "cashier" is someone too.
-  for (const TableId table : sketch.figures.empty() ? std::vector<TableId>() : sketch.bases()) {
+  for (TableId table = 0; table < std::ssize(sketch.profile.tables) && !sketch.figures.empty(); ++table) {
+    if (!std::ranges::contains(sketch.bases(), table) && (named.empty() || !sketch.bases_reach(table))) continue;
     for (const MemberId id : sketch.profile.tables[table].members) {
       const semantic::Member& member = sketch.profile.view.members[id];
-      const Stems& name = sketch.profile.members[id].name;
       if (member.kind == semantic::Member::Kind::Dimension && member.type.kind == Type::Kind::Text &&
-          name.size() == 1 && sketch.profile.named(id, "person") && sketch.has({"Rank", "Comparison"}) &&
-          !std::ranges::contains(named, id, &Group::member))
+          English::get().listed("person", name_tokens(member.wording()).back().stem) &&
+          sketch.has({"Rank", "Comparison"}) && !std::ranges::contains(named, id, &Group::member))
         named.push_back({.member = id});
     }
   }
@@ -111,11 +121,16 @@ void settle_subject(Sketch& sketch) {
   const std::string opener = later ? "who" : tokens[0].text;
   if (opener == "who" && sketch.subject() == nullptr) suppose_someone(sketch);
   const Grouping* subject = sketch.subject();
-  const bool someone = subject != nullptr && !subject->group.is_temporal() &&
+  // In "who works there, and in what role" and "where do members shop" the noun is not what the first word asks for.
+  const Item& named =
+      sketch.item(subject == nullptr || subject->at == kNone ? kNone : phrase_start(sketch, subject->at));
+  const bool other = (subject != nullptr && subject->at > 0 && named.after({"which"}) && named.after({"link"})) ||
+                     (opener == "where" && named.is_things() && named.after({"verb"}));
+  const bool someone = subject != nullptr && !other && !subject->group.is_temporal() &&
                        (subject->at == kNone || sketch.item(subject->at).is("Dim") ||
                         sketch.profile.tables[sketch.table_of(subject->group)].lasting);
   if (((opener == "who" || opener == "whom" || opener == "whose") && !someone) ||
-      (opener == "where" && subject == nullptr && !sketch.says({"stands"}))) {
+      (opener == "where" && (subject == nullptr || other) && !sketch.says({"stands"}))) {
     refuse("Say what to list, such as \"which customers\" or \"which region\".");
   }
   // "Which products made revenue" has a test without a number, and "orders with discounts" is no list of discounts.

@@ -1,0 +1,130 @@
+// The small words between phrases are skipped, but some of them say what part the next phrase has to play.
+#include <algorithm>
+
+#include "reader/assembly/sketch.h"
+#include "reader/english.h"
+
+namespace glossa::reader {
+namespace {
+
+// The noun of the phrase that starts at `at`, or that item itself.
+int head_of(const Sketch& sketch, int at) {
+  const int noun = sketch.noun_from(at);
+  return noun == kNone ? at : noun;
+}
+
+// "Per" brings in a group or a divisor, or repeats what an average is taken over.
+bool keeps_per(const Sketch& sketch, int at) {
+  const auto is_rate = [&](const Figure& each) {
+    return each.bare_fact == kNone && !semantic::is_additive(sketch.profile.view, each.measure) &&
+           !semantic::is_snapshot(sketch.profile.view, each.measure);
+  };
+  const int head = head_of(sketch, at);
+  if (sketch.items[at].grouped || sketch.items[head].grouped) return true;
+  const bool divided =
+      std::ranges::contains(sketch.figures, Measure::Kind::Ratio, [](const Figure& each) { return each.measure.kind; });
+  return divided || (sketch.figure_at(head) == nullptr && std::ranges::any_of(sketch.figures, is_rate));
+}
+
+// "And what total?" is a question of its own, with a column of its own.
+bool answers_another(const Sketch& sketch, int at) {
+  const Item& item = sketch.items[at];
+  if (!item.is_any({"Agg", "Echo", "Verb", "Cond", "Entity", "Period"}) || sketch.items[head_of(sketch, at)].grouped)
+    return true;
+  return std::ranges::any_of(sketch.figures, [&](const Figure& each) { return each.at >= at; }) ||
+         (item.is("Agg") && sketch.has({"Rank", "Comparison"}));
+}
+
+// "The largest order, and who placed it" asks for a column that it does not name.
+bool leaves_unsaid(const Sketch& sketch) {
+  const Tokens& tokens = sketch.context.tokens;
+  const auto asks = [](const Token& a, const Token& b) {
+    return a.text == "and" && English::get().listed("asking", b.stem);
+  };
+  const std::size_t from = std::ranges::adjacent_find(tokens, asks) - tokens.begin();
+  const auto names_more = [&](const Item& item) {
+    return item.end > from && !item.verb && !item.is_any({"Verb", "Echo"});
+  };
+  const auto is_someone = [&](const Grouping& each) {
+    return each.group.member != kNone && sketch.profile.tables[sketch.table_of(each.group)].lasting;
+  };
+  return from < tokens.size() && std::ranges::none_of(sketch.items, names_more) &&
+         std::ranges::none_of(sketch.groups, is_someone);
+}
+
+// The first item of a later sentence, or kNone.
+int second_sentence(const Sketch& sketch) {
+  const Tokens& tokens = sketch.context.tokens;
+  const auto is_stop = [](const Token& word) { return word.text == "." || word.text == "?" || word.text == "!"; };
+  for (int at = 1; at < sketch.size(); ++at) {
+    const auto gap =
+        std::span(tokens).subspan(sketch.items[at - 1].end, sketch.items[at].begin - sketch.items[at - 1].end);
+    if (sketch.items[at].after({"stop"}) && std::ranges::any_of(gap, is_stop)) return at;
+  }
+  return kNone;
+}
+
+// A later sentence may name columns, an order or what to leave out. One that brings in groups or rows of its own is
+// as often the question again, or the reason for asking it.
+bool starts_afresh(const Sketch& sketch) {
+  const int from = second_sentence(sketch);
+  for (int at = from; from != kNone && at < sketch.size(); ++at) {
+    const Item& item = sketch.items[at];
+    const bool regroups = item.grouped && item.after({"by", "each", "per"}) && !sketch.item(at - 1).is("Ranked") &&
+                          std::ranges::any_of(sketch.groups, [&](const Grouping& each) { return each.at < from; });
+    const auto narrows = [](const Item& each) { return each.is("Not") || each.after({"only"}); };
+    const bool aside = item.is("Cond") && item.after({"link"}) && item.after({"place"});
+    if (regroups || aside ||
+        (item.is("Cond") && std::none_of(sketch.items.begin() + from, sketch.items.begin() + at + 1, narrows) &&
+         !sketch.says({"only"})))
+      return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+// "Region by region" is "for each region", and the "each" of "for each, give the name" is about no name.
+void read_idioms(Sketch& sketch) {
+  for (int at = 0; at < sketch.size(); ++at) {
+    Item& item = sketch.items[at];
+    const auto each = std::ranges::find(item.links, "each");
+    if (each != item.links.end() && std::find(each, item.links.end(), "link") != item.links.end())
+      item.links.erase(each);
+    const Item& next = sketch.item(at + 1);
+    const bool same = item.is_any({"Dim", "Entity"}) && !item.plural && next.category == item.category &&
+                      next.member == item.member && next.table == item.table &&
+                      sketch.word(at).text == sketch.word(at + 1).text;
+    if (!same || next.links != std::vector<std::string_view>{"by"}) continue;
+    item.links.emplace_back("each");
+    item.end = next.end;
+    sketch.items.erase(sketch.items.begin() + at + 1);
+  }
+}
+
+void heed_joints(Sketch& sketch) {
+  for (int at = 0; at < sketch.size(); ++at) {
+    const Item& item = sketch.items[at];
+    if (item.after({"per"}) && !keeps_per(sketch, at)) refuse("I can't tell what to divide by what.");
+    if (at > 0 && item.after({"which"}) && item.after({"link", "stop"}) && !answers_another(sketch, at))
+      refuse("Ask for one thing at a time, or name each figure.");
+    // A figure follows "by" where it ranks or sorts, and "payments by claim" has none.
+    const Figure* figure = sketch.figure_at(at);
+    if (at > 0 && figure != nullptr && item.links == std::vector<std::string_view>{"by"} &&
+        sketch.figures.size() == 1 && sketch.groups.empty() && sketch.previous == nullptr &&
+        !sketch.has({"Rank", "Change", "Operator"}))
+      sketch.stray(at);
+    // "When 2024 ended", "with last year".
+    if (at > 0 && item.is("Period") && item.after({"with"}) && !item.after({"place", "a"}) && item.member == kNone &&
+        !sketch.says({"compare"}) && !sketch.has({"Change"}))
+      sketch.doubtful = true;
+  }
+  // "And what are they worth?" names nothing, and so got no column.
+  const auto closes_with = [&](std::string_view sense) { return std::ranges::contains(sketch.closing, sense); };
+  if (closes_with("which") && closes_with("verb") && !sketch.figures.empty() && !sketch.has({"Rank", "Comparison"}))
+    refuse("Ask for one thing at a time, or name each figure.");
+  if (leaves_unsaid(sketch)) refuse("Ask for one thing at a time, or name each column.");
+  sketch.doubtful = sketch.doubtful || starts_afresh(sketch);
+}
+
+}  // namespace glossa::reader
