@@ -7,6 +7,7 @@ export default [
     plugins: { "react-hooks": hooks },
     rules: {
       eqeqeq: ["error", "smart"],
+      "max-lines-per-function": ["error", 80],
       "react-hooks/rules-of-hooks": "error",
       "react-hooks/exhaustive-deps": "error",
       "no-restricted-syntax": [

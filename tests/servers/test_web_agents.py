@@ -113,6 +113,13 @@ def test_add_and_sync_a_cortex_analyst(visit, server, analyst_log):
     expect(stat(page, "Right")).to_have_text("1 of 1")
     expect(stat(page, "Cost per question")).to_have_text("0.10")
 
+    page.goto("/app/agents/agent?name=FINANCE_ANALYST&tab=settings")
+    fill(page, **{"Price per 1,000 messages": ""})
+    button(page, "Save").click()
+    expect(page.get_by_text("Saved.")).to_be_visible()
+    tab(page, "Cost")
+    expect(page.get_by_role("alert")).to_contain_text("with no price")
+
 
 def test_create_and_edit_an_agent(visit, server):
     page = visit("/agents/new?kind=glossa")

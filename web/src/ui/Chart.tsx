@@ -58,6 +58,7 @@ function look(element: Element): Config {
       ...words,
       orient: "top",
       titleOrient: "left",
+      symbolStrokeWidth: 0,
       columns: Math.max(Math.floor(element.clientWidth / 100), 2),
     },
     scale: { bandPaddingInner: 0.25 },

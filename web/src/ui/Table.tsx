@@ -32,7 +32,7 @@ interface TableProps<T> {
 }
 
 const ROW_HEIGHT = 36;
-const LEAST_WIDTH = 140;
+const LEAST_WIDTH = 100;
 
 function stepByArrow(event: KeyboardEvent) {
   const row = (event.target as Element).closest("tr");
@@ -43,10 +43,30 @@ function stepByArrow(event: KeyboardEvent) {
   control.focus();
 }
 
+function Head<T>({ columns }: { columns: TableColumn<T>[] }) {
+  const shares = columns.reduce((sum, { width, share = 1 }) => sum + (width ? 0 : share), 0);
+  return (
+    <thead>
+      <tr>
+        {columns.map(({ title, width, share = 1, numeric }, at) => (
+          <th
+            key={at}
+            scope="col"
+            title={title}
+            className={numeric ? "numeric" : ""}
+            style={{ width: width ?? `${(100 * share) / shares}%` }}
+          >
+            {title}
+          </th>
+        ))}
+      </tr>
+    </thead>
+  );
+}
+
 /** Draws only the rows in view, each one line high. */
 export function Table<T>({ label, columns: all, rows, href, onOpen, onEnd, fill }: TableProps<T>) {
   const columns = isPhone() ? all.filter((column) => !column.minor) : all;
-  const shares = columns.reduce((sum, { width, share = 1 }) => sum + (width ? 0 : share), 0);
   const scroller = useRef<HTMLDivElement>(null);
   const items = useVirtualizer({
     count: rows.length,
@@ -83,21 +103,7 @@ export function Table<T>({ label, columns: all, rows, href, onOpen, onEnd, fill 
         aria-rowcount={rows.length + 1}
         style={{ minWidth: columns.reduce((sum, column) => sum + (column.width ?? LEAST_WIDTH), 0) }}
       >
-        <thead>
-          <tr>
-            {columns.map(({ title, width, share = 1, numeric }, at) => (
-              <th
-                key={at}
-                scope="col"
-                title={title}
-                className={numeric ? "numeric" : ""}
-                style={{ width: width ?? `${(100 * share) / shares}%` }}
-              >
-                {title}
-              </th>
-            ))}
-          </tr>
-        </thead>
+        <Head columns={columns} />
         <tbody onKeyDown={stepByArrow}>
           <tr aria-hidden style={{ height: first * ROW_HEIGHT }} />
           {rows.slice(first, end).map((row, offset) => (

@@ -36,6 +36,78 @@ function setting({ name: key, text }: Pick<Option, "name" | "text">, value: stri
   return sql`${keywords(key)} = ${!text && /^([\d.]+|true|false)$/i.test(value) ? keywords(value) : value}`;
 }
 
+const alter = (connection: string, how: Statement) => change(sql`ALTER CONNECTION ${name(connection)} ${how}`);
+
+function differences(type: ConnectionType, stored: Values, values: Values) {
+  const changed = [{ name: "URI", text: true }, ...type.options].filter(
+    (one) => values[one.name] !== (stored[one.name] ?? ""),
+  );
+  return {
+    set: changed.flatMap((one) => (values[one.name] ? [setting(one, values[one.name] ?? "")] : [])),
+    unset: changed.filter((one) => !values[one.name]).map((one) => keywords(one.name)),
+  };
+}
+
+async function update(connection: string, type: ConnectionType, stored: Values, values: Values) {
+  const { set, unset } = differences(type, stored, values);
+  const same = values.login === "secret" && values.secret === stored.SECRET;
+  const secret = same ? undefined : await storeLogin(connection, type, values);
+  if (secret) set.push(sql`SECRET = ${secret}`);
+  if (!values.login && stored.SECRET) unset.push(keywords("SECRET"));
+  if (set.length) await alter(connection, sql`SET ${joined(set, " ")}`);
+  if (unset.length) await alter(connection, sql`UNSET ${joined(unset)}`);
+}
+
+// The connection comes first, so that a name in use is refused before its secret is touched.
+async function create(connection: string, type: ConnectionType, values: Values) {
+  const { set } = differences(type, {}, values);
+  await change(sql`CREATE CONNECTION ${name(connection)} TYPE = ${keywords(type.name)} ${joined(set, " ")}`);
+  try {
+    const secret = await storeLogin(connection, type, values);
+    if (secret) await alter(connection, sql`SET SECRET = ${secret}`);
+    if (values.role) await change(sql`GRANT USAGE ON CONNECTION ${name(connection)} TO ROLE ${name(values.role)}`);
+    if (values.default) await change(sql`ALTER ACCOUNT SET DEFAULT_MODEL = ${name(connection)}`);
+  } catch (error) {
+    await change(sql`DROP CONNECTION ${name(connection)}`);
+    throw error;
+  }
+}
+
+function Login({ type, stored }: { type: ConnectionType; stored?: Values }) {
+  const isSnowflake = type.name === "SNOWFLAKE";
+  const [chosen, setLogin] = useState(stored && (stored.SECRET ? "secret" : ""));
+  const login = chosen ?? (isModel(type) || isSnowflake ? "key" : "password");
+  return (
+    <>
+      <SelectField
+        label="Signs in with"
+        name="login"
+        choices={LOGINS}
+        value={login}
+        onChange={(event) => setLogin(event.target.value)}
+      />
+      {login === "key" && (
+        <Field
+          label={isSnowflake ? "Token" : "Key"}
+          name="key"
+          type="password"
+          hint="It is stored encrypted, and never shown again."
+          required
+        />
+      )}
+      {login === "secret" && (
+        <Field label="Secret" name="secret" defaultValue={stored?.SECRET} placeholder="database.schema.name" required />
+      )}
+      {login === "password" && (
+        <div className="fields">
+          <Field label="User" name="username" required />
+          <Field label="Password" name="password" type="password" autoComplete="new-password" required />
+        </div>
+      )}
+    </>
+  );
+}
+
 interface ConnectionFormProps {
   title: string;
   types: ConnectionType[];
@@ -57,43 +129,15 @@ export function ConnectionForm({ title, types, existing, close, onCreated }: Con
   const [typeName, setTypeName] = useState(stored.TYPE);
   const type = types.find((one) => one.name === typeName) ?? (types[0] as ConnectionType);
   const isSnowflake = type.name === "SNOWFLAKE";
-  const [chosenLogin, setLogin] = useState(existing && (stored.SECRET ? "secret" : ""));
-  const login = chosenLogin ?? (isModel(type) || isSnowflake ? "key" : "password");
   const isMain = (option: Option) => option.required || (isSnowflake && ["WAREHOUSE", "ROLE"].includes(option.name));
   const roles = useRoleNames();
   const firstModel = useChoices().data?.default_model === null && isModel(type);
 
   async function save(values: Values) {
     if (isSnowflake) values.URI = snowflakeUri(values.URI?.trim() ?? "");
-    const connection = existing?.name ?? storedName(values.name ?? "");
-    const alter = (how: Statement) => change(sql`ALTER CONNECTION ${name(connection)} ${how}`);
-    const changed = [{ name: "URI", text: true }, ...type.options].filter(
-      (one) => values[one.name] !== (stored[one.name] ?? ""),
-    );
-    const set = changed.flatMap((one) => (values[one.name] ? [setting(one, values[one.name] ?? "")] : []));
-    const unset = changed.filter((one) => !values[one.name]).map((one) => keywords(one.name));
-    if (existing) {
-      const secret =
-        values.login === "secret" && values.secret === stored.SECRET
-          ? undefined
-          : await storeLogin(connection, type, values);
-      if (secret) set.push(sql`SECRET = ${secret}`);
-      if (!values.login && stored.SECRET) unset.push(keywords("SECRET"));
-      if (set.length) await alter(sql`SET ${joined(set, " ")}`);
-      if (unset.length) await alter(sql`UNSET ${joined(unset)}`);
-      return;
-    }
-    // The connection comes first, so that a name in use is refused before its secret is touched.
-    await change(sql`CREATE CONNECTION ${name(connection)} TYPE = ${keywords(type.name)} ${joined(set, " ")}`);
-    try {
-      const secret = await storeLogin(connection, type, values);
-      if (secret) await alter(sql`SET SECRET = ${secret}`);
-      if (values.role) await change(sql`GRANT USAGE ON CONNECTION ${name(connection)} TO ROLE ${name(values.role)}`);
-      if (values.default) await change(sql`ALTER ACCOUNT SET DEFAULT_MODEL = ${name(connection)}`);
-    } catch (error) {
-      await change(sql`DROP CONNECTION ${name(connection)}`);
-      throw error;
-    }
+    if (existing) return update(existing.name, type, stored, values);
+    const connection = storedName(values.name ?? "");
+    await create(connection, type, values);
     onCreated?.(connection);
   }
 
@@ -134,31 +178,7 @@ export function ConnectionForm({ title, types, existing, close, onCreated }: Con
         required={!type.preset_uri}
       />
       {type.options.filter(isMain).map(field)}
-      <SelectField
-        label="Signs in with"
-        name="login"
-        choices={LOGINS}
-        value={login}
-        onChange={(event) => setLogin(event.target.value)}
-      />
-      {login === "key" && (
-        <Field
-          label={isSnowflake ? "Token" : "Key"}
-          name="key"
-          type="password"
-          hint="It is stored encrypted, and never shown again."
-          required
-        />
-      )}
-      {login === "secret" && (
-        <Field label="Secret" name="secret" defaultValue={stored.SECRET} placeholder="database.schema.name" required />
-      )}
-      {login === "password" && (
-        <div className="fields">
-          <Field label="User" name="username" required />
-          <Field label="Password" name="password" type="password" autoComplete="new-password" required />
-        </div>
-      )}
+      <Login type={type} stored={existing?.stored} />
       {!existing && <SelectField label="Also usable by" name="role" choices={[["", "No other role"], ...roles]} />}
       {!existing && isModel(type) && (
         <Checkbox label="Make it the default model" name="default" defaultChecked={firstModel} />

@@ -21,32 +21,7 @@ interface Token {
   comment: string | null;
 }
 
-export function Tokens() {
-  const [user, setUser] = useParameter("user", useSession().user);
-  const [secret, setSecret] = useState<string>();
-  const users = useUserNames();
-  const roles = useRoleNames();
-  const tokens = useRecords<Token>(sql`SHOW USER PATS FOR USER ${name(user)}`);
-
-  async function issue(alteration: Statement) {
-    const [issued] = await records<{ token_secret: string }>(sql`ALTER USER ${name(user)} ${alteration}`);
-    setSecret(issued?.token_secret);
-  }
-  const add = ({ token = "", role = "", days = "", comment = "" }) =>
-    issue(
-      sql`ADD PAT ${name(storedName(token))} ${role ? sql`ROLE_RESTRICTION = ${quoted(role)}` : sql``} DAYS_TO_EXPIRY = ${Number(days)} COMMENT = ${comment}`,
-    );
-
-  const adding = (close: () => void) => (
-    <FormDialog title={`New token for ${user}`} submit="Create" onClose={close} onSubmit={add}>
-      <Field label="Name" name="token" required />
-      <div className="fields">
-        <SelectField label="Restricted to" name="role" choices={[["", "Any role of the user"], ...roles]} />
-        <Field label="Days until it expires" name="days" type="number" min={1} defaultValue={15} required />
-      </div>
-      <Field label="Comment" name="comment" />
-    </FormDialog>
-  );
+function columnsOf(user: string, issue: (alteration: Statement) => Promise<void>): TableColumn<Token>[] {
   const rotating = (token: Token) => (close: () => void) => (
     <FormDialog
       title={`Rotate ${token.name}?`}
@@ -57,7 +32,7 @@ export function Tokens() {
       <p>The token gets a new secret. The old one works for another 24 hours.</p>
     </FormDialog>
   );
-  const columns: TableColumn<Token>[] = [
+  return [
     { title: "Token", cell: (token) => token.name },
     { title: "Restricted to", cell: (token) => token.role_restriction, minor: true },
     { title: "Comment", cell: (token) => token.comment, minor: true },
@@ -85,6 +60,34 @@ export function Tokens() {
       ),
     },
   ];
+}
+
+export function Tokens() {
+  const [user, setUser] = useParameter("user", useSession().user);
+  const [secret, setSecret] = useState<string>();
+  const users = useUserNames();
+  const roles = useRoleNames();
+  const tokens = useRecords<Token>(sql`SHOW USER PATS FOR USER ${name(user)}`);
+
+  async function issue(alteration: Statement) {
+    const [issued] = await records<{ token_secret: string }>(sql`ALTER USER ${name(user)} ${alteration}`);
+    setSecret(issued?.token_secret);
+  }
+  const add = ({ token = "", role = "", days = "", comment = "" }) =>
+    issue(
+      sql`ADD PAT ${name(storedName(token))} ${role ? sql`ROLE_RESTRICTION = ${quoted(role)}` : sql``} DAYS_TO_EXPIRY = ${Number(days)} COMMENT = ${comment}`,
+    );
+
+  const adding = (close: () => void) => (
+    <FormDialog title={`New token for ${user}`} submit="Create" onClose={close} onSubmit={add}>
+      <Field label="Name" name="token" required />
+      <div className="fields">
+        <SelectField label="Restricted to" name="role" choices={[["", "Any role of the user"], ...roles]} />
+        <Field label="Days until it expires" name="days" type="number" min={1} defaultValue={15} required />
+      </div>
+      <Field label="Comment" name="comment" />
+    </FormDialog>
+  );
 
   return (
     <AdminPage
@@ -105,7 +108,7 @@ export function Tokens() {
           </Empty>
         }
       >
-        {(rows) => <Table label="Tokens" columns={columns} rows={rows} fill />}
+        {(rows) => <Table label="Tokens" columns={columnsOf(user, issue)} rows={rows} fill />}
       </Loaded>
       {secret && (
         <Dialog title="The token's secret" onClose={() => setSecret(undefined)}>

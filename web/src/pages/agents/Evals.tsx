@@ -149,11 +149,11 @@ const PAGE = 100;
 const LastPart = ({ of }: { of: string }) => <span title={of}>{/^[A-Z_"]/.test(of) ? nameParts(of).at(-1) : of}</span>;
 
 const RUN_COLUMNS: TableColumn<Run>[] = [
-  { title: "Run", width: 64, cell: (row) => row.id },
-  { title: "Started", width: 170, cell: (row) => dateTime(row.started_on) },
+  { title: "Run", width: 60, cell: (row) => row.id },
+  { title: "Started", width: 166, cell: (row) => dateTime(row.started_on) },
   { title: "Suite", minor: true, cell: (row) => <LastPart of={row.suite} /> },
   { title: "Against", minor: true, cell: (row) => <LastPart of={row.target} /> },
-  { title: "Right", width: 100, numeric: true, cell: (row) => `${grouped(row.right)} of ${grouped(row.cases)}` },
+  { title: "Right", width: 92, numeric: true, cell: (row) => `${grouped(row.right)} of ${grouped(row.cases)}` },
   ...Object.entries(SCORES).map(([title, score]) => ({
     title,
     width: title.length * 7 + 30,
@@ -185,7 +185,7 @@ function scoresOverTime(runs: Run[]) {
       // Equal scores would hide each other.
       strokeDash: {
         field: "score",
-        legend: null,
+        title: null,
         scale: {
           range: [
             [1, 0],

@@ -120,13 +120,45 @@ function QueryTest({ connection, query }: { connection: string; query: string })
   );
 }
 
+function useEngineTypes() {
+  const known = useChoices().data?.connection_types;
+  return ENGINES.flatMap((engine) => known?.filter(({ name }) => name === engine) ?? []);
+}
+
+// No price is not a price of nothing: reports then say that turns are left out.
+async function clearPrices(agent: OutsideAgent, values: Record<string, string>) {
+  for (const [key] of PRICES.filter(([key]) => !values[key] && agent[key] !== null)) {
+    await run(sql`ALTER EXTERNAL AGENT ${objectName(agent.name)} UNSET ${keywords(key)}`);
+  }
+}
+
+function Prices({ agent }: { agent?: OutsideAgent }) {
+  return (
+    <Card title="Price">
+      <div className="fields">
+        {PRICES.map(([key, label]) => (
+          <Field
+            key={key}
+            label={label}
+            name={key}
+            type="number"
+            min={0}
+            step="any"
+            defaultValue={agent?.[key] ?? ""}
+          />
+        ))}
+      </div>
+      <small className="muted">Snowflake bills Analyst for each successful message, not for tokens.</small>
+    </Card>
+  );
+}
+
 export function OutsideForm({ agent }: { agent?: OutsideAgent }) {
   const listed = useRecords<{ name: string; type: string }>(sql`SHOW CONNECTIONS`);
   const usable = ENGINES.flatMap((engine) => listed.data?.filter(({ type }) => type === engine) ?? []);
   const [picked, setPicked] = useState(agent && (agent.connection ?? ""));
   const connection = picked ?? usable[0]?.name ?? "";
-  const known = useChoices().data?.connection_types;
-  const types = ENGINES.flatMap((engine) => known?.filter(({ name }) => name === engine) ?? []);
+  const types = useEngineTypes();
   const [connecting, setConnecting] = useState(false);
   const [views, setViews] = useState(agent?.semantic_views ?? []);
   const [query, setQuery] = useState(agent?.query ?? USUAL_QUERY);
@@ -136,18 +168,16 @@ export function OutsideForm({ agent }: { agent?: OutsideAgent }) {
   async function save(values: Record<string, string>) {
     const name = fullName(agent?.name ?? storedName(values.name ?? ""));
     const named = [...new Set([...views, values.view?.trim() ?? ""])].filter(Boolean);
-    const given = PRICES.filter(([key]) => values[key] || agent?.[key] != null);
+    const prices = PRICES.filter(([key]) => values[key]).map(([key]) => sql`${keywords(key)} = ${Number(values[key])}`);
     const settings = sql`${connection ? sql`CONNECTION = ${objectName(connection)} QUERY = ${query}` : sql``}
       SEMANTIC_VIEWS = (${joined(named.map((view) => sql`${view}`))}) COMMENT = ${values.comment ?? ""}
-      ${joined(
-        given.map(([key]) => sql`${keywords(key)} = ${Number(values[key])}`),
-        " ",
-      )}`;
+      ${joined(prices, " ")}`;
     await run(
       agent
         ? sql`ALTER EXTERNAL AGENT ${object(name)} SET ${settings}`
         : sql`CREATE EXTERNAL AGENT ${object(name)} ${settings}`,
     );
+    if (agent) await clearPrices(agent, values);
     await client.invalidateQueries({ refetchType: agent ? "active" : "none" });
     if (agent) return toast("Saved.");
     // A first sync may be long. Its page shows how it goes, and why if it fails.
@@ -193,22 +223,7 @@ export function OutsideForm({ agent }: { agent?: OutsideAgent }) {
           />
           <QueryTest key={`${connection}\n${query}`} connection={connection} query={query} />
         </Card>
-        <Card title="Price">
-          <div className="fields">
-            {PRICES.map(([key, label]) => (
-              <Field
-                key={key}
-                label={label}
-                name={key}
-                type="number"
-                min={0}
-                step="any"
-                defaultValue={agent?.[key] ?? ""}
-              />
-            ))}
-          </div>
-          <small className="muted">Snowflake bills Analyst for each successful message, not for tokens.</small>
-        </Card>
+        <Prices agent={agent} />
       </Form>
       {connecting && types.length > 0 && (
         <ConnectionForm title="New connection" types={types} onCreated={setPicked} close={() => setConnecting(false)} />

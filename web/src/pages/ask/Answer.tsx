@@ -12,7 +12,6 @@ import { type Definition, eventsOf, type Reply, type Turn } from "./turn";
 
 /** `reply` asks the next question, and is given only to the last turn. */
 export function Answer({ turn, reply: answer }: { turn: Turn; reply?: (text: string) => void }) {
-  const [shown, setShown] = useState<"sql" | "steps">();
   const reply = eventsOf(turn, "reply")[0];
   const tables = eventsOf(turn, "table");
   const definitions = eventsOf(turn, "definition");
@@ -23,12 +22,6 @@ export function Answer({ turn, reply: answer }: { turn: Turn; reply?: (text: str
       .map((piece) => piece.text)
       .join("");
   const restatement = tables.length === 0 && eventsOf(turn, "interpretation").at(-1)?.text;
-  const steps = eventsOf(turn, "tool_call").length + eventsOf(turn, "model").length;
-  const queries = tables.filter((table) => table.sql);
-  const toggle = (part: typeof shown) => ({
-    "aria-expanded": shown === part,
-    onClick: () => setShown(shown === part ? undefined : part),
-  });
 
   return (
     <article className="turn stack" aria-busy={turn.stop !== undefined}>
@@ -71,23 +64,36 @@ export function Answer({ turn, reply: answer }: { turn: Turn; reply?: (text: str
             : "This question has no reply yet."}
         </p>
       )}
-      {reply && (
-        <div className="row tight wrap turn-actions">
-          {queries.length > 0 && (
-            <Button kind="quiet" icon={CodeXml} {...toggle("sql")}>
-              SQL
-            </Button>
-          )}
-          {steps > 0 && (
-            <Button kind="quiet" icon={ListTree} {...toggle("steps")}>
-              {counted(steps, "step")}
-            </Button>
-          )}
-          {reply.model_written && <Badge>Worded by a model</Badge>}
-          <span className="grow" />
-          <TurnActions turn={turn} />
-        </div>
-      )}
+      {reply && <Footer turn={turn} reply={reply} />}
+    </article>
+  );
+}
+
+function Footer({ turn, reply }: { turn: Turn; reply: Reply }) {
+  const [shown, setShown] = useState<"sql" | "steps">();
+  const steps = eventsOf(turn, "tool_call").length + eventsOf(turn, "model").length;
+  const queries = eventsOf(turn, "table").filter((table) => table.sql);
+  const toggle = (part: typeof shown) => ({
+    "aria-expanded": shown === part,
+    onClick: () => setShown(shown === part ? undefined : part),
+  });
+  return (
+    <>
+      <div className="row tight wrap turn-actions">
+        {queries.length > 0 && (
+          <Button kind="quiet" icon={CodeXml} {...toggle("sql")}>
+            SQL
+          </Button>
+        )}
+        {steps > 0 && (
+          <Button kind="quiet" icon={ListTree} {...toggle("steps")}>
+            {counted(steps, "step")}
+          </Button>
+        )}
+        {reply.model_written && <Badge>Worded by a model</Badge>}
+        <span className="grow" />
+        <TurnActions turn={turn} />
+      </div>
       {shown === "sql" &&
         queries.map(({ sql }, at) => (
           <div key={at} className="stack">
@@ -98,7 +104,7 @@ export function Answer({ turn, reply: answer }: { turn: Turn; reply?: (text: str
           </div>
         ))}
       {shown === "steps" && <Steps turn={turn} />}
-    </article>
+    </>
   );
 }
 

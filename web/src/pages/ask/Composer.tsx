@@ -25,20 +25,7 @@ interface ComposerProps {
   onStop?: () => void;
 }
 
-/** Enter asks. Tab, or the arrows and Enter, take a completion. */
-export function Composer({
-  initial,
-  target: { agent, view },
-  respondents,
-  respondent,
-  onRespondent,
-  onAsk,
-  onStop,
-}: ComposerProps) {
-  const [text, setText] = useState(initial);
-  const [completing, setCompleting] = useState(false);
-  const [active, setActive] = useState(-1);
-  const list = useId();
+function useCompletions({ agent, view }: Target, text: string, completing: boolean) {
   const settled = useSettled(text, 60);
   const found = useRead(
     completing && settled.trim() ? ["completions", agent, view, settled] : null,
@@ -49,6 +36,36 @@ export function Composer({
   const options = (completing && text.trim() && found.data?.completions) || [];
   // Until then, the list is of an earlier text, and taking from it would undo what was typed since.
   const fresh = settled === text && !found.isPlaceholderData;
+  return { options, fresh };
+}
+
+function Offer({
+  id,
+  option,
+  active,
+  take,
+}: {
+  id: string;
+  option: Completion;
+  active: boolean;
+  take: (option: Completion) => void;
+}) {
+  return (
+    <li id={id} role="option" className="row" aria-selected={active} onClick={() => take(option)}>
+      <span className="truncate">{option.name}</span>
+      <span className="muted truncate grow">{option.detail}</span>
+      <Badge tone={option.kind === "term" ? "accent" : "neutral"}>{option.kind}</Badge>
+    </li>
+  );
+}
+
+/** Enter asks. Tab, or the arrows and Enter, take a completion. */
+export function Composer({ initial, target, respondents, respondent, onRespondent, onAsk, onStop }: ComposerProps) {
+  const [text, setText] = useState(initial);
+  const [completing, setCompleting] = useState(false);
+  const [active, setActive] = useState(-1);
+  const list = useId();
+  const { options, fresh } = useCompletions(target, text, completing);
 
   function edit(next: string, goOn: boolean) {
     setText(next);
@@ -87,18 +104,7 @@ export function Composer({
         onMouseDown={(event) => event.preventDefault()}
       >
         {options.map((option, at) => (
-          <li
-            key={option.name}
-            id={`${list}-${at}`}
-            role="option"
-            className="row"
-            aria-selected={at === active}
-            onClick={() => take(option)}
-          >
-            <span className="truncate">{option.name}</span>
-            <span className="muted truncate grow">{option.detail}</span>
-            <Badge tone={option.kind === "term" ? "accent" : "neutral"}>{option.kind}</Badge>
-          </li>
+          <Offer key={option.name} id={`${list}-${at}`} option={option} active={at === active} take={take} />
         ))}
       </ul>
       <textarea

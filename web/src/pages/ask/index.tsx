@@ -40,6 +40,14 @@ async function readRespondents(signal: AbortSignal): Promise<Respondent[]> {
   return [...agents.map(as("agent")), ...views.map(as("view"))];
 }
 
+function respondentFor(all: Respondent[], wanted?: Target): Respondent | undefined {
+  const remembered = all.find((one) => one.label === localStorage.getItem("respondent"));
+  const listed = wanted
+    ? all.find((one) => one.agent === wanted.agent && one.view === wanted.view)
+    : (remembered ?? all[0]);
+  return listed ?? (wanted && { ...wanted, label: wanted.agent || wanted.view, comment: null });
+}
+
 const MOST_THUMBS = 500;
 
 /** The turns of a thread: those that it holds, then those asked on this page. */
@@ -110,11 +118,7 @@ export default function Ask() {
 
   function conversation(all: Respondent[]) {
     const wanted = [last?.target, { agent, view }].find((one) => one?.agent || one?.view);
-    const remembered = all.find((one) => one.label === localStorage.getItem("respondent"));
-    const listed = wanted
-      ? all.find((one) => one.agent === wanted.agent && one.view === wanted.view)
-      : (remembered ?? all[0]);
-    const target = listed ?? (wanted && { ...wanted, label: wanted.agent || wanted.view, comment: null });
+    const target = respondentFor(all, wanted);
     if (!target) return <NothingToAsk />;
     function choose(label: string) {
       localStorage.setItem("respondent", label);
@@ -160,20 +164,7 @@ export default function Ask() {
               <h1 className="truncate">{title}</h1>
             </div>
             {thread && !error && <ThreadActions thread={thread} name={title} />}
-            <div className="row tight narrow-only">
-              <DialogButton
-                icon={History}
-                label="Threads"
-                dialog={(close) => (
-                  <Dialog title="Threads" size="drawer" onClose={close}>
-                    <Threads query={threads} current={thread} onPick={close} />
-                  </Dialog>
-                )}
-              />
-              <Link className="button quiet icon" href="/ask" aria-label="New thread">
-                <SquarePen />
-              </Link>
-            </div>
+            <PhoneActions threads={threads} thread={thread} />
           </div>
         </header>
         {error ? (
@@ -182,6 +173,25 @@ export default function Ask() {
           <Loaded query={respondents}>{conversation}</Loaded>
         )}
       </div>
+    </div>
+  );
+}
+
+function PhoneActions({ threads, thread }: { threads: ReturnType<typeof useThreads>; thread: string }) {
+  return (
+    <div className="row tight narrow-only">
+      <DialogButton
+        icon={History}
+        label="Threads"
+        dialog={(close) => (
+          <Dialog title="Threads" size="drawer" onClose={close}>
+            <Threads query={threads} current={thread} onPick={close} />
+          </Dialog>
+        )}
+      />
+      <Link className="button quiet icon" href="/ask" aria-label="New thread">
+        <SquarePen />
+      </Link>
     </div>
   );
 }

@@ -43,6 +43,27 @@ const readGroupings = (view: string, metrics: Part[], signal: AbortSignal) =>
     }),
   );
 
+function Rows({ found, groups }: { found: Result; groups: number }) {
+  return (
+    <>
+      {found.warnings?.map(({ message }) => (
+        <Notice key={message} tone="warn">
+          {message}
+        </Notice>
+      ))}
+      {found.rows.length === MOST_ROWS && (
+        <Notice tone="warn">Only the first {counted(MOST_ROWS, "row")} are shown.</Notice>
+      )}
+      <ResultTable
+        result={found}
+        heading={(column) => spoken(column.name)}
+        show={(cell, at) => (at < groups || !isNumeric(found.columns[at]) ? cell : figure(cell))}
+        fill
+      />
+    </>
+  );
+}
+
 export function Explore({ view, parts }: { view: string; parts: Part[] }) {
   const [picks, setPicks] = useParameter("pick");
   const [wantedGrain, setGrain] = useParameter("grain", "month");
@@ -79,25 +100,6 @@ export function Explore({ view, parts }: { view: string; parts: Part[] }) {
     );
   }
 
-  const rows = (found: Result) => (
-    <>
-      {found.warnings?.map(({ message }) => (
-        <Notice key={message} tone="warn">
-          {message}
-        </Notice>
-      ))}
-      {found.rows.length === MOST_ROWS && (
-        <Notice tone="warn">Only the first {counted(MOST_ROWS, "row")} are shown.</Notice>
-      )}
-      <ResultTable
-        result={found}
-        heading={(column) => spoken(column.name)}
-        show={(cell, at) => (at < dimensions.length || !isNumeric(found.columns[at]) ? cell : figure(cell))}
-        fill
-      />
-    </>
-  );
-
   return (
     <div className="explore">
       <div className="picker stack">
@@ -127,7 +129,7 @@ export function Explore({ view, parts }: { view: string; parts: Part[] }) {
               onClick={() => result.data && downloadCsv(view, result.data)}
             />
           </div>
-          <Loaded query={result}>{rows}</Loaded>
+          <Loaded query={result}>{(found) => <Rows found={found} groups={dimensions.length} />}</Loaded>
           <Code>{text}</Code>
         </div>
       ) : (

@@ -27,6 +27,28 @@ interface Project {
   notes: string[];
 }
 
+/** `at` tells the file's own fields among the form's values. */
+function send(file: File, into: string, values: Record<string, string>, at: number) {
+  const options = ["encoding", "decimal", "date_format", "sheet", "header_row"].map((key) => [
+    key,
+    values[`${key} ${at}`],
+  ]);
+  const path = href("/api/web/files", {
+    name: file.name,
+    into,
+    replace: values.replace && "true",
+    ...Object.fromEntries(options),
+  });
+  const sent =
+    file.size > MOST_BYTES
+      ? Promise.reject(new Error("It is larger than 20 MiB. Load it with glossa load."))
+      : api<Result>(path, { body: file });
+  return sent.then(
+    (result) => ({ loaded: result }),
+    (error: Error) => ({ error }),
+  );
+}
+
 export function Upload() {
   const [entries, setEntries] = useState<Entry[]>([]);
   const [done, setDone] = useState<{ project?: Project }>();
@@ -44,24 +66,7 @@ export function Upload() {
     let failures = 0;
     for (const [at, { file, loaded }] of entries.entries()) {
       if (loaded) continue;
-      const options = ["encoding", "decimal", "date_format", "sheet", "header_row"].map((key) => [
-        key,
-        values[`${key} ${at}`],
-      ]);
-      const path = href("/api/web/files", {
-        name: file.name,
-        into,
-        replace: values.replace && "true",
-        ...Object.fromEntries(options),
-      });
-      const sent =
-        file.size > MOST_BYTES
-          ? Promise.reject(new Error("It is larger than 20 MiB. Load it with glossa load."))
-          : api<Result>(path, { body: file });
-      const outcome = await sent.then(
-        (result) => ({ loaded: result }),
-        (error: Error) => ({ error }),
-      );
+      const outcome = await send(file, into, values, at);
       if ("error" in outcome) failures++;
       setEntries((all) => all.map((entry) => (entry.file === file ? { file, ...outcome } : entry)));
     }
@@ -79,20 +84,7 @@ export function Upload() {
       subtitle="Each file becomes a table. From them, Glossa drafts a semantic view, definitions and an agent."
     >
       <div className="upload stack">
-        <label className="drop">
-          <FileUp />
-          <strong>Drop files here, or choose them</strong>
-          <span className="muted">CSV, Excel, Parquet or JSON Lines, up to 20 MiB each</span>
-          <input
-            type="file"
-            aria-label="Files"
-            multiple
-            onChange={({ target }) => {
-              add(target.files);
-              target.value = "";
-            }}
-          />
-        </label>
+        <DropZone add={add} />
         {done ? (
           <>
             {entries.map((entry, at) => (
@@ -129,6 +121,25 @@ export function Upload() {
         )}
       </div>
     </Page>
+  );
+}
+
+function DropZone({ add }: { add: (files: FileList | null) => void }) {
+  return (
+    <label className="drop">
+      <FileUp />
+      <strong>Drop files here, or choose them</strong>
+      <span className="muted">CSV, Excel, Parquet or JSON Lines, up to 20 MiB each</span>
+      <input
+        type="file"
+        aria-label="Files"
+        multiple
+        onChange={({ target }) => {
+          add(target.files);
+          target.value = "";
+        }}
+      />
+    </label>
   );
 }
 

@@ -36,43 +36,18 @@ interface Run {
 // USE ROLE changes the app's role, which draws every page anew. This takes the results across.
 let handedOver: { user: string; run: Run } | undefined;
 
-export function Worksheet() {
+/** Runs scripts, each in the state that the last one left. */
+function useScript() {
   const { user, role, takeRole } = useSession();
-  const schemas = useSchemas().data ?? [];
   const client = useQueryClient();
-  const [linked, setLinked] = useParameter("sql");
-  const [draft, setDraft] = useDraft("worksheet");
   const [kept, keep] = useDraft("worksheet state");
   const [last, setLast] = useState<Run>(handedOver?.user === user ? handedOver.run : { outcomes: [], problems: [] });
   const [abort, setAbort] = useState<AbortController>();
-  const [reveal, setReveal] = useState<Problem>();
-  const [{ from, to }, setSelection] = useState({ from: 0, to: 0 });
-  const file = useRef<HTMLInputElement>(null);
-  const text = draft ?? "";
   const state = JSON.parse(kept ?? "{}") as State;
   const schema = state.database && state.schema ? fullName(state.database, state.schema) : "";
-
-  // SQL from a link or a file is added to what is there, and never run unasked.
-  const add = (more: string) => setDraft(text.trim() ? `${text.trimEnd().replace(/;?$/, ";")}\n\n${more}` : more);
-  const takeLinked = useEffectEvent(() => {
-    const added = !text.includes(linked);
-    if (added) add(linked);
-    setReveal({
-      severity: "warning",
-      message: "",
-      line: added ? Infinity : text.slice(0, text.indexOf(linked)).split("\n").length,
-      length: 0,
-    });
-    setLinked("");
-  });
-  useEffect(() => void (linked && takeLinked()), [linked]);
   useEffect(() => void (handedOver = undefined), []);
 
-  async function run(all: boolean) {
-    if (abort || !text.trim()) return;
-    // Blanks stand for what comes before a selection, so that an error's place is that in the editor.
-    const script = all || from === to ? text : text.slice(0, from).replace(/[^\n]/g, " ") + text.slice(from, to);
-    const at = !all && from === to ? new TextEncoder().encode(text.slice(0, from)).length : undefined;
+  async function execute(script: string, at?: number) {
     const controller = new AbortController();
     let now: Run = { outcomes: [], problems: [] };
     const update = (changes: Partial<Run>) => setLast((now = { ...now, ...changes }));
@@ -102,9 +77,58 @@ export function Worksheet() {
     void client.invalidateQueries();
   }
 
-  function use(next: string) {
+  function setSchema(next: string) {
     const [database = "", name = ""] = nameParts(next);
     keep(JSON.stringify({ ...state, database, schema: name }));
+  }
+
+  return { last, abort, execute, schema, setSchema };
+}
+
+function OpenFile({ onText }: { onText: (text: string) => void }) {
+  const file = useRef<HTMLInputElement>(null);
+  return (
+    <>
+      <IconButton icon={FolderOpen} label="Add a script from a file" onClick={() => file.current?.click()} />
+      <input
+        ref={file}
+        type="file"
+        hidden
+        onChange={async ({ target }) => {
+          onText(((await target.files?.[0]?.text()) ?? "").replaceAll("\r\n", "\n"));
+          target.value = "";
+        }}
+      />
+    </>
+  );
+}
+
+export function Worksheet() {
+  const { last, abort, execute, schema, setSchema } = useScript();
+  const schemas = useSchemas().data ?? [];
+  const [linked, setLinked] = useParameter("sql");
+  const [draft, setDraft] = useDraft("worksheet");
+  const [reveal, setReveal] = useState<Problem>();
+  const [{ from, to }, setSelection] = useState({ from: 0, to: 0 });
+  const text = draft ?? "";
+
+  // SQL from a link or a file is added to what is there, and never run unasked.
+  const add = (more: string) => setDraft(text.trim() ? `${text.trimEnd().replace(/;?$/, ";")}\n\n${more}` : more);
+  const takeLinked = useEffectEvent(() => {
+    const added = !text.includes(linked);
+    if (added) add(linked);
+    const line = added ? Infinity : text.slice(0, text.indexOf(linked)).split("\n").length;
+    setReveal({ severity: "warning", message: "", line, length: 0 });
+    setLinked("");
+  });
+  useEffect(() => void (linked && takeLinked()), [linked]);
+
+  async function run(all: boolean) {
+    if (abort || !text.trim()) return;
+    // Blanks stand for what comes before a selection, so that an error's place is that in the editor.
+    const script = all || from === to ? text : text.slice(0, from).replace(/[^\n]/g, " ") + text.slice(from, to);
+    const at = !all && from === to ? new TextEncoder().encode(text.slice(0, from)).length : undefined;
+    await execute(script, at);
   }
 
   return (
@@ -114,18 +138,9 @@ export function Worksheet() {
           label="Current schema"
           choices={[["", "No schema"], ...new Set([...schemas, schema].filter(Boolean))]}
           value={schema}
-          onChange={use}
+          onChange={setSchema}
         />
-        <IconButton icon={FolderOpen} label="Add a script from a file" onClick={() => file.current?.click()} />
-        <input
-          ref={file}
-          type="file"
-          hidden
-          onChange={async ({ target }) => {
-            add(((await target.files?.[0]?.text()) ?? "").replaceAll("\r\n", "\n"));
-            target.value = "";
-          }}
-        />
+        <OpenFile onText={add} />
         <ShareButton label="Copy a link to this script" to={href("/data/worksheet", { sql: text })} />
         <span className="grow" />
         <div className="row">

@@ -46,6 +46,36 @@ interface NodeDialogProps {
   onClose: () => void;
 }
 
+function MetricFields({ node }: { node?: NodeText }) {
+  return (
+    <>
+      <TextArea
+        label="Formula"
+        name="formula"
+        className="mono"
+        rows={2}
+        hint="SQL over a semantic view’s members, or other metrics by name. Answers are checked against it."
+        defaultValue={node?.formula}
+      />
+      <div className="fields">
+        <TextArea
+          label="Exclusions"
+          name="exclusions"
+          rows={2}
+          hint="What it leaves out, one on each line"
+          defaultValue={node?.exclusions.join("\n")}
+        />
+        <Field
+          label="Formula source"
+          name="formulaSource"
+          hint="Where the formula comes from"
+          defaultValue={node?.formulaSource}
+        />
+      </div>
+    </>
+  );
+}
+
 export function NodeDialog({ node: shown, draftId, name, domain, onClose }: NodeDialogProps) {
   // As it was when the form opened, so that another's change since then is not taken for one's own.
   const [node] = useState(shown);
@@ -91,33 +121,7 @@ export function NodeDialog({ node: shown, draftId, name, domain, onClose }: Node
         {!node && <SelectField label="Domain" name="domain" required choices={domains} defaultValue={domain} />}
       </div>
       <TextArea label="Definition" name="description" defaultValue={node?.description} />
-      {kind === "METRIC" && (
-        <>
-          <TextArea
-            label="Formula"
-            name="formula"
-            className="mono"
-            rows={2}
-            hint="SQL over a semantic view’s members, or other metrics by name. Answers are checked against it."
-            defaultValue={node?.formula}
-          />
-          <div className="fields">
-            <TextArea
-              label="Exclusions"
-              name="exclusions"
-              rows={2}
-              hint="What it leaves out, one on each line"
-              defaultValue={node?.exclusions.join("\n")}
-            />
-            <Field
-              label="Formula source"
-              name="formulaSource"
-              hint="Where the formula comes from"
-              defaultValue={node?.formulaSource}
-            />
-          </div>
-        </>
-      )}
+      {kind === "METRIC" && <MetricFields node={node} />}
       <div className="fields">
         <TextArea
           label="Synonyms"
