@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "base/json.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "session/stages.h"
 
@@ -46,14 +46,9 @@ bool ontology_enabled(const Yaml& document, Warnings& warnings) {
 int whole_number(const Yaml& map, std::string_view key) {
   const Yaml* node = map.find(key);
   if (node == nullptr) return 0;
-  const std::string& digits = node->text();
-  int number = 0;
-  const auto [end, fault] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
-  if (fault != std::errc() || end != digits.data() + digits.size() || number < 0) {
-    throw invalid(fmt::format("{} must be a whole number", key), node->span)
-        .hint(key == "tokens" ? "" : "give it in seconds");
-  }
-  return number;
+  if (const auto number = parse_count<int>(node->text())) return *number;
+  throw invalid(fmt::format("{} must be a whole number", key), node->span)
+      .hint(key == "tokens" ? "" : "give it in seconds");
 }
 
 Instructions read_instructions(const Yaml& section) {

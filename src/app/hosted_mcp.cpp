@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "base/json.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "session/definitions.h"
 #include "session/printing.h"
@@ -49,10 +49,8 @@ void read_config(const Yaml& config, agent::ToolSpec& spec) {
     throw unsupported("a tool of type " + type->text(), type->span).hint("use a SQL function");
   }
   if (const Yaml* timeout = config.find("query_timeout")) {
-    const std::string_view digits = timeout->text();
-    if (std::from_chars(digits.begin(), digits.end(), spec.timeout).ptr != digits.end() || spec.timeout <= 0) {
-      throw invalid("query_timeout is a whole number of seconds", timeout->span);
-    }
+    spec.timeout = parse_number<int>(timeout->text()).value_or(0);
+    if (spec.timeout <= 0) throw invalid("query_timeout is a whole number of seconds", timeout->span);
   }
   if (!config.text("warehouse").empty()) spec.warehouse = identifier_from_label(config.text("warehouse"));
   if (const Yaml* schema = config.find("input_schema")) {

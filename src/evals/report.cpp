@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
+#include "base/number.h"
 #include "base/text.h"
 
 namespace glossa::evals {
@@ -142,9 +142,9 @@ std::optional<Threshold> Threshold::parse(std::string_view text) {
   std::string_view number = trim(equals == text.npos ? text : text.substr(equals + 1));
   const bool marked = number.ends_with('%');
   number.remove_suffix(marked ? 1 : 0);
-  const auto [end, fault] = std::from_chars(number.begin(), number.end(), threshold.least);
+  threshold.least = parse_number<double>(number).value_or(-1);
   if (marked || threshold.least > 1) threshold.least /= 100;
-  const bool sound = fault == std::errc() && end == number.end() && threshold.least >= 0 && threshold.least <= 1;
+  const bool sound = threshold.least >= 0 && threshold.least <= 1;
   if (!sound || !std::ranges::contains(Tally().rates(), threshold.score, &Rate::name)) return std::nullopt;
   return threshold;
 }

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <span>
 
 #include "base/error.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "graph/tokens.h"
 
@@ -144,9 +144,8 @@ class Guard {
 
   // `bound` is the token where an upper bound would be.
   void require_bounded(const Token& bound, int hops) const {
-    int count = 0;
-    const auto [end, fault] = std::from_chars(bound.text.begin(), bound.text.end(), count);
-    if (fault == std::errc{} && end == bound.text.end() && count <= policy_.max_path_length / hops) return;
+    const std::optional<int> count = parse_number<int>(bound.text);
+    if (count && *count <= policy_.max_path_length / hops) return;
     throw invalid(
         fmt::format("a path may have at most {0} relationships; give it an upper bound, as in [*1..{0}] or {{1,{0}}}",
                     policy_.max_path_length));

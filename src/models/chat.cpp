@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
 #include <condition_variable>
 #include <random>
 
 #include "base/error.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "models/chat_formats.h"
 
@@ -26,11 +26,8 @@ struct Setback {
 
 std::optional<milliseconds> asked_wait(const http::Response& response) {
   for (const auto& [name, scale] : {std::pair{"retry-after-ms", 1}, std::pair{"retry-after", 1000}}) {
-    const std::string_view text = response.header(name);
-    double amount = 0;
-    const auto [end, fault] = std::from_chars(text.begin(), text.end(), amount);
-    if (fault == std::errc{} && end == text.end() && amount >= 0) {
-      return milliseconds(static_cast<std::int64_t>(std::min(amount * scale, 1e9)));
+    if (const auto amount = parse_count<double>(response.header(name))) {
+      return milliseconds(static_cast<std::int64_t>(std::min(*amount * scale, 1e9)));
     }
   }
   return std::nullopt;

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "base/error.h"
 #include "base/json.h"
+#include "base/number.h"
 #include "base/text.h"
 
 namespace glossa::ontology {
@@ -113,10 +113,8 @@ std::vector<Change> history(catalog::Catalog& catalog, const catalog::Access& ac
 
 std::optional<Deleted> find_deleted(catalog::Catalog& catalog, const catalog::Access& access,
                                     std::string_view reference) {
-  catalog::Id id = 0;
-  if (std::from_chars(reference.data(), reference.data() + reference.size(), id).ptr ==
-      reference.data() + reference.size()) {
-    if (auto found = deleted_node(catalog, access, id)) return found;
+  if (const auto id = parse_number<catalog::Id>(reference)) {
+    if (auto found = deleted_node(catalog, access, *id)) return found;
   }
   const std::size_t dot = reference.find('.');
   const Object* domain = dot == reference.npos

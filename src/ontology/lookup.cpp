@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "base/error.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "ontology/review.h"
 
@@ -15,9 +15,8 @@ using catalog::Kind;
 using catalog::Object;
 
 const Object* with_id(const Access& access, Kind kind, std::string_view text) {
-  catalog::Id id = 0;
-  const auto parsed = std::from_chars(text.data(), text.data() + text.size(), id);
-  const Object* object = parsed.ptr == text.data() + text.size() ? access.snapshot().find(id) : nullptr;
+  const auto id = parse_number<catalog::Id>(text);
+  const Object* object = id ? access.snapshot().find(*id) : nullptr;
   return object != nullptr && object->kind == kind ? object : nullptr;
 }
 

@@ -4,9 +4,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "base/json.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "session/definitions.h"
 #include "session/printing.h"
@@ -39,13 +39,6 @@ const ConnectionType& type_of(const Stored& stored) {
 const std::string& value_of(const Stored& stored, const ConnectionOption& option) {
   const auto given = stored.options.find(option.name);
   return given != stored.options.end() ? given->second : option.preset;
-}
-
-template <class Number>
-std::optional<Number> to_number(std::string_view text) {
-  Number value{};
-  const auto [end, fault] = std::from_chars(text.begin(), text.end(), value);
-  return fault == std::errc{} && end == text.end() ? std::optional(value) : std::nullopt;
 }
 
 const ConnectionType& read_type(sql::Parser& parser) {
@@ -82,9 +75,9 @@ std::string read_option_value(sql::Parser& parser, const ConnectionOption& optio
   }
   const Span place = parser.span();
   const std::string digits = parser.next().text;
-  const std::optional<double> number = to_number<double>(digits);
+  const std::optional<double> number = parse_number<double>(digits);
   const bool whole = option.form == Form::Integer;
-  if (!number || !(*number >= option.least && *number <= option.most) || (whole && !to_number<long>(digits))) {
+  if (!number || !(*number >= option.least && *number <= option.most) || (whole && !parse_number<long>(digits))) {
     throw invalid(fmt::format("{} must be a {}number from {} to {}", option.name, whole ? "whole " : "", option.least,
                               option.most),
                   place);
@@ -246,7 +239,7 @@ std::string print_connection(const catalog::Snapshot& snapshot, const Object& ob
 
 }  // namespace
 
-double Connection::number(const std::string& option) const { return to_number<double>(text(option)).value_or(0); }
+double Connection::number(const std::string& option) const { return parse_number<double>(text(option)).value_or(0); }
 
 std::string connection_type(const Object& connection) { return stored_connection(connection).type; }
 
@@ -303,7 +296,7 @@ Address parse_address(const std::string& uri, const std::vector<std::string>& sc
     throw invalid("the URI must not hold a user name or password").hint("put the login in a secret");
   }
   if (const std::size_t colon = host.rfind(':'); colon != std::string_view::npos && !host.ends_with(']')) {
-    address.port = to_number<std::uint16_t>(host.substr(colon + 1)).value_or(0);
+    address.port = parse_number<std::uint16_t>(host.substr(colon + 1)).value_or(0);
     if (address.port == 0) throw invalid("the URI's port must be a number from 1 to 65535");
     host = host.substr(0, colon);
   }

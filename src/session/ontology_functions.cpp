@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
+#include "base/number.h"
 #include "base/overloaded.h"
 #include "base/text.h"
 #include "ontology/file.h"
@@ -197,8 +197,8 @@ Json get_term(const Call& call) {
 
 std::size_t count_at(const Call& call, std::size_t at, std::size_t otherwise) {
   const std::string digits = call.text(at);
-  if (std::from_chars(digits.data(), digits.data() + digits.size(), otherwise).ptr == digits.data() + digits.size())
-    return otherwise;
+  if (digits.empty()) return otherwise;
+  if (const auto count = parse_number<std::size_t>(digits)) return *count;
   throw invalid(fmt::format("argument {} must be a whole number", at + 1));
 }
 

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <map>
 #include <ranges>
 #include <set>
 
+#include "base/number.h"
 #include "base/text.h"
 #include "session/ontology_functions.h"
 
@@ -28,10 +28,8 @@ constexpr std::size_t kLargestPageOfNodes = 1000;
 std::size_t page_option(const Yaml& options, std::string_view key, std::size_t otherwise) {
   const std::string digits = options.text(key);
   if (digits.empty()) return otherwise;
-  const auto [end, fault] = std::from_chars(digits.data(), digits.data() + digits.size(), otherwise);
-  if (fault != std::errc() || end != digits.data() + digits.size())
-    throw invalid(fmt::format("'{}' must be a whole number", key));
-  return otherwise;
+  if (const auto count = parse_number<std::size_t>(digits)) return *count;
+  throw invalid(fmt::format("'{}' must be a whole number", key));
 }
 
 Stored page_within(const Stored& all, const Yaml& options) {

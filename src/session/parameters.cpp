@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 #include <fmt/format.h>
+#include "base/number.h"
 #include "base/text.h"
 #include "sql/tree.h"
 
@@ -127,12 +127,8 @@ void set_parameter(Caller& caller, const std::string& name, const std::string& v
   if (name == "AUTOCOMMIT" && upper(value) != "TRUE") {
     throw unsupported("turning AUTOCOMMIT off", place).hint("each statement is a transaction of its own");
   }
-  if (std::ranges::contains(kNumbers, name)) {
-    int number = -1;
-    const char* end = value.data() + value.size();
-    if (std::from_chars(value.data(), end, number).ptr != end || number < 0) {
-      throw invalid(name + " must be a whole number, 0 or more", place);
-    }
+  if (std::ranges::contains(kNumbers, name) && !parse_count<int>(value)) {
+    throw invalid(name + " must be a whole number, 0 or more", place);
   }
   caller.parameters[name] = value;
 }

@@ -172,3 +172,10 @@ def test_an_upload_takes_the_rights_of_loading(server, seller):
     assert server.request("POST", path, seller, data="id\n1\n").status_code == 403
     assert server.request("POST", path, data="id\n1\n").status_code == 200
     assert server.sql("SELECT * FROM alder.sales.pets") == [[1]]
+
+
+def test_an_upload_refuses_a_header_row_past_the_limit(server):
+    path = "/api/web/files?name=toys.csv&into=alder.sales&header_row="
+    refused = server.request("POST", path + str(2**32 + 1), data="id\n1\n")
+    assert refused.status_code == 400 and "at most 100000" in refused.text
+    assert server.request("POST", path + "1", data="id\n1\n").status_code == 200

@@ -2,9 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
-
 #include "base/error.h"
+#include "base/number.h"
 
 namespace glossa::app::cortex {
 namespace {
@@ -53,12 +52,8 @@ std::optional<std::int64_t> number_field(const Json& object, const char* key) {
 }
 
 std::int64_t whole_number(std::string_view digits, std::string_view what) {
-  std::int64_t number = 0;
-  const auto [end, fault] = std::from_chars(digits.begin(), digits.end(), number);
-  if (fault != std::errc() || end != digits.end() || number < 0) {
-    throw invalid(fmt::format("'{}' must be a whole number that is not negative", what));
-  }
-  return number;
+  if (const auto number = parse_count<std::int64_t>(digits)) return *number;
+  throw invalid(fmt::format("'{}' must be a whole number that is not negative", what));
 }
 
 }  // namespace glossa::app::cortex

@@ -1,7 +1,6 @@
 #include "semantic/definition/yaml_values.h"
 
-#include <charconv>
-
+#include "base/number.h"
 #include "base/text.h"
 #include "sql/render.h"
 #include "sql/tree.h"
@@ -55,13 +54,8 @@ std::string default_as_sql(const std::string& text, Type type) {
 }
 
 std::int64_t whole_number(const Yaml& node) {
-  const std::string_view text = trim(node.text());
-  std::int64_t number = 0;
-  const auto [end, problem] = std::from_chars(text.begin(), text.end(), number);
-  if (problem != std::errc() || end != text.end() || number < 0) {
-    throw invalid("'" + node.key + "' must be a whole number of seconds", node.span).hint("write only digits");
-  }
-  return number;
+  if (const auto number = parse_count<std::int64_t>(trim(node.text()))) return *number;
+  throw invalid("'" + node.key + "' must be a whole number of seconds", node.span).hint("write only digits");
 }
 
 }  // namespace glossa::semantic

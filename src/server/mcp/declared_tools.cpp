@@ -1,11 +1,10 @@
 // The tools of CREATE MCP SERVER, with the arguments that Snowflake's take.
 
-#include <charconv>
-
 #include "agent/function_tools.h"
 #include "app/cortex/request.h"
 #include "app/home.h"
 #include "app/hosted_mcp.h"
+#include "base/number.h"
 #include "server/mcp/results.h"
 #include "session/parameters.h"
 
@@ -19,10 +18,8 @@ using session::Context;
 std::optional<std::int64_t> id_in(const Json& arguments, const std::string& key) {
   const std::string text = arguments.value(key, "");
   if (text.empty()) return std::nullopt;
-  std::int64_t id = 0;
-  const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), id);
-  if (fault != std::errc{} || *end != '\0') throw invalid(key + " must be the digits that an earlier call returned");
-  return id;
+  if (const auto id = parse_number<std::int64_t>(text)) return id;
+  throw invalid(key + " must be the digits that an earlier call returned");
 }
 
 // Messages are numbered as in the REST API, so that a thread can go on in either.

@@ -136,18 +136,24 @@ Response put_view(session::Services& services, const Request& request) {
   return json_response(reply);
 }
 
+int header_row_of(const Request& request) {
+  constexpr int kLast = 100'000;
+  const std::string digits = request.query_value("header_row");
+  const std::int64_t row = digits.empty() ? 0 : whole_number(digits, "header_row");
+  if (row > kLast) throw invalid(fmt::format("'header_row' is at most {}", kLast));
+  return static_cast<int>(row);
+}
+
 Response upload(session::Services& services, const Request& request) {
   using enum project::LoadOptions::Rows;
-  const std::string header_row = request.query_value("header_row");
-  const project::LoadOptions options{
-      .into = sql::parse_name(Source("into", request.query_value("into"))),
-      .rows = request.flag("replace") ? Replace : Default,
-      .reading = {.encoding = request.query_value("encoding"),
-                  .decimal = request.query_value("decimal"),
-                  .date_format = request.query_value("date_format"),
-                  .sheet = request.query_value("sheet"),
-                  .header_row = header_row.empty() ? 0 : static_cast<int>(whole_number(header_row, "header_row"))},
-      .every_sheet = request.query_value("sheet").empty()};
+  const project::LoadOptions options{.into = sql::parse_name(Source("into", request.query_value("into"))),
+                                     .rows = request.flag("replace") ? Replace : Default,
+                                     .reading = {.encoding = request.query_value("encoding"),
+                                                 .decimal = request.query_value("decimal"),
+                                                 .date_format = request.query_value("date_format"),
+                                                 .sheet = request.query_value("sheet"),
+                                                 .header_row = header_row_of(request)},
+                                     .every_sheet = request.query_value("sheet").empty()};
   Context context(services, request.caller, Context::Mode::Write);
   Json reply = result_json(project::load_uploads(context, {{request.query_value("name"), request.body}}, options));
   reply["warnings"] = turns::to_json(context.warnings());

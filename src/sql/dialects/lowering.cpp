@@ -1,9 +1,9 @@
 #include "sql/dialects/lowering.h"
 
 #include <algorithm>
-#include <charconv>
 #include <ranges>
 
+#include "base/number.h"
 #include "sql/binder/binder.h"
 #include "sql/tree.h"
 
@@ -215,12 +215,10 @@ ExprPtr followed_path(ExprPtr value, const Expr& path) {
     const std::size_t end = closed ? rest.find(opening == '[' ? ']' : '"', 1) : rest.find_first_of(".[");
     const std::string_view part = closed ? rest.substr(1, end - 1) : rest.substr(0, end);
     if (part.empty() || part == "*" || (closed && end == std::string_view::npos)) return nullptr;
-    std::int64_t index = 0;
-    if (opening == '[' && (std::from_chars(part.begin(), part.end(), index).ptr != part.end() || index < 0)) {
-      return nullptr;
-    }
-    value =
-        typed_call("GET", {value, opening == '[' ? typed_literal(index) : typed_literal(std::string(part))}, path.span);
+    const auto index = parse_count<std::int64_t>(part);
+    if (opening == '[' && !index) return nullptr;
+    value = typed_call("GET", {value, opening == '[' ? typed_literal(*index) : typed_literal(std::string(part))},
+                       path.span);
     rest.remove_prefix(part.size() + (closed ? 2 : 0));
     if (rest.starts_with('.')) rest.remove_prefix(1);
   }

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
+#include "base/number.h"
 #include "base/text.h"
 #include "sql/syntax/grammar.h"
 #include "sql/tree.h"
@@ -19,15 +19,8 @@ constexpr auto kBareFunctions = std::to_array<std::string_view>(
 // Reserved, yet functions too.
 constexpr auto kReservedFunctions = std::to_array<std::string_view>({"INSERT", "LIKE", "ILIKE", "RLIKE", "REGEXP"});
 
-template <class Number>
-std::optional<Number> read_number(std::string_view text) {
-  Number number{};
-  const auto [end, fault] = std::from_chars(text.begin(), text.end(), number);
-  return fault == std::errc{} && end == text.end() ? std::optional(number) : std::nullopt;
-}
-
 std::optional<Value> exact_value(std::string_view text) {
-  if (const auto integer = read_number<std::int64_t>(text)) return *integer;
+  if (const auto integer = parse_number<std::int64_t>(text)) return *integer;
   const std::size_t mark = text.find_first_of("eE");
   std::string digits(text.substr(0, mark));
   std::int64_t scale = 0;
@@ -36,7 +29,7 @@ std::optional<Value> exact_value(std::string_view text) {
     scale = static_cast<std::int64_t>(digits.size() - point);
   }
   if (mark != std::string_view::npos) {
-    const auto exponent = read_number<int>(text.substr(mark + (text[mark + 1] == '+' ? 2 : 1)));
+    const auto exponent = parse_number<int>(text.substr(mark + (text[mark + 1] == '+' ? 2 : 1)));
     if (!exponent) return std::nullopt;
     scale -= *exponent;
   }
@@ -46,7 +39,7 @@ std::optional<Value> exact_value(std::string_view text) {
   if (std::ssize(digits) <= scale) digits.insert(0, scale + 1 - digits.size(), '0');
   if (digits.size() > kMaxDigits) return std::nullopt;
   if (scale > 0) digits.insert(digits.size() - scale, ".");
-  if (const auto integer = read_number<std::int64_t>(digits)) return *integer;
+  if (const auto integer = parse_number<std::int64_t>(digits)) return *integer;
   return Decimal{digits};
 }
 
@@ -58,7 +51,7 @@ Error bad_interval(Span span) {
 
 std::optional<Value> number_value(std::string_view digits) {
   if (auto exact = exact_value(digits)) return exact;
-  const auto real = read_number<double>(digits);
+  const auto real = parse_number<double>(digits);
   if (!real) return std::nullopt;
   return exact_value(to_text(*real)).value_or(*real);
 }
@@ -218,7 +211,7 @@ ExprPtr Grammar::interval() {
       const bool follows = in_.peek().kind == Token::Kind::Word && find_date_unit(in_.peek().text) != nullptr;
       spelling = follows ? std::string_view(in_.next().text) : "SECOND";
     }
-    const auto count = read_number<std::int64_t>(term.substr(0, split));
+    const auto count = parse_number<std::int64_t>(term.substr(0, split));
     const DateUnit* unit = find_date_unit(spelling);
     if (!count || unit == nullptr || unit->kind == DateUnit::Kind::Part) throw bad_interval(in_.span_since(start));
     terms.push_back(

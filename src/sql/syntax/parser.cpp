@@ -1,8 +1,8 @@
 #include "sql/parser.h"
 
 #include <algorithm>
-#include <charconv>
 
+#include "base/number.h"
 #include "base/text.h"
 #include "sql/syntax/grammar.h"
 #include "sql/syntax/lexer.h"
@@ -193,14 +193,10 @@ Source Parser::string_source() {
 }
 
 std::int64_t Parser::integer() {
-  const std::string& digits = peek().text;
-  std::int64_t value = 0;
-  const auto [end, fault] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
-  if (peek().kind != Token::Kind::Number || fault != std::errc{} || end != digits.data() + digits.size()) {
-    throw unexpected("a whole number");
-  }
+  const auto value = parse_number<std::int64_t>(peek().text);
+  if (peek().kind != Token::Kind::Number || !value) throw unexpected("a whole number");
   next();
-  return value;
+  return *value;
 }
 
 OrderKey Parser::order_key() { return Grammar(*this).order_key(); }
