@@ -12,6 +12,7 @@
 #include "evals/feedback.h"
 #include "evals/history.h"
 #include "evals/report.h"
+#include "monitor/filters.h"
 #include "monitor/statements.h"
 #include "session/definitions.h"
 

@@ -3,7 +3,7 @@
 // The options that narrow a reading of the turn log.
 
 #include "cli/command_line.h"
-#include "monitor/statements.h"
+#include "monitor/filters.h"
 
 namespace glossa::cli {
 

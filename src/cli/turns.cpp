@@ -15,6 +15,7 @@
 #include "monitor/sight.h"
 #include "monitor/statements.h"
 #include "monitor/sync.h"
+#include "monitor/turn_details.h"
 #include "turns/contract.h"
 
 namespace glossa::cli {

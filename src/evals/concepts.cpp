@@ -12,6 +12,7 @@
 #include "reader/english.h"
 #include "reader/reader.h"
 #include "session/ontology.h"
+#include "turns/people.h"
 
 namespace glossa::evals {
 namespace {
@@ -34,7 +35,7 @@ std::string concept_key(std::string_view phrase) {
 // Those who asked for one thing.
 struct Demand {
   std::string phrase;  // as it was last typed
-  std::set<std::string> people;
+  std::set<std::int32_t> people;
   std::set<std::string> targets;
   std::int64_t turns = 0;
   Timestamp last;
@@ -100,10 +101,11 @@ class ConceptRanking {
 
   std::vector<Demand> rank() {
     std::map<std::string, Demand> unexplained;  // by question
+    turns::People people;
     const bool whole = read(Outcome::Decline, [&](const turns::Entry& entry) {
       const turns::Origin& origin = entry.origin;
       const std::string question = entry.question.substr(0, reader::kMaxQuestionBytes);
-      const Demand one{"", {person_of(origin)}, {origin.target_name}, 1, entry.asked, question, entry.id};
+      const Demand one{"", {people.number(origin)}, {origin.target_name}, 1, entry.asked, question, entry.id};
       // Where the reader names nothing, it knew every word.
       const bool guess =
           entry.missing.empty() && (origin.respondent == turns::Origin::Respondent::External || !origin.model.empty());
@@ -192,13 +194,6 @@ Node draft_synonym(session::Context& context, const std::string& phrase, const s
 }
 
 }  // namespace
-
-std::string person_of(const turns::Origin& origin) {
-  if (origin.owner != 0) return std::to_string(origin.owner);
-  if (!origin.email.empty()) return "email " + lower(origin.email);
-  // An id alone may be another person's in another agent's log.
-  return fmt::format("{:?} {}", origin.user_id, origin.user.empty() ? origin.target_name : lower(origin.user));
-}
 
 ResultSet missing_concepts(session::Context& context, const turns::Log& log, turns::Filter filter, std::size_t limit) {
   const std::vector<Demand> ranked = ConceptRanking(context, log, std::move(filter)).rank();

@@ -11,9 +11,6 @@ namespace glossa::evals {
 // The latest turns of each outcome that a ranking reads.
 inline constexpr std::size_t kMaxRankedTurns = 200'000;
 
-// The same for all turns of one person.
-std::string person_of(const turns::Origin& origin);
-
 // The phrases behind the declined turns that the caller sees, by the number of people who asked. Where a turn does not
 // name them, they are those of its question that the reply quotes, or else the words that no answered question has.
 ResultSet missing_concepts(session::Context& context, const turns::Log& log, turns::Filter filter, std::size_t limit);

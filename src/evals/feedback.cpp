@@ -8,14 +8,13 @@
 #include "agent/understanding.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "evals/concepts.h"
 #include "evals/history.h"
 #include "monitor/sight.h"
 #include "semantic/verified.h"
 #include "session/ontology.h"
 #include "session/semantic_views.h"
 #include "turns/json.h"
-#include "turns/report.h"
+#include "turns/people.h"
 
 namespace glossa::evals {
 namespace {
@@ -99,10 +98,12 @@ Json others_answered_alike(const Context& context, const turns::Log& log, const 
           ? turns::Filter{.sql = entry.sql}
           : turns::Filter{.targets = {entry.origin.target}, .outcomes = {entry.outcome}, .words = entry.question};
   Json others = Json::array();
-  std::map<std::string, std::size_t> places;
+  turns::People people;
+  const std::int32_t complainer = people.number(entry.origin);
+  std::map<std::int32_t, std::size_t> places;
   turns::scan(log, monitor::sight_of(context), {.filter = alike}, [&](const Entry& other) {
-    const std::string person = person_of(other.origin);
-    if (person == person_of(entry.origin)) return true;
+    const std::int32_t person = people.number(other.origin);
+    if (person == complainer) return true;
     if (entry.sql.empty() && !equals_ignoring_case(other.question, entry.question)) return true;
     const auto [place, is_new] = places.emplace(person, others.size());
     if (is_new) {

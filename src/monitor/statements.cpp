@@ -3,14 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
-#include <ranges>
 
 #include "base/json.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "monitor/external_agent.h"
+#include "monitor/filters.h"
 #include "monitor/sight.h"
-#include "turns/contract.h"
+#include "monitor/turn_details.h"
+#include "turns/people.h"
 #include "turns/report.h"
 #include "turns/retention.h"
 
@@ -21,59 +22,8 @@ using session::Context;
 using session::text_or_null;
 using turns::Entry;
 using turns::Filter;
-using turns::Outcome;
 
-constexpr std::int64_t kMinuteMicros = 60'000'000;
 constexpr std::size_t kMaxRatingBytes = 65'536;
-const std::vector<std::string> kRatingWords = {"none", "up", "down"};  // in the order of Rating
-
-std::optional<std::int64_t> natural_number(std::string_view text) {
-  std::int64_t number = 0;
-  const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return fault == std::errc() && end == text.data() + text.size() && number >= 0 ? std::optional(number) : std::nullopt;
-}
-
-std::size_t choose_word(std::string_view text, const std::vector<std::string>& words) {
-  const auto found = std::ranges::find(words, lower(trim(text)));
-  if (found == words.end()) throw invalid(fmt::format("'{}' is none of {}", printable(text), enumerate(words)));
-  return found - words.begin();
-}
-
-void set_outcomes(Filter& filter, const std::string& text) {
-  std::vector<std::string> words;
-  for (int i = 0; i <= static_cast<int>(Outcome::Error); ++i) words.emplace_back(show(static_cast<Outcome>(i)));
-  for (const auto word : std::views::split(text, ',')) {
-    filter.outcomes.insert(static_cast<Outcome>(choose_word(std::string_view(word), words)));
-  }
-}
-
-void set_until(Filter& filter, const std::string& text) {
-  const bool whole_day = Date::parse(text).has_value();
-  filter.until = {filter_moment(text).micros + (whole_day ? kMinuteMicros * 24 * 60 : 0)};
-}
-
-std::string outcome_word(const Entry& entry) { return std::string(entry.running ? "running" : show(entry.outcome)); }
-
-// Reads KEY = 'text' into the filter, if one is next.
-bool accept_filter(sql::Parser& parser, Filter& filter) {
-  for (const FilterKey& key : filter_keys()) {
-    if (!parser.accept(upper(key.name) + " =")) continue;
-    const Span place = parser.span();
-    try {
-      key.set(filter, parser.string());
-    } catch (Error& error) {
-      throw std::move(error).at(place);
-    }
-    return true;
-  }
-  return false;
-}
-
-Error no_filter(const sql::Parser& parser) {
-  std::vector<std::string> known;
-  for (const FilterKey& key : filter_keys()) known.push_back(upper(key.name));
-  return parser.unexpected("a filter, such as AGENT = 'name'", known);
-}
 
 ResultSet show_turns(const turns::Log& log, Context& context, sql::Parser& parser) {
   turns::Listing listing;
@@ -83,8 +33,8 @@ ResultSet show_turns(const turns::Log& log, Context& context, sql::Parser& parse
       listing.limit = parser.integer();
     } else if (parser.accept("AFTER =")) {
       listing.after = parse_cursor(parser.string());
-    } else if (!parser.accept(",") && !accept_filter(parser, listing.filter)) {
-      throw no_filter(parser);
+    } else {
+      read_filter(parser, listing.filter);
     }
   }
   return list_turns(context, log, listing);
@@ -99,9 +49,7 @@ ResultSet show_turn_report(const turns::Log& log, Context& context, sql::Parser&
     } while (parser.accept(","));
   }
   Filter filter;
-  while (!parser.at_end()) {
-    if (!parser.accept(",") && !accept_filter(parser, filter)) throw no_filter(parser);
-  }
+  while (!parser.at_end()) read_filter(parser, filter);
   return report_turns(context, log, filter, by);
 }
 
@@ -134,120 +82,17 @@ ResultSet show_turn_feedback(const turns::Log& log, Context& context, sql::Parse
   return result;
 }
 
-Json stored_json(const std::string& text, Json otherwise) {
-  return text.empty() ? std::move(otherwise) : Json::parse(text);
-}
-
-Json json_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
-Json json_or_null(const std::optional<std::int64_t>& number) { return number ? Json(*number) : Json(); }
-
-Json milliseconds_of(std::int64_t micros) { return static_cast<double>(micros) / 1000; }
-
-// An external agent's parts may lack any key, or have it in another type.
-Json timeline_step(const Entry& entry, const char* type, const Json& name, const Json& part) {
-  const auto moment = [&](const char* key) {
-    const Json text = part.value(key, Json());
-    return text.is_string() ? turns::parse_utc(text.get<std::string>()) : std::nullopt;
-  };
-  const std::optional<Timestamp> started = moment("started_at");
-  const std::optional<Timestamp> ended = moment("ended_at");
-  Json step = {{"type", type},
-               {"name", name},
-               {"start_ms", started ? milliseconds_of(started->micros - entry.asked.micros) : Json()},
-               {"milliseconds", started && ended ? milliseconds_of(ended->micros - started->micros) : Json()},
-               {"status", part.value("status", Json())}};
-  for (const char* key : {"input", "sql", "rows", "error", "input_tokens", "output_tokens"}) {
-    if (part.contains(key)) step[key] = part[key];
-  }
-  return step;
-}
-
-Json timeline_of(const Entry& entry, const Json& model_calls) {
-  std::vector<Json> steps;
-  for (const Json& call : model_calls) steps.push_back(timeline_step(entry, "model", call["model"], call));
-  for (const Json& call : stored_json(entry.tool_calls, Json::array())) {
-    steps.push_back(timeline_step(entry, "tool", call["name"], call));
-  }
-  for (const Json& statement : stored_json(entry.statements, Json::array())) {
-    steps.push_back(timeline_step(entry, "sql", "SQL", statement));
-  }
-  std::ranges::stable_sort(steps, [](const Json& a, const Json& b) { return a["start_ms"] < b["start_ms"]; });
-  return steps;
-}
-
-Json feedback_json(const std::vector<turns::Feedback>& given) {
-  Json list = Json::array();
-  for (const turns::Feedback& one : given) {
-    list.push_back({{"positive", one.positive},
-                    {"message", json_or_null(one.message)},
-                    {"categories", one.categories},
-                    {"user", json_or_null(one.user)},
-                    {"given_at", turns::utc_text(one.given)}});
-  }
-  return list;
-}
-
-Json logged_warnings(const Json& extra) {
-  Json warnings = Json::array();
-  for (const Json& warning : extra.value("warnings", Json())) {
-    const Json one = warning.is_object() ? warning : Json{{"message", warning}};
-    warnings.push_back({{"code", one.value("code", Json())}, {"message", one.value("message", Json())}});
-  }
-  return warnings;
-}
-
-Json cost_of(const Context& context, const Entry& entry) {
-  if (entry.running || entry.unpriced) return nullptr;
-  if (entry.origin.respondent != turns::Origin::Respondent::External) return turns::show_money(entry.cost);
-  const turns::Prices prices = external_agent(context.snapshot(), context.snapshot().at(entry.origin.target)).prices;
-  const auto cost = prices.of_turn(entry.outcome != Outcome::Error, entry.input_tokens, entry.output_tokens);
-  return cost ? Json(turns::show_money(*cost)) : Json();
-}
-
 }  // namespace
 
-std::span<const FilterKey> filter_keys() {
-  using Text = const std::string&;
-  static const std::vector<FilterKey> kKeys = {
-      {"agent", "NAME", "Put to this agent or external agent, or straight to this semantic view",
-       [](Filter& filter, Text text) { filter.target_name = text; }},
-      {"view", "NAME", "Answered from this semantic view", [](Filter& filter, Text text) { filter.view = text; }},
-      {"user", "NAME", "Asked by this user", [](Filter& filter, Text text) { filter.user = text; }},
-      {"surface", "NAME", "Asked through cli, agents, analyst, mcp, sql, web or eval",
-       [](Filter& filter, Text text) { filter.surface = text; }},
-      {"outcome", "WORD,...", "answer, definition, clarify, decline or error", set_outcomes},
-      {"feedback", "WORD", "up, down or none",
-       [](Filter& filter, Text text) { filter.rating = static_cast<turns::Rating>(choose_word(text, kRatingWords)); }},
-      {"contains", "TEXT", "With this in the question", [](Filter& filter, Text text) { filter.words = text; }},
-      {"conversation", "ID", "In this thread", [](Filter& filter, Text text) { filter.conversation = text; }},
-      {"since", "TIME", "From this date or time in UTC on, or for the last 24h, 7d...",
-       [](Filter& filter, Text text) { filter.from = filter_moment(text); }},
-      {"until", "TIME", "Before this time, or to the end of this date", set_until},
-  };
-  return kKeys;
-}
-
-Timestamp filter_moment(const std::string& text) {
-  static const std::map<char, std::int64_t> kMinutes = {{'m', 1}, {'h', 60}, {'d', 24 * 60}, {'w', 7 * 24 * 60}};
-  if (const std::optional<Timestamp> moment = turns::parse_utc(text)) return *moment;
-  if (!text.empty() && text.size() < 7 && kMinutes.contains(text.back())) {
-    if (const auto count = natural_number(text.substr(0, text.size() - 1))) {
-      return {Timestamp::now().micros - (*count * kMinutes.at(text.back()) * kMinuteMicros)};
-    }
-  }
-  throw invalid(fmt::format("'{}' is not a time", printable(text)))
-      .hint("write 2027-01-31, 2027-01-31T08:00:00Z, or how long ago: 30m, 24h, 7d, 4w");
-}
-
 std::int64_t turn_argument(const Value& value) {
-  if (const auto id = natural_number(to_text(value)); id && *id > 0) return *id;
+  if (const auto id = parse_count<std::int64_t>(to_text(value)); id && *id > 0) return *id;
   throw invalid("a turn's id is a whole number").hint("SHOW TURNS lists them");
 }
 
 turns::Cursor parse_cursor(const std::string& text) {
   const std::size_t dash = std::min(text.find('-'), text.size());
-  const auto asked = natural_number(text.substr(0, dash));
-  const auto id = natural_number(text.substr(std::min(dash + 1, text.size())));
+  const auto asked = parse_count<std::int64_t>(text.substr(0, dash));
+  const auto id = parse_count<std::int64_t>(text.substr(std::min(dash + 1, text.size())));
   if (!asked || !id) throw invalid("that is not a cursor").hint("give the cursor of the last turn that was listed");
   return {{*asked}, *id};
 }
@@ -261,54 +106,14 @@ ResultSet list_turns(const Context& context, const turns::Log& log, const turns:
   result.columns[7].type = {Type::Kind::Float};
   for (const Entry& entry : turns::list(log, sight_of(context), listing)) {
     const turns::Origin& origin = entry.origin;
-    const auto rating = static_cast<std::size_t>(entry.rating);
     result.rows.push_back({entry.id, entry.asked, text_or_null(origin.target_name), text_or_null(user_of(origin)),
                            text_or_null(origin.role_name), text_or_null(origin.surface), outcome_word(entry),
                            entry.latency ? Value(static_cast<double>(*entry.latency) / 1000) : Value(),
-                           text_or_null(rating != 0 ? kRatingWords[rating] : ""), entry.question,
-                           text_or_null(origin.view), text_or_null(entry.conversation),
+                           text_or_null(entry.rating != turns::Rating::None ? rating_word(entry.rating) : ""),
+                           entry.question, text_or_null(origin.view), text_or_null(entry.conversation),
                            fmt::format("{}-{}", entry.asked.micros, entry.id)});
   }
   return result;
-}
-
-Json describe_turn(const Context& context, const turns::Log& log, std::int64_t id) {
-  const Entry entry = turns::find(log, sight_of(context), id);
-  const turns::Origin& origin = entry.origin;
-  const Json extra = stored_json(entry.extra, Json::object());
-  const bool external = origin.respondent == turns::Origin::Respondent::External;
-  const Json error = {{"type", json_or_null(entry.error_type)}, {"message", json_or_null(entry.error_message)}};
-  return {{"id", entry.id},
-          {"request_id", json_or_null(entry.key)},
-          {"asked_at", turns::utc_text(entry.asked)},
-          {"milliseconds", entry.latency ? milliseconds_of(*entry.latency) : Json()},
-          {"agent", json_or_null(origin.target_name)},
-          {"agent_type", show(origin.respondent)},
-          {"view", json_or_null(origin.view)},
-          {"user", json_or_null(user_of(origin))},
-          {"role", json_or_null(origin.role_name)},
-          {"surface", json_or_null(origin.surface)},
-          {"model", json_or_null(origin.model)},
-          {"conversation", json_or_null(entry.conversation)},
-          {"position", entry.position > 0 ? Json(entry.position) : Json()},
-          {"outcome", outcome_word(entry)},
-          {"question", entry.question},
-          {"interpretation", json_or_null(entry.interpretation)},
-          {"answer", json_or_null(entry.answer)},
-          {"sql", json_or_null(entry.sql)},
-          {"error", entry.outcome == Outcome::Error && !entry.running ? error : Json()},
-          {"missing", entry.missing},
-          {"verified_query", json_or_null(entry.verified_query)},
-          {"analysis", stored_json(entry.analysis, nullptr)},
-          {"definitions", stored_json(entry.definitions, Json::array())},
-          {"warnings", logged_warnings(extra)},
-          {"input_tokens", json_or_null(entry.input_tokens)},
-          {"output_tokens", json_or_null(entry.output_tokens)},
-          {"cost", cost_of(context, entry)},
-          {"timeline", timeline_of(entry, external ? Json() : extra.value("model_calls", Json()))},
-          {"feedback", feedback_json(turns::feedback_on(log, entry))},
-          {"withheld", entry.withheld},
-          {"extra", extra.empty() ? Json() : extra}};
 }
 
 void rate_turn(const Context& context, turns::Log& log, std::int64_t id, bool positive, const std::string& message) {

@@ -2,9 +2,6 @@
 
 // Listing, opening, rating and reporting on turns, as the caller. The statements and the commands share these.
 
-#include <nlohmann/json_fwd.hpp>
-#include <span>
-
 #include "session/context.h"
 #include "turns/entries.h"
 
@@ -12,26 +9,12 @@ namespace glossa::monitor {
 
 inline constexpr std::size_t kMaxListedTurns = 1000;
 
-// A filter is KEY = 'text' in a statement, and --key text on the command line.
-struct FilterKey {
-  std::string name;
-  std::string placeholder;
-  std::string help;
-  void (*set)(turns::Filter& filter, const std::string& text);  // throws if the text does not fit
-};
-
-std::span<const FilterKey> filter_keys();
-
-// A date, a time in UTC, or how long ago: 7d.
-Timestamp filter_moment(const std::string& text);
 // The id of a turn, given to a function.
 std::int64_t turn_argument(const Value& value);
 // As the column `cursor` of a listing has it.
 turns::Cursor parse_cursor(const std::string& text);
 
 ResultSet list_turns(const session::Context& context, const turns::Log& log, const turns::Listing& listing);
-// With its timeline and feedback.
-nlohmann::ordered_json describe_turn(const session::Context& context, const turns::Log& log, std::int64_t id);
 // Only of a turn that the caller asked.
 void rate_turn(const session::Context& context, turns::Log& log, std::int64_t id, bool positive,
                const std::string& message);

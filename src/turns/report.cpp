@@ -4,10 +4,9 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
-#include <unordered_map>
 
 #include "base/text.h"
+#include "turns/people.h"
 #include "turns/walk.h"
 
 namespace glossa::turns {
@@ -15,7 +14,6 @@ namespace {
 
 constexpr std::int64_t kHourMicros = 3'600'000'000;
 constexpr std::int64_t kDayMicros = 24 * kHourMicros;
-constexpr std::int64_t kMillion = 1'000'000;
 
 using Labels = std::vector<std::string>;
 
@@ -62,31 +60,6 @@ struct Profile {
   bool used_model = false;
   Prices prices;
   std::size_t counted_in = SIZE_MAX;  // the last tally that has its person
-};
-
-// Numbers the users. A name stands for one person everywhere, but within one log ids decide: two with the same name
-// are two people, and one who was renamed is one.
-class People {
- public:
-  // -1 if nobody was recorded. `origin` must outlive this.
-  std::int32_t number(const Origin& origin) {
-    const std::string& name = user_of(origin);
-    if (name.empty()) return -1;
-    const auto [named, is_new] = by_name_.try_emplace(name, count_);
-    if (is_new) ++count_;
-    if (origin.user_id.empty()) return named->second;
-    const catalog::Id log = origin.respondent == Origin::Respondent::External ? origin.target : 0;
-    const auto [known, has_new_id] = by_id_.try_emplace({log, origin.user_id}, named->second);
-    if (has_new_id && !with_id_.emplace(log, named->second).second) known->second = count_++;
-    if (is_new) named->second = known->second;
-    return known->second;
-  }
-
- private:
-  std::int32_t count_ = 0;
-  std::unordered_map<std::string_view, std::int32_t> by_name_;
-  std::map<std::pair<catalog::Id, std::string_view>, std::int32_t> by_id_;
-  std::set<std::pair<catalog::Id, std::int32_t>> with_id_;
 };
 
 struct Tally {
@@ -258,7 +231,7 @@ class Reporter {
       if (is_new) groups_.push_back(std::move(labels));
       const auto prices = request_.prices.find(origin.target);
       profiles.push_back({.group = group->second,
-                          .person = people.number(origin),
+                          .person = user_of(origin).empty() ? -1 : people.number(origin),
                           .external = origin.respondent == Origin::Respondent::External,
                           .used_model = !origin.model.empty(),
                           .prices = prices != request_.prices.end() ? prices->second : Prices()});
@@ -302,32 +275,6 @@ ResultSet report(const Log& log, const Sight& sight, const ReportRequest& reques
 std::string_view show(Origin::Respondent respondent) {
   static constexpr std::array kNames = {"agent", "semantic view", "external agent"};
   return kNames.at(static_cast<std::size_t>(respondent));
-}
-
-const std::string& user_of(const Origin& origin) {
-  if (!origin.user.empty()) return origin.user;
-  return origin.email.empty() ? origin.user_id : origin.email;
-}
-
-std::optional<std::int64_t> parse_price(std::string_view text) {
-  const std::size_t point = std::min(text.find('.'), text.size());
-  std::string digits(text.substr(0, point));
-  const std::string_view fraction = text.substr(std::min(point + 1, text.size()));
-  if (fraction.size() > 6 || (digits.empty() && fraction.empty())) return std::nullopt;
-  digits.append(fraction).append(6 - fraction.size(), '0');
-  std::uint64_t price = 0;
-  const auto [end, fault] = std::from_chars(digits.data(), digits.data() + digits.size(), price);
-  if (fault != std::errc() || *end != '\0' || price > kMillion * kMillion) return std::nullopt;
-  return static_cast<std::int64_t>(price);
-}
-
-std::string show_price(std::int64_t price) { return show_money(Money{price} * kMillion); }
-
-std::string show_money(Money amount) {
-  constexpr Money kUnit = Money{kMillion} * kMillion;
-  std::string text = fmt::format("{}.{:012}", amount / kUnit, amount % kUnit);
-  text.resize(std::max(text.find_last_not_of('0'), text.find('.') + 2) + 1);
-  return text;
 }
 
 }  // namespace glossa::turns

@@ -25,7 +25,5 @@ ResultSet report(const Log& log, const Sight& sight, const ReportRequest& reques
 
 // "agent", "semantic view" or "external agent".
 std::string_view show(Origin::Respondent respondent);
-// Their name, else their email, else their id.
-const std::string& user_of(const Origin& origin);
 
 }  // namespace glossa::turns
