@@ -2,9 +2,9 @@
 
 #include <cerrno>
 #include <filesystem>
-#include <fstream>
 
 #include "base/embedded.h"
+#include "base/new_file.h"
 #include "cli/commands.h"
 #include "project/apply.h"
 #include "project/load.h"
@@ -30,10 +30,7 @@ std::vector<std::string> unpack(const fs::path& folder) {
   std::vector<std::string> data;
   for (const EmbeddedFile& file : example_files()) {
     const fs::path path = folder / file.path;
-    fs::create_directories(path.parent_path());
-    if (!(std::ofstream(path, std::ios::binary) << file.text << std::flush)) {
-      throw Error(ErrorKind::Failed, "cannot write " + path.string());
-    }
+    write_file(path, file.text);
     if (path.extension() == ".csv") data.push_back(path);
   }
   return data;

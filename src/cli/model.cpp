@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 #include "session/default_model.h"
-#include "sql/render.h"
+#include "session/printing.h"
 
 namespace glossa::cli {
 namespace {
@@ -21,8 +21,6 @@ struct NewModel {
   std::vector<std::string> roles;
   bool make_default = false;
 };
-
-std::string literal(const std::string& text) { return sql::quote_string(text, sql::Dialect::Snowflake); }
 
 // A provider's usual variable is read only for the provider's own address.
 std::string key_of(const NewModel& model) {
@@ -50,15 +48,16 @@ int add_model_command(const Options& options, const NewModel& model) {
     session::execute(context, sql::Parser(source));
   };
 
-  std::string settings = model.url.empty() ? "" : " URI = " + literal(model.url);
+  std::string settings = model.url.empty() ? "" : " URI = " + session::spell_text(model.url);
   if (!key.empty()) {
     const std::string secret = "GLOSSA.MODELS." + quoted;
     run("CREATE DATABASE IF NOT EXISTS GLOSSA");
     run("CREATE SCHEMA IF NOT EXISTS GLOSSA.MODELS");
-    run(fmt::format("CREATE SECRET {} TYPE = GENERIC_STRING SECRET_STRING = {}", secret, literal(key)));
+    run(fmt::format("CREATE SECRET {} TYPE = GENERIC_STRING SECRET_STRING = {}", secret, session::spell_text(key)));
     settings += " SECRET = " + secret;
   }
-  run(fmt::format("CREATE CONNECTION {} TYPE = {} MODEL = {}{}", quoted, model.type, literal(model.model), settings));
+  run(fmt::format("CREATE CONNECTION {} TYPE = {} MODEL = {}{}", quoted, model.type, session::spell_text(model.model),
+                  settings));
   for (const std::string& role : model.roles) {
     run(fmt::format("GRANT USAGE ON CONNECTION {} TO ROLE {}", quoted,
                     quote_identifier(option_name("--grant", role).last())));

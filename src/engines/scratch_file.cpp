@@ -7,18 +7,13 @@
 #include <algorithm>
 
 #include "base/encoding.h"
+#include "base/new_file.h"
 #include "base/text.h"
 
 namespace glossa::engines {
 namespace {
 
 constexpr std::size_t kPieceBytes = 1 << 18;
-
-File nameless_file(const std::string& path) {
-  File file(path, O_RDWR | O_CREAT | O_EXCL);
-  ::unlink(path.c_str());
-  return file;
-}
 
 // Nothing if they end in different ways.
 std::optional<std::int64_t> count_lines(const std::string& path) {

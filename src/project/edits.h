@@ -16,7 +16,4 @@ struct Difference {
 // Compares what the apply put or dropped with what was there, and notes it for the next.
 std::vector<Difference> settle_edits(session::Context& context);
 
-// The lines that differ, marked - and +, among a few of their neighbours.
-std::string line_diff(std::string_view before, std::string_view after);
-
 }  // namespace glossa::project

@@ -8,6 +8,7 @@
 #include <fstream>
 
 #include "base/json.h"
+#include "base/new_file.h"
 #include "base/text.h"
 #include "base/yaml_write.h"
 #include "ontology/file.h"
@@ -182,12 +183,6 @@ void warn_of_omissions(Context& context) {
   }
 }
 
-void write_text(const fs::path& path, const std::string& text) {
-  fs::create_directories(path.parent_path());
-  std::ofstream out(path, std::ios::binary);
-  if (!(out << text << std::flush)) throw Error(ErrorKind::Failed, "cannot write " + path.string());
-}
-
 // Of the export that the folder holds.
 std::set<std::string> listed_files(const fs::path& folder) {
   std::set<std::string> paths;
@@ -253,12 +248,12 @@ void write_export(const std::vector<ExportedFile>& files, const std::string& fol
     std::set<std::string> stale = listed_files(folder);
     std::string manifest;
     for (const ExportedFile& file : files) {
-      write_text(fs::path(folder) / file.path, file.text);
+      write_file(fs::path(folder) / file.path, file.text);
       manifest += file.path + "\n";
       stale.erase(file.path);
     }
     for (const std::string& path : stale) fs::remove(fs::path(folder) / path);
-    write_text(fs::path(folder) / kManifest, manifest);
+    write_file(fs::path(folder) / kManifest, manifest);
   } catch (const fs::filesystem_error& error) {
     throw Error(ErrorKind::Failed, fmt::format("cannot write {}: {}", error.path1().string(), error.code().message()));
   }

@@ -7,18 +7,17 @@
 #include <cmath>
 
 #include "base/text.h"
-#include "sql/render.h"
+#include "session/printing.h"
 
 namespace glossa::server {
 namespace {
 
+using session::spell_text;
 using sql::Token;
 
 // The years 1 to 9999.
 constexpr std::int64_t kFirstMicros = -62'135'596'800'000'000;
 constexpr std::int64_t kEndMicros = 253'402'300'800'000'000;
-
-std::string in_quotes(std::string_view text) { return sql::quote_string(text, sql::Dialect::Snowflake); }
 
 // From a count of units since 1970, of which `per_second` make a second.
 std::optional<Timestamp> from_epoch(std::string_view count, int per_second) {
@@ -40,25 +39,25 @@ bool is_number(std::string_view text) {
 std::optional<std::string> moment_literal(const std::string& type, const std::string& text) {
   const auto moment = from_epoch(text.substr(0, text.find(' ')), type == "DATE" ? 1'000 : 1'000'000'000);
   if (!moment) return std::nullopt;
-  if (type == "DATE") return "DATE " + in_quotes(moment->date().iso());
-  if (type == "TIME") return "TIME " + in_quotes(moment->iso().substr(std::size("YYYY-MM-DD")));
-  if (type == "TIMESTAMP_NTZ") return "TIMESTAMP_NTZ " + in_quotes(moment->iso());
-  if (type == "TIMESTAMP_LTZ" || type == "TIMESTAMP_TZ") return "TIMESTAMP_TZ " + in_quotes(moment->iso() + "+00:00");
+  if (type == "DATE") return "DATE " + spell_text(moment->date().iso());
+  if (type == "TIME") return "TIME " + spell_text(moment->iso().substr(std::size("YYYY-MM-DD")));
+  if (type == "TIMESTAMP_NTZ") return "TIMESTAMP_NTZ " + spell_text(moment->iso());
+  if (type == "TIMESTAMP_LTZ" || type == "TIMESTAMP_TZ") return "TIMESTAMP_TZ " + spell_text(moment->iso() + "+00:00");
   return std::nullopt;
 }
 
 // Nothing if the text is no value of the type.
 std::optional<std::string> literal(const std::string& type, const std::string& text) {
-  if (type == "TEXT") return in_quotes(text);
-  if (type == "VARIANT" || type == "OBJECT" || type == "ARRAY") return "PARSE_JSON(" + in_quotes(text) + ")";
-  if (type == "REAL" && is_number(text)) return "CAST(" + in_quotes(text) + " AS FLOAT)";
+  if (type == "TEXT") return spell_text(text);
+  if (type == "VARIANT" || type == "OBJECT" || type == "ARRAY") return "PARSE_JSON(" + spell_text(text) + ")";
+  if (type == "REAL" && is_number(text)) return "CAST(" + spell_text(text) + " AS FLOAT)";
   if (type == "FIXED" && is_number(text) && text.find_first_not_of("0123456789.eE+-") == text.npos) {
     return text.starts_with('-') ? "(" + text + ")" : text;
   }
   if (type == "BOOLEAN" && (upper(text) == "TRUE" || text == "1")) return "TRUE";
   if (type == "BOOLEAN" && (upper(text) == "FALSE" || text == "0")) return "FALSE";
   if (type == "BINARY" && text.size() % 2 == 0 && text.find_first_not_of("0123456789abcdefABCDEF") == text.npos) {
-    return "CAST(" + in_quotes(text) + " AS BINARY)";
+    return "CAST(" + spell_text(text) + " AS BINARY)";
   }
   return moment_literal(type, text);
 }

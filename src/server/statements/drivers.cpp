@@ -7,6 +7,7 @@
 #include "server/statements/executions.h"
 #include "session/parameters.h"
 #include "session/sign_in.h"
+#include "turns/json.h"
 
 namespace glossa::server {
 namespace {
@@ -227,7 +228,7 @@ class Drivers {
                  {"finalWarehouseName", state.warehouse},
                  {"finalRoleName", state.role}};
     if (!ending.children.empty()) data["resultIds"] = fmt::to_string(fmt::join(ending.children, ","));
-    if (!ending.warnings.empty()) data["warnings"] = warnings_json(ending.warnings);
+    if (!ending.warnings.empty()) data["warnings"] = turns::to_json(ending.warnings);
     for (std::size_t i = 1; i < ending.partitions.size(); ++i) {
       const Partition& partition = ending.partitions[i];
       data["chunkHeaders"] = {{"Authorization", request.header("Authorization")}};

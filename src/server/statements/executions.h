@@ -99,7 +99,6 @@ void set_parameters(session::Caller& caller, const Json& parameters);
 Json sql_error(const Error& error);
 // `object` with one more member, whose value is JSON already.
 std::string with_member(std::string object, std::string_view key, std::string_view value);
-Json warnings_json(const Warnings& warnings);
 
 void add_sql_api_routes(Routes& routes, session::Services& services, SignIns& sign_ins);
 void add_driver_routes(Routes& routes, session::Services& services, SignIns& sign_ins);

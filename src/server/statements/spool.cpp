@@ -1,23 +1,16 @@
 #include "server/statements/spool.h"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
 
+#include "base/new_file.h"
 #include "base/uuid.h"
 
 namespace glossa::server {
 namespace {
 
 constexpr std::size_t kShortBytes = 1024;
-
-File nameless_file(const std::string& folder) {
-  const std::string path = folder + "/results-" + new_uuid();
-  File file(path, O_RDWR | O_CREAT | O_EXCL);
-  file.check(::unlink(path.c_str()), "remove");
-  return file;
-}
 
 // `move` is pread or pwrite.
 template <class Move>
@@ -32,7 +25,8 @@ void transfer(const File& file, std::uint64_t capacity, std::uint64_t start, std
 
 }  // namespace
 
-Spool::Spool(const std::string& folder, std::uint64_t capacity) : file_(nameless_file(folder)), capacity_(capacity) {}
+Spool::Spool(const std::string& folder, std::uint64_t capacity)
+    : file_(nameless_file(folder + "/results-" + new_uuid())), capacity_(capacity) {}
 
 Spool::Ticket Spool::put(std::string text) {
   if (text.size() <= kShortBytes) return {.text = std::move(text)};

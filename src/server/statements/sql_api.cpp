@@ -2,13 +2,13 @@
 
 #include <fmt/ranges.h>
 
-#include <charconv>
-
+#include "base/number.h"
 #include "base/text.h"
 #include "server/gzip.h"
 #include "server/sign_ins.h"
 #include "server/statements/executions.h"
 #include "session/parameters.h"
+#include "turns/json.h"
 
 namespace glossa::server {
 namespace {
@@ -87,10 +87,9 @@ class SqlApi {
 
   Response status(Request& request) {
     const std::string number = request.query_value("partition");
-    std::size_t partition = 0;
-    const auto [end, fault] = std::from_chars(number.data(), number.data() + number.size(), partition);
-    if (!number.empty() && (fault != std::errc{} || *end != '\0')) throw invalid("`partition` must be a whole number");
-    return report(executions_.find(request, request.parameters.at("handle")), partition, request);
+    const auto partition = parse_number<std::size_t>(number.empty() ? "0" : number);
+    if (!partition) throw invalid("`partition` must be a whole number");
+    return report(executions_.find(request, request.parameters.at("handle")), *partition, request);
   }
 
   Response cancel(Request& request) {
@@ -130,7 +129,7 @@ class SqlApi {
                              {"createdOn", execution.created.micros / 1000}},
                             execution.handle);
     if (!ending.children.empty()) body["statementHandles"] = ending.children;
-    if (!ending.warnings.empty()) body["warnings"] = warnings_json(ending.warnings);
+    if (!ending.warnings.empty()) body["warnings"] = turns::to_json(ending.warnings);
     if (kStats.contains(ending.verb)) {
       for (const auto& [verb, name] : kStats) body["stats"][name] = verb == ending.verb ? ending.changed_rows : 0;
       body["stats"]["numDuplicateRowsUpdated"] = 0;
