@@ -74,10 +74,10 @@ Kind kind_named(const std::string& keyword) {
   return found->kind;
 }
 
-// Ends the connection's transaction, which has written nothing.
+// Ends the connection's transaction, which has written nothing. A failure of the disk may have ended it already.
 struct Ending {
   Sqlite& database;
-  ~Ending() { database.execute("COMMIT"); }
+  ~Ending() { database.roll_back(); }
 };
 
 }  // namespace

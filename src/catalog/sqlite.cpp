@@ -6,6 +6,7 @@
 #include <sys/file.h>
 
 #include <filesystem>
+#include <system_error>
 #include <utility>
 
 #include "base/error.h"
@@ -24,7 +25,11 @@ int check(sqlite3* connection, int status) {
                 fmt::format("another command has been writing to this home for {} minutes", kWriterWaitMinutes));
   }
   const char* path = sqlite3_db_filename(connection, "main");
-  throw Error(ErrorKind::Failed, fmt::format("{}: {}", path != nullptr ? path : "home", sqlite3_errmsg(connection)));
+  std::string message = fmt::format("{}: {}", path != nullptr ? path : "home", sqlite3_errmsg(connection));
+  if (const int cause = sqlite3_system_errno(connection); cause != 0 && status == SQLITE_IOERR) {
+    message += ": " + std::generic_category().message(cause);
+  }
+  throw Error(ErrorKind::Failed, message);
 }
 
 }  // namespace

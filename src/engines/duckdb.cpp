@@ -200,6 +200,9 @@ DuckDb::DuckDb(const std::string& scratch) : instance_(std::make_unique<Instance
                           "allow_persistent_secrets"}) {
     duckdb_set_config(config.raw, off, "false");
   }
+  // Else a full disk at one checkpoint fails every later query. Only the new table's file is harmed, and that is
+  // detached and deleted; all others are read-only.
+  duckdb_set_config(config.raw, "disable_database_invalidation", "true");
   duckdb_set_config(config.raw, "disabled_optimizers", kFaultyOptimizers);
   duckdb_set_config(config.raw, "temp_directory", scratch.c_str());
   char* error = nullptr;
