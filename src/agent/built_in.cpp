@@ -10,6 +10,7 @@
 #include "agent/wording.h"
 #include "analyst/analysis_json.h"
 #include "analyst/coverage.h"
+#include "analyst/units.h"
 #include "base/text.h"
 #include "session/ontology.h"
 #include "turns/json.h"
@@ -209,7 +210,9 @@ class Run {
     }
     const analyst::Interpretation& data = *understood.data;
     const std::string id = call(data.source->tool().name, word_request(understood.question, understood.cited));
-    if (data.reading.outcome == reader::Reading::Outcome::Answer) return compute(understood, id);
+    if (data.reading.outcome == reader::Reading::Outcome::Answer) {
+      return declines_mixed_units(data) ? Outcome::Decline : compute(understood, id);
+    }
     if (data.reading.outcome == reader::Reading::Outcome::Decline) return decline(understood);
     offers_choice_ = !data.reading.choices.empty() || !data.rivals.empty();
     say(data.reading.message);
@@ -277,6 +280,18 @@ class Run {
     say(word_examples(views(), 3));
     suggest(suggested_questions(views(), understood.question));
     return Outcome::Decline;
+  }
+
+  bool declines_mixed_units(const analyst::Interpretation& data) {
+    if (data.verified != nullptr) return false;
+    const auto mixed = analyst::find_mixed_units(*data.source, data.reading.analysis);
+    if (!mixed) return false;
+    const auto name = [&](semantic::MemberId id) {
+      return semantic::spoken(data.source->view().members[id].wording());
+    };
+    say(fmt::format("I can't compute {0} over rows of more than one {1}. Ask for it by {1}, or for one {1}.",
+                    name(mixed->metric), name(mixed->unit)));
+    return true;
   }
 
   Outcome compute(const Understanding& understood, const std::string& call_id) {

@@ -143,7 +143,7 @@ std::string ontology_file(const Outline& outline, const Draft& draft, const std:
   std::string text = fmt::format(
       "# The ontology: what the business's words mean. Agents use a node only once it is approved. To approve one, "
       "say\n"
-      "# in its definition what it means to the business, and delete its `status` line.\n"
+      "# in its definition what it means to the business, and delete each `status: draft` in it.\n"
       "domain: {}\nnodes:\n",
       scalar(domain));
   std::set<std::string> names;
