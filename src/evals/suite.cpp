@@ -205,6 +205,12 @@ const Object& find_suite(const Context& context, const Name& name, std::string_v
     const Name full = context.snapshot().name_of(*suite);
     if (names_model(name.show(), full.show())) fitting.push_back({full.parts, name.span});
   }
+  if (fitting.empty() && context.caller().current.schema.empty()) {
+    throw Error(ErrorKind::NotFound, fmt::format("Eval suite '{}' does not exist or not authorized.", name.show()))
+        .at(name.span)
+        .code("002003")
+        .hint("SHOW EVAL SUITES lists those that this role sees; CREATE EVAL SUITE or glossa eval save makes one");
+  }
   const bool by_ending = fitting.size() == 1 && context.caller().current.schema.empty();
   return context.find(Kind::EvalSuite, by_ending ? fitting.front() : name, privilege);
 }

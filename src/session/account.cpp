@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "session/connections.h"
 #include "session/default_model.h"
+#include "session/definitions.h"
 #include "session/printing.h"
 
 namespace glossa::session {
@@ -60,14 +61,20 @@ ResultSet alter_account(Context& context, sql::Parser& parser) {
 }
 
 ResultSet show_parameters(Context& context, sql::Parser& parser) {
-  parser.accept("IN ACCOUNT");
+  const Narrowing narrowing(parser);
+  const bool of_account = parser.accept("IN ACCOUNT") || parser.accept("FOR ACCOUNT");
+  if (!of_account && !parser.accept("IN SESSION")) parser.accept("FOR SESSION");
   const AccountSettings settings = account_settings(context.snapshot());
+  std::map<std::string, std::string> values = {{kFiscalMonth, std::to_string(settings.fiscal_first_month)},
+                                               {kTimeZone, settings.time_zone},
+                                               {kRetention, std::to_string(settings.turn_retention_days)}};
+  if (const catalog::Object* model = default_model(context.access())) values[kDefaultModel] = model->name;
+  if (!of_account) {
+    for (const auto& [name, value] : context.caller().parameters) values[name] = value;
+  }
   ResultSet result = text_columns({"key", "value"});
-  result.rows = {{kFiscalMonth, std::to_string(settings.fiscal_first_month)},
-                 {kTimeZone, settings.time_zone},
-                 {kRetention, std::to_string(settings.turn_retention_days)}};
-  if (const catalog::Object* model = default_model(context.access())) {
-    result.rows.insert(result.rows.begin(), {kDefaultModel, model->name});
+  for (const auto& [name, value] : values) {
+    if (narrowing.admits(name)) result.rows.push_back({name, value});
   }
   return result;
 }
