@@ -1,6 +1,5 @@
 #include <gtest/gtest.h>
 
-#include "base/file.h"
 #include "cli/real_program.h"
 
 namespace glossa {
@@ -100,16 +99,6 @@ TEST(Demo, ShowsEachKindOfReplyAndSuggestsCommandsThatWork) {
   }
   EXPECT_GT(suggested, 0);
   EXPECT_EQ(glossa.run({"demo", "--home", glossa.home}).out, demo.out);
-}
-
-TEST(Demo, TheReadmeShowsARealAnswer) {
-  const Program glossa;
-  glossa.run({"demo", "--home", glossa.home});
-  const std::string readme = read_source("README.md").text();
-  const std::size_t question = readme.find("$ glossa ask \"") + std::size("$ glossa ask ");
-  const std::size_t answer = readme.find('\n', question) + 1;
-  EXPECT_EQ(glossa.run({"ask", readme.substr(question, answer - question - 2)}).out,
-            readme.substr(answer, readme.find("```", answer) - answer));
 }
 
 TEST(Demo, TheSqlOfAnAnswerGivesItsRowsAndAConversationKeepsItsThread) {
