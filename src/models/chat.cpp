@@ -47,6 +47,9 @@ std::optional<Setback> attempt(Exchange& exchange, http::Request& request) {
   };
   try {
     const http::Response response = http::send(request);
+    if (response.ok() && !exchange.finished && response.header("content-type").starts_with("text/html")) {
+      return Setback{"it sent a web page, not a stream of events", false};
+    }
     if (response.ok()) return exchange.finished ? std::nullopt : std::optional(Setback{"its reply broke off"});
     const int status = response.status;
     const bool busy = status == 408 || status == 409 || status == 429 || status >= 500;
