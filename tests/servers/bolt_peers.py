@@ -60,6 +60,25 @@ class Relay(Listener):
                 client.sendall(data)
 
 
+class Spoiler(Relay):
+    """Passes a reply that holds `word` only up to that word. Then comes `instead`, or if that is None it hangs up."""
+
+    def __init__(self, port, word, instead):
+        self.word, self.instead = word, instead
+        super().__init__(port)
+
+    def answer(self, server, client):
+        with contextlib.suppress(OSError):
+            while data := server.recv(65536):
+                before, found, _ = data.partition(self.word)
+                client.sendall(before)
+                if found and self.instead is None:
+                    client.shutdown(socket.SHUT_RDWR)
+                elif found:
+                    client.sendall(self.instead)
+                    return
+
+
 class Scripted(Listener):
     """Answers each write of the client with the next of `replies`, then stalls. A reply of None hangs up."""
 

@@ -1,5 +1,6 @@
 """A model server on loopback that does as a script says, in OpenAI's and Anthropic's wire formats."""
 
+import contextlib
 import json
 import threading
 from dataclasses import dataclass, field
@@ -53,6 +54,13 @@ class Refuse:
 
 class Stall:
     """Sends the head of a reply, and no more."""
+
+
+@dataclass
+class Wire:
+    """Sends these bytes in place of a response, and hangs up."""
+
+    data: bytes
 
 
 def call(name, **arguments):
@@ -164,6 +172,10 @@ class Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         model.asked.append(read({name.lower(): value for name, value in self.headers.items()}, body))
         reply = model.script(model.asked[-1])
+        if isinstance(reply, Wire):
+            with contextlib.suppress(OSError):
+                self.wfile.write(reply.data)
+            return
         if isinstance(reply, Refuse):
             self.start(reply.status, {"Content-Type": "application/json", **reply.headers})
             self.wfile.write(json.dumps({"error": {"message": reply.message}}).encode())
@@ -187,7 +199,7 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class ScriptedModel(ThreadingHTTPServer):
-    """`script` takes an Asked and gives a Say, a Refuse or a Stall. A request that breaks its format fails the test."""
+    """`script` takes an Asked and gives a Say, Refuse, Stall or Wire. A request that breaks its format fails the test."""
 
     def __init__(self, script=None):
         super().__init__(("127.0.0.1", 0), Handler)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from bolt_peers import Relay, Scripted, message, summary, text
+from bolt_peers import Relay, Scripted, Spoiler, message, summary, text
 from conftest import PROGRAM, ROOT, glossa
 from scripted_model import Say, ScriptedModel, call
 
@@ -300,6 +300,25 @@ def test_a_faulty_server_gives_an_error(home, replies, error):
         told = home.cypher("RETURN 1 AS x")["error"]
     assert error in told
     assert "hidden" not in told
+
+
+@pytest.mark.parametrize(
+    ("instead", "error"),
+    [(None, "the connection was lost"), (b"", "took more than 3 s"), (b"rubbish\0\2??\0\0", "malformed message")],
+    ids=["vanishes", "stalls", "garbles"],
+)
+def test_a_server_goes_on_after_a_fault_amid_the_rows(home, neo4j, start_server, instead, error):
+    with Spoiler(neo4j.port, b"spoiled", instead) as spoiler:
+        home.alter(f"URI = '{spoiler.uri}' MAX_CONNECTIONS = 1 TIMEOUT_SECONDS = {3 if instead == b'' else 60}")
+        server = start_server()
+
+        def cypher(query):
+            body = {"statement": f"SELECT CYPHER('companies', $${query}$$)"}
+            return json.loads(server.request("POST", "/api/v2/statements", json=body).json()["data"][0][0])
+
+        assert cypher("RETURN 1 AS x") == [{"x": 1}]
+        assert error in cypher("UNWIND ['fine', 'spoi' + 'led', 'late'] AS x RETURN x")["error"]
+        assert cypher("RETURN 2 AS x") == [{"x": 2}]
 
 
 def test_the_query_waits_for_the_end_of_its_explain(home):
