@@ -279,7 +279,8 @@ void add_value(Lexicon& lexicon, MemberId dimension, const std::string& text) {
     return;
   same.push_back({dimension, text});
   ++lexicon.value_counts[dimension];
-  if (words.size() == 1 && (words[0].past || lexicon.profile.members[dimension].names.contains("statu"))) {
+  if (words.size() == 1 && (words[0].past || lexicon.profile.named(dimension, "standing") ||
+                            lexicon.profile.members[dimension].names.contains("statu"))) {
     lexicon.value_stems[words[0].stem].push_back({dimension, text});
   }
   for (std::size_t at = 0; words.size() > 1 && at < words.size(); ++at) {

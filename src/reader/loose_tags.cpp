@@ -153,6 +153,10 @@ void Tagger::tag_loosely(std::size_t at) {
   const bool noun = has([](const Phrase& tag) { return tag.is("Entity"); });
   // "In order" buys nothing.
   const bool idiom = at > 0 && !english_.senses(tokens_[at - 1].text + " " + token.text).empty() && !verb;
+  // "By make" is no verb.
+  if (at > 0 && !verb && english_.listed("grouping", tokens_[at - 1].stem) &&
+      has([](const Phrase& tag) { return tag.is("Dim") && !tag.shortened; }))
+    return;
   if (!noun && !idiom && (verb || !token.plural || !lexicon_.name_words.contains(token.singular))) {
     for (const TableId table : look_up(lexicon_.verbs, token.stem)) {
       Phrase& tag = add("Entity", at, at + 1, kWord + kOtherForm);

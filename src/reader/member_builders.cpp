@@ -81,6 +81,12 @@ bool quantity(const Match& match, Phrase& made) {
   return true;
 }
 
+// "A negative balance".
+bool sign(const Match&, Phrase& made) {
+  made.quantity = {.op = op_named(std::exchange(made.sense, "sign")), .numbers = {0}};
+  return true;
+}
+
 bool one_unit(const Match& match, Phrase& made) {
   made.quantity = {.numbers = {1}, .kind = match[0].category, .unit = match[0].sense};
   return true;
@@ -279,6 +285,9 @@ bool test_member(const Match& match, MemberId member, Phrase& made) {
   if (member == kNone) return false;
   const Type type = member_of(match, member).type;
   const std::string& last = match.context.tokens[match.parts.back()->end - 1].text;
+  const Phrase* comparison = match.find({"Comparison"});
+  if (comparison != nullptr && comparison->sense == "sign" && !match.context.profile().members[member].money)
+    return false;
   if (last == "once" || last == "twice" || last == "times") return false;
   quantity(match, made);
   if ((last == "better" || last == "worse") && match.context.profile().named(member, "burden")) return false;
@@ -391,6 +400,7 @@ const Builders& member_builders() {
                                   {"happened", happened},
                                   {"contrast", contrast},
                                   {"one_unit", one_unit},
+                                  {"sign", sign},
                                   {"either_number", either_number},
                                   {"times", times},
                                   {"word_in", word_in},

@@ -60,13 +60,17 @@ void Tagger::drop_inner_tags() {
 // open jobs", "in process".
 bool Tagger::is_no_verb(std::size_t at) const {
   const Token& word = tokens_[at];
-  if (word.past || word.text.ends_with("ing")) return false;
+  if (word.past || word.text.ends_with("ing") || word.text == "worth") return false;
   const auto is_hyphen = [&](std::size_t other) {
     return other < tokens_.size() && tokens_[other].text == "-" &&
            (tokens_[other].begin == word.end || tokens_[other].end == word.begin);
   };
   if (is_hyphen(at - 1) || is_hyphen(at + 1)) return true;
-  if (at > 0) return english_.listed("nominal", tokens_[at - 1].stem);
+  if (at > 0) {
+    const Token& before = tokens_[at - 1];
+    return english_.listed("nominal", before.stem) || english_.listed("being", before.stem) ||
+           english_.can_be(before.text, "Current");
+  }
   const std::string_view next = tokens_.size() > 1 ? std::string_view(tokens_[1].text) : "";
   return stands_before_name(at) || next == "per" || next == "by" || next == "of";
 }
@@ -104,6 +108,13 @@ bool Tagger::is_out_of_place(const Phrase& tag) const {
 bool Tagger::misleads(const Phrase& tag) const {
   if (std::ranges::any_of(english_.exclusions(), [&](const Exclusion& rule) { return excludes(rule, tag, tokens_); }))
     return true;
+  // "And the number of orders" names its figure.
+  if (tag.is("Skip") && tag.sense == "figure" && tag.end < tokens_.size())
+    return tokens_[tag.end].text == "of" || lexicon_.stems.contains(tokens_[tag.end].stem);
+  // What "came back in May" did not come in May.
+  if (tag.is("Skip") && tag.sense == "place" && tag.end == tag.begin + 2 && tag.begin > 0 &&
+      tokens_[tag.begin].text == "back")
+    return english_.can_be(tokens_[tag.begin - 1].text, "Soft");
   // "Break sales out by region": neither half is skipped without the other.
   const auto is_particle = [](const Token& a, const Token& b) {
     return (a.text == "out" || a.text == "down") && b.text == "by";
@@ -154,7 +165,9 @@ bool Tagger::misleads(const Phrase& tag) const {
   }
   // "Were declined" is the status, and "moved" is about the date of a move.
   const bool is_verb = (word.past && is_value) || lexicon_.date_cues.contains(word.stem);
-  const bool is_noun = is_value && (proper || english_.listed("nominal", english_.stem(before)));
+  const bool is_name =
+      english_.listed("grouping", std::string(before)) && std::ranges::contains(named_, std::pair(tag.begin, tag.end));
+  const bool is_noun = is_name || (is_value && (proper || english_.listed("nominal", english_.stem(before))));
   return (tag.is("Change") || tag.is("Trend")) && (is_verb || is_noun);
 }
 

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "reader/builders.h"
+#include "reader/english.h"
 
 namespace glossa::reader {
 namespace {
@@ -298,6 +299,24 @@ bool day_range(const Match& match, Phrase& made) {
   return period.first && period.last && period.first < period.last;
 }
 
+// "September 1 last year", "December 15 to 31 this year".
+bool days_in_year(const Match& match, Phrase& made) {
+  const Period days = made.stretch.period;
+  const Tokens& tokens = match.context.tokens;
+  const auto words = std::span(tokens).subspan(match[0].begin, match[0].end - match[0].begin);
+  const auto is_month = [](const Token& word) { return English::get().can_be(word.text, "Month"); };
+  if (made.stretch.grain != Grain::Day || !days.first || !days.last ||
+      days.first->parts().year != days.last->parts().year || std::ranges::any_of(words, &Token::year) ||
+      std::ranges::none_of(words, is_month) || match[1].stretch.period.first->parts().month != 1 ||
+      tokens[match[1].begin].year)
+    return false;
+  made.stretch.period =
+      days.shifted(match[1].stretch.period.first->parts().year - days.first->parts().year, Grain::Year);
+  made.stretch.yearless = false;
+  made.stretch.ends.clear();
+  return true;
+}
+
 bool open(const Match& match, Phrase& made) {
   const Period edge = made.stretch.period;
   Period period{.last = edge.last};
@@ -427,6 +446,7 @@ const Builders& time_builders() {
                                   {"date", date},
                                   {"range", range},
                                   {"day_range", day_range},
+                                  {"days_in_year", days_in_year},
                                   {"open", open},
                                   {"at_end", at_end},
                                   {"dated", dated},

@@ -186,7 +186,10 @@ class Tokenizer {
       year.year = true;
       return;
     }
-    if (!tokens_.empty() && word.text.size() <= 4) {
+    // "Checks in May" and "logged in 2025" are neither check-ins nor logins.
+    const bool dates =
+        word.text == "in" && !tokens_.empty() && (tokens_.back().plural || text_.substr(word.end).starts_with(" 20"));
+    if (!tokens_.empty() && word.text.size() <= 4 && !dates) {
       Token& before = tokens_.back();
       const std::string second = english.singular(word.text);
       if (const std::string_view whole = english.compound(before.stem, second); !whole.empty()) {

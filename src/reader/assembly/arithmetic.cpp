@@ -288,8 +288,11 @@ std::function<bool(int)> part_of_whole(Sketch& sketch, int share, const Figure& 
   const bool each_is_subject = sketch.item(grouped).after({"verb", "done"});
   if (any(own) != 1 || each_is_subject) return none;
   const bool prefix = any([&](int at) { return own(at) && at <= figure.at; }) == 1;
-  return prefix && figure.measure.kind != Kind::Count && sketch.forks.choose(2) == 1 ? std::function<bool(int)>(none)
-                                                                                     : own;
+  // "The share of lost bids by reason" may be each reason's share of them.
+  const bool open = figure.measure.kind != Kind::Count ||
+                    (sketch.item(grouped).after({"by"}) && sketch.table_at(grouped) == sketch.table_at(figure.at) &&
+                     !sketch.groups[0].group.is_temporal());
+  return prefix && open && sketch.forks.choose(2) == 1 ? std::function<bool(int)>(none) : own;
 }
 
 }  // namespace

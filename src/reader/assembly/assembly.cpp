@@ -65,6 +65,7 @@ void read_items(Sketch& sketch, const Cover& cover) {
     if (phrase->is("Skip") || phrase->is("Soft")) {
       links.push_back(phrase->sense);
       if (phrase->sense == "relates" || phrase->sense == "stands") links.emplace_back("done");
+      if (phrase->sense == "amounts") links.emplace_back("verb");
       sketch.senses.push_back(phrase->sense);
       // "What dose" is no slip for "what does".
       const Token& word = sketch.context.tokens[phrase->begin];
@@ -88,7 +89,11 @@ void read_items(Sketch& sketch, const Cover& cover) {
       links.emplace_back("versus");
     if (contrasts) links.emplace_back("link");
     sketch.items.push_back({*phrase, std::exchange(links, {})});
-    sketch.doubtful = sketch.doubtful || phrase->doubtful;
+    // "And the rate" is the one that was named in full.
+    const auto is_named = [&](const Item& earlier) { return earlier.member == phrase->member && !earlier.doubtful; };
+    const bool repeats =
+        phrase->is("Measure") && phrase->member != kNone && std::ranges::any_of(sketch.items, is_named);
+    sketch.doubtful = sketch.doubtful || (phrase->doubtful && !repeats);
   }
   // "Revenue by" was cut short.
   const bool dangles = std::ranges::contains(links, "per") || std::ranges::contains(links, "versus") ||
@@ -99,7 +104,7 @@ void read_items(Sketch& sketch, const Cover& cover) {
 
 // "Auctions held in May" are all of May's, and what we "hold" in a balance is the balance.
 bool only_happens(const Sketch& sketch) {
-  const int at = sketch.find({"Entity", "Measure", "Fact"});
+  const int at = sketch.find({"Entity", "Measure", "Fact", "Cond"});
   const TableId table = sketch.table_at(at);
   if (table == kNone || sketch.profile.tables[table].lasting) return false;
   const bool kept = sketch.profile.tables[table].snapshots;

@@ -84,6 +84,12 @@ void compare_periods(Sketch& sketch) {
   if (sketch.limit && first != sketch.items.end() && first + 1 != sketch.items.end() && !is_period(first[1]) &&
       std::any_of(first + 1, sketch.items.end(), is_period))
     refuse("Ask about one period at a time.");
+  // "Started in 2024 and ended in 2025" are two tests of one row.
+  const auto is_verb = [&](const Item& item) { return sketch.context.tokens[item.end - 1].past; };
+  const auto second = first == sketch.items.end() ? first : std::find_if(first + 1, sketch.items.end(), is_period);
+  if (second != sketch.items.end() && first != sketch.items.begin() && is_verb(first[-1]) && is_verb(second[-1]) &&
+      second - 1 != first && sketch.figures.size() == 1 && !sketch.says({"versus", "compare"}))
+    refuse("I can't tell which date each period is about.");
   const bool pooled =
       !compared && (sketch.totalled || sketch.has({"HowMany", "HowMuch"}) || sketch.limit || sketch.says({"or"}));
   const bool adjoin = periods.size() == 2 && periods[0].last->plus(1, Grain::Day) == periods[1].first;
@@ -142,6 +148,13 @@ void compare(Sketch& sketch) {
   }
   if (sketch.figures.empty() || sketch.summary) ask("A change in which figure?");
   sketch.take("Share");
+  // "Annual growth from 2024 to 2025" has no row for each year.
+  if (const Grouping* time = time_group(sketch);
+      time != nullptr && change != nullptr && &sketch.item(time->at + 1) == change && sketch.periods.size() == 1 &&
+      sketch.periods[0].ends.size() == 2 &&
+      sketch.periods[0].ends[0].shifted(1, time->group.grain) == sketch.periods[0].ends[1] &&
+      time->group.grain == Grain::Year && !sketch.limit)
+    sketch.groups.erase(sketch.groups.begin() + (time - sketch.groups.data()));
   if (lag != nullptr) fit_periods_to_lag(sketch, grain_named(lag->sense));
   const Stretch* only = sketch.periods.size() == 1 ? sketch.periods.data() : nullptr;
   const bool longer =

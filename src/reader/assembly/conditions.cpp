@@ -225,6 +225,10 @@ void add_test(Sketch& sketch, int at) {
     noun = sketch.figures[0].at;
   if (noun == kNone && sketch.previous != nullptr) return;
   if (noun == kNone || !quantity.about.empty()) sketch.stray(at);
+  // Only money is sure to be meant as below zero: "negative reviews" are not.
+  const MemberId signed_by = sketch.items[noun].member;
+  if (sketch.items[at].sense == "sign" && (signed_by == kNone || !sketch.profile.members[signed_by].money))
+    sketch.stray(at);
   sketch.use(at);
   if (sketch.figure_at(noun) == nullptr) {
     const Item& head = sketch.items[noun];
@@ -345,7 +349,8 @@ void attach_comparisons(Sketch& sketch) {
     if (item.is("Number") && item.after({"with", "have"}) && !item.after({"article"}) &&
         tested_noun(sketch, at) != kNone)
       item.category = "Comparison";
-    if (!item.is("Comparison") || item.sense == "times" || tested_noun(sketch, at) != kNone) continue;
+    if (!item.is("Comparison") || item.sense == "times" || item.sense == "sign" || tested_noun(sketch, at) != kNone)
+      continue;
     int noun = at - 1;
     while (sketch.item(noun).is_any({"Verb", "Echo", "Period", "Not", "Or"}) ||
            (sketch.item(noun).is("Cond") && sketch.item(noun).table == kNone))
@@ -399,7 +404,8 @@ void find_negations(Sketch& sketch) {
     const bool near = !sketch.item(at + 1).after({"stop", "list", "show", "link"});
     if (lacks && near && has_noun && at + 1 < sketch.size() && negate_field(sketch, at + 1)) continue;
     const MemberId date = sketch.item(at + 1).is("Verb") ? date_cued_by(sketch, at + 1) : kNone;
-    if (date != kNone && sketch.profile.members[date].nullable && !sketch.item(at + 2).is("Period")) {
+    if (date != kNone && sketch.profile.members[date].nullable && !sketch.item(at + 2).is("Period") &&
+        !English::get().can_be(sketch.word(at).text, "Operator")) {
       make_condition(sketch.items[at + 1], {.kind = Condition::Kind::Missing, .member = date});
       continue;
     }
@@ -461,6 +467,10 @@ void find_conditions(Sketch& sketch) {
     const bool status = item.member != kNone && sketch.profile.members[item.member].name.contains("statu");
     if (status && sketch.item(noun).is_noun() && sketch.table_of(item.condition) != sketch.items[noun].table)
       sketch.cost += 2;
+    // "Shops whose name ends in X".
+    if (item.after({"with"}) && sketch.item(at - 1).is_noun() && item.condition.kind >= Condition::Kind::Contains &&
+        item.condition.kind <= Condition::Kind::EndsWith && sketch.table_at(at) != sketch.item(at - 1).table)
+      sketch.cost += kOthersTrait;
     // To have no adjuster is to have none, sooner than one without a name.
     if (item.condition.kind == Condition::Kind::Missing && item.member != kNone &&
         sketch.profile.tables[sketch.table_at(at)].label == item.member)

@@ -101,8 +101,17 @@ void doubt_usual_date(Sketch& sketch, int at) {
     return;
   std::vector<MemberId> dates = sketch.profile.tables[sketch.table_at(at)].dates;
   // What has a start lasts a while, and was not cancelled on that day.
-  if (dates.size() == 1 && sketch.profile.named(dates[0], "outset")) sketch.doubtful = true;
-  std::erase_if(dates, [&](MemberId id) { return !sketch.profile.named(id, "outcome"); });
+  const auto is_start = [&](MemberId id) {
+    return std::ranges::any_of(sketch.profile.members[id].names,
+                               [](const std::string& stem) { return listed("outset", stem); });
+  };
+  const bool ends = listed("sequel", sketch.context.tokens[sketch.items[at].begin].stem);
+  if (std::ranges::any_of(dates, is_start) && (ends || (dates.size() == 1 && sketch.profile.named(dates[0], "outset"))))
+    sketch.doubtful = true;
+  std::erase_if(dates, [&](MemberId id) {
+    const bool left = sketch.profile.members[id].nullable && listed("outcome", sketch.word(at).stem);
+    return !left && !sketch.profile.named(id, "outcome");
+  });
   dates.insert(dates.begin(), kNone);
   if (sketch.items[at + 1].member == kNone) sketch.items[at + 1].member = sketch.one_of(dates);
 }
@@ -182,9 +191,10 @@ void settle_named_dates(Sketch& sketch) {
                            sketch.restrictions.empty() && sketch.groups.empty() && sketch.clauses.empty();
     const bool events = !sketch.profile.tables[table].lasting && !is_snapshot(sketch);
     if (!sketch.bases_reach(table) && !sketch.profile.tables[table].lasting &&
-        sketch.profile.tables[table].dates.size() == 1) {
+        sketch.profile.tables[table].dates.size() == 1 && std::ranges::any_of(sketch.items, [&](const Item& each) {
+          return each.is("Entity") && sketch.profile.reaches(each.table, table);
+        })) {
       sketch.items[at].member = kNone;  // the related rows have no other date
-      if (!sketch.has({"Entity"})) sketch.stray(at);
     } else if (alone && !sketch.figures.empty() && !in_clause && !numerator && sketch.bases_reach(table) &&
                (own || events) && sketch.item(at - 1).category != "Not") {
       sketch.axis = item.member;

@@ -257,6 +257,24 @@ bool is_odd_figure(const Sketch& sketch, int at) {
       sketch.context.tokens[sketch.items[figure->from].begin].text == "average" && !sketch.limit &&
       std::ranges::any_of(sketch.groups, is_many))
     return true;
+  // What fines "add up to" is no number of them, and "the largest single prize" no total of prizes.
+  if (figure != nullptr && sketch.says({"amounts"}) && sketch.profile.counted_by(figure->measure) != kNone &&
+      !sketch.has({"HowMany"}))
+    return true;
+  const bool single = item.begin > 0 && sketch.context.tokens[item.begin - 1].text == "single";
+  if (figure != nullptr && single && figure->sorting && semantic::is_additive(sketch.profile.view, figure->measure))
+    return true;
+  // The latest date is no figure to have for each day.
+  if (figure != nullptr && figure->measure.kind == Measure::Kind::Aggregate &&
+      sketch.profile.view.members[figure->measure.member].type.has_date() &&
+      std::ranges::any_of(sketch.groups, [](const Grouping& each) {
+        return each.group.kind == Group::Kind::Time && each.group.grain == Grain::Day;
+      }))
+    return true;
+  // "Find the customers who bought" asks who they are, though a metric counts buying customers.
+  if (figure != nullptr && !item.echoes.empty() && figure->from == at && item.after({"show", "list", "which"}) &&
+      sketch.profile.counted_by(figure->measure) != kNone)
+    return true;
   // "Faults fixed" is no time to fix.
   if (figure != nullptr && item.is("Measure") && item.verb && sketch.item(at - 1).is_things() && item.links.empty() &&
       !semantic::is_additive(sketch.profile.view, item.measure) &&
@@ -317,10 +335,22 @@ bool is_odd_condition(const Sketch& sketch, int at) {
   if (item.is("Cond") && item.condition.kind == Condition::Kind::Compare && next.is("Agg") && next.sense == "sum" &&
       next.links.empty() && !sketch.has({"HowMany", "HowMuch", "Measure"}))
     return true;
+  // "500 m" is five hundred million only of money.
+  const auto is_m = [](const Token& word) { return word.text == "m" || word.text == "mm"; };
+  const auto is_money = [&](const Item& each) {
+    return each.quantity.kind == "Money" || (each.member != kNone && sketch.profile.members[each.member].money);
+  };
+  if (!item.quantity.numbers.empty() && item.quantity.kind.empty() &&
+      std::ranges::any_of(std::span(sketch.context.tokens).subspan(item.begin, item.end - item.begin), is_m) &&
+      (item.is("Cond") ? !is_money(item) : std::ranges::none_of(sketch.items, is_money)))
+    return true;
   // "Friday to Sunday" may be every week's.
   const English& english = English::get();
   if (item.is("Period") && item.end > item.begin + 2 && english.can_be(sketch.word(at).text, "Weekday") &&
       english.can_be(sketch.context.tokens[item.begin].text, "Weekday"))
+    return true;
+  // Those whom we "pitched but never won" were pitched.
+  if (item.is_any({"Echo", "Verb"}) && next.is("Not") && next.after({"link"}) && sketch.clauses.size() == 1)
     return true;
   // "Only remote jobs" narrows something.
   return item.is("Echo") && item.member == kNone && item.after({"only"});
@@ -330,7 +360,22 @@ bool is_odd_condition(const Sketch& sketch, int at) {
 bool slights_a_noun(const Sketch& sketch, int at) {
   const Item& item = sketch.items[at];
   const Item& start = sketch.items[phrase_start(sketch, at)];
-  if (!item.is_noun() || item.grouped || sketch.figure_at(at) != nullptr || sketch.figures.empty()) return false;
+  if (!item.is_noun() || item.grouped || sketch.figure_at(at) != nullptr) return false;
+  // The nouns of "permits, fines and requests" have like parts.
+  const auto is_related = [&](const Clause& each) { return each.at == at && each.from == at; };
+  const Item& before = sketch.item(phrase_start(sketch, at) - 1);
+  if (item.plural && start.links == std::vector<std::string_view>{"link"} && before.is_noun() && before.grouped &&
+      std::ranges::any_of(sketch.clauses, is_related))
+    return true;
+  const Item& next = sketch.item(at + 1);
+  const auto starts_next = [&](const Figure& each) { return each.from == at + 1; };
+  if (item.plural && &start == &item &&
+      !item.after({"place", "source", "of", "by", "with", "verb", "have", "done", "all"}) && next.after({"link"}) &&
+      (at == 0 || !item.links.empty()) && !next.is_any({"HowMany", "HowMuch"}) &&
+      std::ranges::any_of(sketch.figures, starts_next) &&
+      (sketch.context.tokens[item.end].text == "and" || sketch.figures.size() > 1))
+    return true;
+  if (sketch.figures.empty()) return false;
   // In "the centres lowest on stock" and "revenue by type" the noun does not just say that there is some.
   const auto only_exists = [&](const Clause& each) {
     return each.at == at && each.is_existence() && !each.condition.negated &&
@@ -355,6 +400,18 @@ bool passes_over_a_date(const Sketch& sketch, const Figure& figure) {
     };
     return !is_cued(used.second) && std::ranges::any_of(sketch.profile.tables[used.first].dates, is_cued);
   });
+}
+
+// "Sales of cars made after 2020" dates the cars, not the sales.
+bool dates_the_wrong_rows(const Sketch& sketch, int at) {
+  const Item& item = sketch.items[at];
+  const Tokens& tokens = sketch.context.tokens;
+  if (!item.is_noun() || !sketch.profile.tables[item.table].lasting || item.end == tokens.size()) return false;
+  const bool made = tokens[item.end].past && English::get().listed("making", tokens[item.end].stem);
+  const Item& period = sketch.item(at + (sketch.item(at + 1).is("Period") ? 1 : 2));
+  return made && period.is("Period") && period.begin <= item.end + 2 &&
+         !std::ranges::contains(sketch.bases(), item.table) &&
+         sketch.items[phrase_start(sketch, at)].after({"of", "place", "source"});
 }
 
 // A status tells how things stand now, not in March, and a snapshot how they stood on its own days.
@@ -392,9 +449,12 @@ bool parts_a_phrase(const Sketch& sketch) {
 // Things that are counted through snapshots were so at some time in the period, which is seldom what is asked. And "the
 // leased units, for leases of 2026" speaks of one set of leases, not of two.
 bool strains_related_rows(const Sketch& sketch) {
+  const auto holds_states = [&](TableId table) {
+    return sketch.profile.tables[table].snapshots || sketch.profile.tables[table].name.contains("snapshot");
+  };
   const auto through_snapshots = [&](const Figure& each) {
     const Measure& leaf = *semantic::leaves(each.measure)[0];
-    return leaf.through != kNone && sketch.profile.tables[leaf.through].snapshots &&
+    return leaf.through != kNone && holds_states(leaf.through) &&
            (!leaf.period || !leaf.period->first || leaf.period->last > leaf.period->first->plus(1, Grain::Month));
   };
   const auto is_idle = [&](const Clause& clause) {
@@ -405,7 +465,7 @@ bool strains_related_rows(const Sketch& sketch) {
     };
     const auto twins = std::ranges::count(sketch.clauses, rows.table,
                                           [](const Clause& other) { return other.condition.measure[0].table; });
-    if (rows.kind == Measure::Kind::Count && sketch.profile.tables[rows.table].snapshots && !rows.period) return true;
+    if (rows.kind == Measure::Kind::Count && holds_states(rows.table) && !rows.period) return true;
     return clause.is_existence() && !clause.condition.negated &&
            (std::ranges::any_of(rows.conditions, lacks_key) ||
             (twins > 1 && rows.conditions.empty() && !rows.period && !sketch.has({"Not"})));
@@ -462,8 +522,8 @@ void doubt_the_unlikely(Sketch& sketch) {
   sketch.doubtful = sketch.doubtful || drops_each(sketch) || parts_a_phrase(sketch) || mistakes_the_moment(sketch) ||
                     strains_related_rows(sketch) || lists_an_aside(sketch) || overlays_periods(sketch);
   for (int at = 0; at < sketch.size(); ++at) {
-    for (const auto test :
-         {is_unlikely, has_wrong_owner, counts_an_amount, is_odd_figure, is_odd_condition, slights_a_noun})
+    for (const auto test : {is_unlikely, has_wrong_owner, counts_an_amount, is_odd_figure, is_odd_condition,
+                            slights_a_noun, dates_the_wrong_rows})
       sketch.doubtful = sketch.doubtful || test(sketch, at);
   }
   // A test may be for one of the periods, or for all.

@@ -43,7 +43,10 @@ Measure amount_of(Sketch& sketch, int at, Aggregation aggregation) {
     if (named.size() == 1) return {.member = named[0]};
   }
   if (principal == kNone || sketch.profile.tables[table].lasting) sketch.stray(at);
-  return aggregate(sketch, aggregation, principal);
+  const Measure amount = aggregate(sketch, aggregation, principal);
+  // What we "billed" is the view's billings, sooner than a sum that it does not define.
+  if (sketch.items[at].verb && amount.kind == Measure::Kind::Aggregate) sketch.cost += 2;
+  return amount;
 }
 
 // The metrics that add up how many units the rows of a table stand for.
@@ -353,6 +356,14 @@ bool is_numerator(const Sketch& sketch, int from, int noun) {
   return (from == noun && sketch.items[noun].is_noun()) || names_things(sketch.item(sketch.noun_from(noun + 2)));
 }
 
+// Whether the item at `at` is the first of the things that are asked for: "for May I need orders and refunds".
+bool opens_a_list(const Sketch& sketch, int at) {
+  const Item& first = sketch.items[0];
+  return at == 0 || (at == 1 && (first.is("Period") || first.after({"each", "place"})) &&
+                     !sketch.items[1].after({"their"}) && !sketch.items[1].links.empty() &&
+                     !sketch.items[1].after({"place", "source", "of", "by", "with", "verb", "have"}));
+}
+
 // A plural noun is a count where only a figure can stand: "most orders", "top 5 by orders", "revenue and orders".
 void count_plain_nouns(Sketch& sketch, std::map<int, Opening>& openings) {
   for (int at = 0; at < sketch.size(); ++at) {
@@ -371,18 +382,20 @@ void count_plain_nouns(Sketch& sketch, std::map<int, Opening>& openings) {
                         !item.after({"which", "list", "by", "each", "place", "source", "show"}) && head.plural &&
                         (head.is_noun() || sketch.has({"Period", "Grain"}));
     const auto is_figure = [&](int other) {
-      return openings.contains(other) || sketch.item(other).is_any({"Measure", "Fact"});
+      return openings.contains(other) || sketch.item(other).is_any({"Measure", "Fact"}) ||
+             (other > noun && sketch.item(other).is_any({"Agg", "HowMany"}) && sketch.noun_from(other + 1) != kNone &&
+              sketch.context.tokens[head.end].text == "and" && item.links.empty());
     };
     // After a comma, "gold customers only" narrows the figure before it.
     const bool narrows = sketch.says({"only"}) ||
                          (noun > at && item.begin > 0 && sketch.context.tokens[item.begin - 1].text == ",") ||
                          (head.is("Cond") && item.begin > 0 && sketch.context.tokens[item.begin - 1].text == ",");
-    const bool beside =
-        (!narrows && item.after({"link", "versus"}) &&
-         !item.after({"place", "source", "by", "each", "per", "which", "with"}) && is_figure(at - 1)) ||
-        (at == 0 && sketch.item(noun + 1).after({"link", "versus"}) && !sketch.item(noun + 1).after({"their"}) &&
-         !item.after({"list", "which"}) && (is_figure(noun + 1) || names_things(sketch.item(noun + 1))) &&
-         names_things(head) && !sketch.profile.tables[head.table].lasting);
+    const bool beside = (!narrows && item.after({"link", "versus"}) &&
+                         !item.after({"place", "source", "by", "each", "per", "which", "with"}) && is_figure(at - 1)) ||
+                        (opens_a_list(sketch, at) && sketch.item(noun + 1).after({"link", "versus"}) &&
+                         !sketch.item(noun + 1).after({"their"}) && !item.after({"list", "which"}) &&
+                         (is_figure(noun + 1) || names_things(sketch.item(noun + 1))) && names_things(head) &&
+                         !sketch.profile.tables[head.table].lasting);
     const bool operand =
         before.is_any({"Operator", "Ratio", "Share", "Change", "Running"}) || sketch.item(noun + 1).is("Operator") ||
         (sketch.item(noun + 1).is("Measure") && sketch.item(noun + 1).after({"per"})) ||
@@ -442,9 +455,11 @@ Measure figure_of_things(Sketch& sketch, int at) {
   }
   // "Revenue" is never a number of rows, even if a table is called so, and "payments" may not be.
   if (!English::get().listed("money", word.stem)) return count_of(table);
-  if (!word.plural) return amount_of(sketch, at, Aggregation::Sum);
+  if (!word.plural || English::get().listed("uncounted", word.stem)) return amount_of(sketch, at, Aggregation::Sum);
   if (sketch.items[at].end > sketch.items[at].begin + 1) sketch.cost += 3;
-  const bool summed = sketch.totalled || sketch.has({"Running"});
+  const bool counted = sketch.has({"Share", "Comparison", "Change"}) || sketch.item(at - 1).sense.ends_with("most");
+  const bool summed =
+      sketch.totalled || sketch.has({"Running"}) || (English::get().listed("sums", word.stem) && !counted);
   if (sketch.profile.tables[table].principal != kNone && summed && sketch.forks.choose(2) == 1)
     return amount_of(sketch, at, Aggregation::Sum);
   return count_of(table);
@@ -464,6 +479,15 @@ void find_figures(Sketch& sketch) {
     const Opening& opening = openings[at];
     if (opening.aggregations.empty()) add_figure(sketch, at, opening, std::nullopt);
     for (const Aggregation aggregation : opening.aggregations) add_figure(sketch, at, opening, aggregation);
+  }
+  // "Over 50 overtime hours, with the hours" are the same hours.
+  for (const Figure& figure : sketch.figures) {
+    const Item& item = sketch.items[figure.at];
+    const auto is_same = [&](const Figure& other) { return other.at < figure.at && other.measure == figure.measure; };
+    if (&figure != sketch.figures.data() && item.shortened && item.end == item.begin + 1 &&
+        item.after({"article", "their"}) && figure.at + 1 == sketch.size() &&
+        std::ranges::none_of(sketch.figures, is_same))
+      sketch.cost += 3;
   }
   for (Figure& figure : sketch.figures) {
     sketch.doubtful = sketch.doubtful || is_paid_to_us(sketch, figure.at);

@@ -50,10 +50,10 @@ bool is_owned(const Sketch& sketch, int at) {
   return at > 0 && sketch.context.tokens[sketch.items[at].begin - 1].text == "'s";
 }
 
-bool is_across_all(const Sketch& sketch, int from) {
+bool is_across(const Sketch& sketch, int from) {
   const Item& start = sketch.items[from];
   return start.begin > 1 && start.after({"article"}) && sketch.context.tokens[start.begin - 2].text == "across" &&
-         sketch.has({"Agg"}) && !sketch.says({"compare"});
+         !sketch.says({"compare"});
 }
 
 // "By region", "for each product", "monthly". "Placed by customers in Europe" only says who did it.
@@ -66,7 +66,7 @@ bool is_grouped_by(const Sketch& sketch, int from, int at) {
   const bool agent =
       item.is_things() && start.after({"by"}) && (from < at || item.is("Cond") || start.after({"a"}) || doers);
   // "The average across our shops" is one figure.
-  if (item.plural && is_across_all(sketch, from)) return false;
+  if (item.plural && is_across(sketch, from) && sketch.has({"Agg"})) return false;
   return (start.after({"by", "each", "per"}) && !agent) || item.sense == "every" || item.sense == "closing" ||
          item.sense == "contrast" || (start.after({"all"}) && sketch.says({"compare"})) ||
          (start.is("Distinct") && start.after({"place", "source"}));
@@ -177,6 +177,9 @@ void read_group(Sketch& sketch, int at) {
   if (role == Role::Subject && sketch.items[at].is_noun() && !sketch.items[at].plural && !sketch.has({"Rank"}) &&
       !sketch.profile.tables[sketch.items[at].table].lasting && sketch.figures.empty())
     sketch.cost += 2;
+  if (role == Role::Group && sketch.figures.empty() && sketch.items[from].after({"per"}) &&
+      sketch.previous == nullptr && !sketch.has({"Rank"}))
+    sketch.cost += 2;
   if (grouping.group.kind == Group::Kind::Time && sketch.items[at].is("DateField")) sketch.cost += 2;
   const bool truth = sketch.items[at].is("Dim") &&
                      sketch.profile.view.members[sketch.items[at].member].type.kind == Type::Kind::Boolean;
@@ -282,7 +285,7 @@ void find_groups(Sketch& sketch) {
   for (int at = 0; at < sketch.size(); ++at) {
     const Item& item = sketch.items[at];
     if (item.is("Period") && item.after({"each"}) && item.stretch.grain && item.stretch.count != 1 &&
-        !sketch.has({"Grain"}) && !is_across_all(sketch, at)) {
+        !sketch.has({"Grain"}) && !is_across(sketch, at)) {
       sketch.groups.push_back(
           {.group = {.kind = Group::Kind::Time, .grain = *item.stretch.grain}, .at = at, .each = true});
     }

@@ -29,6 +29,8 @@ bool keeps_per(const Sketch& sketch, int at) {
 // "And what total?" is a question of its own, with a column of its own.
 bool answers_another(const Sketch& sketch, int at) {
   const Item& item = sketch.items[at];
+  // "The highest price, and on what date" has no row for each date.
+  if (item.grouped && item.after({"place"}) && !sketch.limit && !sketch.figures.empty()) return false;
   if (!item.is_any({"Agg", "Echo", "Verb", "Cond", "Entity", "Period"}) || sketch.items[head_of(sketch, at)].grouped)
     return true;
   return std::ranges::any_of(sketch.figures, [&](const Figure& each) { return each.at >= at; }) ||
@@ -74,7 +76,14 @@ bool starts_afresh(const Sketch& sketch) {
                           std::ranges::any_of(sketch.groups, [&](const Grouping& each) { return each.at < from; });
     const auto narrows = [](const Item& each) { return each.is("Not") || each.after({"only"}); };
     const bool aside = item.is("Cond") && item.after({"link"}) && item.after({"place"});
-    if (regroups || aside ||
+    // What the first sentence ranks is not named only in the second.
+    const bool late =
+        std::ranges::any_of(sketch.items.begin(), sketch.items.begin() + from,
+                            [](const Item& each) { return each.is("Rank"); }) &&
+        std::ranges::none_of(sketch.groups,
+                             [&](const Grouping& each) { return each.at < from && sketch.item(each.at).grouped; }) &&
+        item.grouped;
+    if (regroups || aside || late ||
         (item.is("Cond") && std::none_of(sketch.items.begin() + from, sketch.items.begin() + at + 1, narrows) &&
          !sketch.says({"only"})))
       return true;

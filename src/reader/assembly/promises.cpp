@@ -171,9 +171,13 @@ void refuse_idle_exclusions(const Sketch& sketch) {
       return each.condition.kind == Condition::Kind::OneOf && !each.condition.negated &&
              each.condition.member == out.condition.member && each.at != kNone;
     };
-    if (out.condition.kind == Condition::Kind::OneOf && out.condition.negated && sketch.item(out.at - 1).is("Not") &&
+    const bool parallel =
+        out.at > 1 && sketch.item(out.at - 2).is("Cond") && sketch.word(out.at - 2).text == sketch.word(out.at).text;
+    const bool same_noun = out.at > 2 && sketch.item(out.at - 3).is("Cond") && sketch.item(out.at - 2).is_noun() &&
+                           sketch.item(out.at + 1).table == sketch.item(out.at - 2).table;
+    if (out.condition.negated && sketch.item(out.at - 1).is("Not") &&
         English::get().can_be(sketch.word(out.at - 1).text, "Operator") &&
-        std::ranges::any_of(sketch.restrictions, picks_others))
+        (parallel || same_noun || std::ranges::any_of(sketch.restrictions, picks_others)))
       sketch.stray(out.at - 1);
   }
 }
@@ -255,6 +259,15 @@ void keep_promises(const Sketch& sketch) {
                       tokens[item.begin - (item.after({"article"}) ? 2 : 1)].text == "than";
     if (than && !sketch.groups.empty()) refuse("I can't compare each row with the average of all of them.");
     if (item.skip != 0 && sketch.skip == 0) sketch.stray(at);
+    // What is "made" has no row for each make, and the "fewest" are counted.
+    if (item.grouped && item.is("Dim") && item.end == item.begin + 1 && sketch.word(at).past &&
+        !name_tokens(sketch.profile.view.members[item.member].wording()).back().past && item.verb &&
+        !item.after({"by", "each", "per", "their"}) && !sketch.item(at + 1).is_noun())
+      sketch.stray(at);
+    const Figure* figure = sketch.figure_at(at);
+    if (figure != nullptr && at > 0 && sketch.word(at - 1).text == "fewest" && figure->measure.member != kNone &&
+        sketch.profile.members[figure->measure.member].money)
+      sketch.stray(at - 1);
     // "The ten largest gifts" are gifts, and a row for true and one for false has to be asked for.
     const Item& next = sketch.item(at + 1);
     if (item.is("Rank") && !item.quantity.numbers.empty() && item.sense.ends_with("size") && next.is_noun() &&

@@ -147,9 +147,15 @@ TableId events_of(Sketch& sketch, int at, TableId table) {
   if (events.empty()) ask(fmt::format("{} by which measure?", sketch.quoted(at)));
   // The most popular product may be the one in most orders or the one with most units.
   const TableId chosen = sketch.one_of(events);
-  sketch.doubtful = sketch.doubtful || std::ranges::any_of(sketch.profile.tables[chosen].members, [&](MemberId id) {
-                      return sketch.profile.members[id].name.contains("quantity");
-                    });
+  // Rows that the view never counts may be tallies themselves.
+  const bool tallies = sketch.profile.tables[chosen].count == kNone &&
+                       !metrics_of(sketch.profile, chosen, [&](MemberId id) {
+                          return sketch.profile.members[id].fact != kNone && !sketch.profile.members[id].money;
+                        }).empty();
+  sketch.doubtful =
+      sketch.doubtful || tallies || std::ranges::any_of(sketch.profile.tables[chosen].members, [&](MemberId id) {
+        return sketch.profile.members[id].name.contains("quantity");
+      });
   return chosen;
 }
 
@@ -301,7 +307,7 @@ Grouping& choose_subject(Sketch& sketch, int at) {
   for (Grouping& grouping : sketch.groups)
     grouping.subject = !grouping.each || (all_each && (every(grouping) || sketch.groups.size() == 1));
   const bool superlative =
-      sketch.items[at].quantity.numbers.empty() && sketch.figure_at(sketch.noun_from(at + 1)) != nullptr;
+      sketch.items[at].quantity.numbers.empty() && (all_each || sketch.figure_at(sketch.noun_from(at + 1)) != nullptr);
   if (sketch.subject() == nullptr || (superlative && sketch.previous == nullptr && !every(*sketch.subject()))) {
     refuse(fmt::format("Say what {} should pick out, such as \"which month\" or \"which region\".", sketch.quoted(at)));
   }

@@ -248,6 +248,8 @@ void relate(Sketch& sketch) {
                             sketch.item(at - 1).after({"place"}) && sketch.bases_reach(sketch.table_at(at - 1));
       sketch.doubtful = sketch.doubtful || (borrowed && !item.verb);
       const TableId holder = sketch.table_of(clause_about(sketch, at, item.table).condition);
+      // What we "served" are the tables themselves, not those that have lines.
+      if (item.weak && !sketch.profile.tables[holder].lasting && !sketch.has({"Not"})) sketch.doubtful = true;
       if (item.weak) sketch.cost += 2 * semantic::distance(sketch.profile.view, item.table, holder).value_or(kRelated);
     }
     sketch.use(at);

@@ -260,7 +260,8 @@ void settle_facts(Sketch& sketch) {
       figure.measure = {.member = over_it[0]};
     } else if (sketch.profile.named(fact, "mean") && !sketch.profile.members[fact].money) {
       figure.measure = aggregate(sketch, Aggregation::Average, fact);
-    } else if (!sketch.item(figure.from).is("HowMany")) {
+    } else if (!sketch.item(figure.from).is("HowMany") &&
+               !(sketch.word(figure.at).plural && sketch.item(figure.at - 1).sense.ends_with("most"))) {
       figure.measure = aggregate(sketch, sketch.one_of(std::vector{Aggregation::Average, Aggregation::Sum}), fact);
     }
   }
