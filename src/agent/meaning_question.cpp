@@ -40,7 +40,8 @@ bool has_cue(const std::vector<std::string>& frame, const std::string& cue) {
   auto at = frame.begin();
   for (const Word& word : words(cue)) {
     at = std::find(at, frame.end(), word.text);
-    if (at++ == frame.end()) return false;
+    if (at == frame.end()) return false;
+    ++at;
   }
   return true;
 }
