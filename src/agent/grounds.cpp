@@ -171,6 +171,12 @@ std::string grounds_of(Context& context, const Object& used) {
   return grounds.text();
 }
 
+std::string unknown_grounds(Context& context) { return dump({{"clearance", session::clearance_of(context)}}); }
+
+bool asked_by_same_tenant(const Context& context, const std::string& grounds) {
+  return grounds.empty() || session::of_same_tenant(context, Json::parse(grounds).value("clearance", ""));
+}
+
 bool still_hold(Context& context, const std::string& grounds) {
   if (grounds.empty()) return false;
   const Json all = Json::parse(grounds);
@@ -182,7 +188,7 @@ bool still_hold(Context& context, const std::string& grounds) {
   const auto binds_query = [&](const Json& one) {
     return binds(context, {one[0].get<std::string>(), one[1].get<std::string>()}, one[2].get<std::string>());
   };
-  return context.access().inherits(all.at("role").get<catalog::Id>()) &&
+  return all.contains("role") && context.access().inherits(all.at("role").get<catalog::Id>()) &&
          std::ranges::all_of(all.at("objects"), holds_object) && std::ranges::all_of(all.at("queries"), binds_query) &&
          std::ranges::all_of(all.at("domains"),
                              [&](const Json& id) { return reads_domain(context, id.get<catalog::Id>()); }) &&

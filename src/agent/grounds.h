@@ -21,6 +21,11 @@ std::vector<catalog::Id> domains_named(const session::Context& context, const tu
 std::string grounds_of(session::Context& context, const session::Namespace& home, const std::string& query);
 std::string grounds_of(session::Context& context, const catalog::Object& used);
 
+// For a reply whose grounds are not known. These never hold, but tell which tenant asked.
+std::string unknown_grounds(session::Context& context);
+
 bool still_hold(session::Context& context, const std::string& grounds);
+// Whether the question was asked with the caller's session attributes and variables.
+bool asked_by_same_tenant(const session::Context& context, const std::string& grounds);
 
 }  // namespace glossa::agent

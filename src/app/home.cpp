@@ -15,6 +15,7 @@
 #include "app/evals.h"
 #include "app/hosted_mcp.h"
 #include "app/provenance.h"
+#include "app/targets.h"
 #include "app/threads.h"
 #include "base/alarm.h"
 #include "base/json.h"
@@ -70,120 +71,6 @@ void refuse_credentials(std::string_view question) {
   if (question.contains(turns::kTokenStart)) {
     throw invalid("the question has an access token in it, so it was not asked").hint("leave the token out");
   }
-}
-
-// The visible objects whose full names end in `name`.
-std::vector<const Object*> fitting(const Context& context, Kind kind, const Name& name) {
-  std::vector<const Object*> found = context.snapshot().all(kind);
-  std::erase_if(found, [&](const Object* object) {
-    const std::vector<std::string> parts = context.snapshot().name_of(*object).parts;
-    return !context.access().sees(*object) || !std::equal(name.parts.rbegin(), name.parts.rend(), parts.rbegin());
-  });
-  return found;
-}
-
-std::string list(const Context& context, const std::vector<const Object*>& objects) {
-  std::vector<std::string> names;
-  names.reserve(objects.size());
-  for (const Object* object : objects) names.push_back(context.snapshot().name_of(*object).show());
-  return enumerate(names, "or");
-}
-
-const Object& find_target(const Context& context, const Target& target) {
-  const bool is_agent = target.agent || (!target.view && !fitting(context, Kind::Agent, {}).empty());
-  const Kind kind = is_agent ? Kind::Agent : Kind::SemanticView;
-  const Name name = target.agent.value_or(target.view.value_or(Name{}));
-  if (name.parts.size() >= 3) return context.find(kind, name);
-
-  const std::vector<const Object*> found = fitting(context, kind, name);
-  const std::string option = target.option_mark + (is_agent ? "agent" : "view");
-  if (found.size() == 1) return *found.front();
-  if (found.size() > 1) {
-    throw invalid(fmt::format("there is more than one {} to ask", lower(info(kind).noun)))
-        .hint(fmt::format("pass {} with {}", option, list(context, found)));
-  }
-  if (name.parts.empty()) {
-    throw Error(ErrorKind::NotFound, "there is no agent or semantic view that this role can ask")
-        .hint("create one with glossa apply, or try glossa demo");
-  }
-  const std::string known = list(context, fitting(context, kind, {}));
-  throw Error(ErrorKind::NotFound,
-              fmt::format("{} '{}' does not exist or not authorized.", info(kind).noun, name.show()))
-      .code("002003")
-      .hint(known.empty() ? "" : fmt::format("pass {} with {}", option, known));
-}
-
-// What a refused run was put to, if the caller sees it.
-const Object* visible_target(const Context& context, const Target& target) {
-  try {
-    if (target.specification || target.models.size() > 1) return nullptr;
-    if (target.models.empty()) return &find_target(context, target);
-    const Name& view = target.models.front().view;
-    return view.parts.empty() ? nullptr : &context.find(Kind::SemanticView, view);
-  } catch (const Error&) {
-    return nullptr;
-  }
-}
-
-void require_cortex_role(const Context& context, Kind target) {
-  for (const char* name : {"CORTEX_USER", target == Kind::Agent ? "CORTEX_AGENT_USER" : "CORTEX_ANALYST_USER"}) {
-    if (context.access().inherits(context.find(Kind::DatabaseRole, {{name}}).id)) return;
-  }
-  throw Error(ErrorKind::Denied, "Insufficient privileges to ask questions.")
-      .code("003001")
-      .hint(
-          fmt::format("role {} needs the database role SNOWFLAKE.CORTEX_USER", show_identifier(context.caller().role)));
-}
-
-// What a run is put to.
-struct Respondent {
-  const Object* object = nullptr;  // if it is stored
-  agent::Specification specification;
-};
-
-// A semantic view is asked as an agent with no other tool would ask it.
-Respondent find_respondent(const Context& context, const Target& target) {
-  if (target.specification) {
-    require_cortex_role(context, Kind::Agent);
-    return {nullptr, *target.specification};
-  }
-  if (!target.models.empty()) {
-    require_cortex_role(context, Kind::SemanticView);
-    const Name& view = target.models.front().view;
-    const bool one_view = target.models.size() == 1 && !view.parts.empty();
-    Respondent analyst{one_view ? &context.find(Kind::SemanticView, view) : nullptr,
-                       agent::analysts_only(target.models)};
-    analyst.specification.rejects_inaccessible_tools = true;
-    return analyst;
-  }
-  const Object& object = find_target(context, target);
-  require_cortex_role(context, object.kind);
-  session::require(context.access(), object, object.kind == Kind::Agent ? "USAGE" : "SELECT");
-  if (object.kind == Kind::Agent) return {&object, agent::stored_specification(context.snapshot(), object)};
-  return {&object, agent::analysts_only({{"analyst", context.snapshot().name_of(object)}})};
-}
-
-void require_tools(Context& context, const agent::Specification& specification, analyst::ValueIndexes& indexes,
-                   bool is_agent) {
-  const session::Caller caller = context.caller();
-  std::string faults;
-  const auto check = [&](const std::string& tool, std::string_view type, const auto& open) {
-    try {
-      open();
-    } catch (const Error& error) {
-      if (!is_agent || (error.kind() != ErrorKind::NotFound && error.kind() != ErrorKind::Denied)) throw;
-      faults +=
-          fmt::format("{}TOOL_NOT_ACCESSIBLE: {} ({}) - {}", faults.empty() ? "" : "\n", tool, type, error.message());
-    }
-    context.become(caller);  // a tool chooses its own warehouse
-  };
-  for (const analyst::Tool& tool : specification.analysts) {
-    check(tool.name, agent::kAnalystType, [&] { return analyst::ViewSource(context, tool, indexes); });
-  }
-  for (const Name& server : specification.mcp_servers) {
-    check(server.show(), "mcp", [&] { context.find(Kind::McpServer, server, "USAGE"); });
-  }
-  if (!faults.empty()) throw Error(ErrorKind::Denied, faults).code("399569");
 }
 
 // Ends a run when its caller is cancelled, or when its time is over.
@@ -314,6 +201,7 @@ turns::Turn Home::conduct(const session::Caller& caller, Run& run, const turns::
   for (turns::Question& question : run.request.earlier) {
     if (question.now == Timestamp()) question.now = turn.now;
   }
+  if (turn.thread != 0) exchange.grounds = agent::unknown_grounds(context);
   if (run.background) exchange.grounds = agent::grounds_of(context, object, specification, nullptr);
   if (turn.thread != 0) log_.begin(turn, provenance, exchange);
 
@@ -339,7 +227,8 @@ turns::Turn Home::conduct(const session::Caller& caller, Run& run, const turns::
   try {
     exchange.grounds = agent::grounds_of(context, object, specification, &turn);
   } catch (const Error&) {
-    exchange.grounds.clear();  // an engine is down: the turn is logged all the same, and its thread withholds the reply
+    // An engine is down: the turn is logged all the same, and its thread withholds the reply.
+    exchange.grounds = agent::unknown_grounds(context);
   }
   exchange.client_calls = client_calls_of(turn, run.request);
   if (run.reply_message) exchange.reply_message = run.reply_message();

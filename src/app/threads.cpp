@@ -54,7 +54,13 @@ void Threads::rename(std::int64_t id, const std::string& name) const {
 
 std::optional<turns::Exchange> Threads::exchange(const turns::Thread& thread, std::int64_t up_to) const {
   std::optional<turns::Exchange> found = log_.exchange(thread.id, up_to, true);
-  if (found && found->replied && !agent::still_hold(context_, found->grounds)) {
+  if (!found) return found;
+  const bool is_theirs = agent::asked_by_same_tenant(context_, found->grounds);
+  if (!is_theirs) {
+    found->question.text = "This question is withheld: it was asked with other session attributes.";
+    found->user_message.clear();
+  }
+  if (found->replied && (!is_theirs || !agent::still_hold(context_, found->grounds))) {
     found->question.reply = "This reply is withheld: it rests on something that the current role cannot read.";
     found->reply_message.clear();
     found->client_calls.clear();
@@ -75,14 +81,14 @@ std::int64_t Threads::recall(std::int64_t thread, std::optional<std::int64_t> pa
   }
   const std::int64_t first = at ? at->turn : 0;
   if (!request.client_results.empty()) {
-    const bool resumable = at && agent::still_hold(context_, at->grounds);
+    const bool resumable = at && agent::asked_by_same_tenant(context_, at->grounds) && agent::still_hold(context_, at->grounds);
     request.client_results = settle(read_client_calls(resumable ? at->client_calls : ""), request.client_results);
     request.question = at->question.text;
   }
 
   bool building = true;  // until the last question that stood alone
   for (; at && (building || request.earlier.size() < kRecentTurns); at = log_.exchange(thread, at->parent, false)) {
-    if (!at->client_calls.empty()) continue;
+    if (!at->client_calls.empty() || !agent::asked_by_same_tenant(context_, at->grounds)) continue;
     turns::Question& question = at->question;
     if (request.earlier.size() >= kRecentTurns || !agent::still_hold(context_, at->grounds)) question.reply.clear();
     question.aside = question.aside || !building;

@@ -150,8 +150,8 @@ http::Request request_for(const RemoteServer& server, const std::string& path, c
 
 void HttpRemote::stream(const std::string& query, const Settings& settings, const Batches& take) {
   require_query(query);
-  // Snowflake has no read-only transaction, and two ways to change data that start as a query does.
-  for (const char* mark : {"->>", "PROCEDURE"}) {
+  // Snowflake has no read-only transaction, and three ways to change things that start as a query does.
+  for (const char* mark : {"->>", "PROCEDURE", "SYSTEM$"}) {
     if (server().dialect != sql::Dialect::RemoteSnowflake || !upper(query).contains(mark)) continue;
     throw invalid(fmt::format("a query for Snowflake cannot contain {}, with which it could change data", mark))
         .hint("put that part in a view there");

@@ -4,10 +4,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <charconv>
 #include <future>
 
 #include "base/json.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "base/uuid.h"
 #include "engines/remote_client.h"
@@ -37,9 +37,7 @@ std::optional<std::int64_t> epoch_millionths(std::string_view text) {
   std::string digits(text);
   if (whole.size() < text.size()) digits.erase(whole.size(), 1);
   digits.resize(whole.size() + kPlaces, '0');
-  std::int64_t number = 0;
-  const auto [end, fault] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
-  return !whole.empty() && fault == std::errc{} && *end == '\0' ? std::optional(number) : std::nullopt;
+  return whole.empty() ? std::nullopt : parse_number<std::int64_t>(digits);
 }
 
 Value read_snowflake_cell(const RemoteServer& server, const Json& cell, Type sent, Type wanted) {
@@ -131,7 +129,7 @@ class Snowflake final : public HttpRemote {
     const Settings& settings = time.settings();
     Json body = {{"statement", query},
                  {"timeout", settings.seconds + 1},
-                 {"parameters", {{"timezone", settings.time_zone}, {"query_tag", "glossa"}}}};
+                 {"parameters", {{"timezone", settings.time_zone}, {"query_tag", "glossa"}, {"multi_statement_count", "1"}}}};
     for (const std::string name : {"DATABASE", "WAREHOUSE", "ROLE"}) {
       if (!server().option(name).empty()) body[lower(name)] = identifier_from_label(server().option(name));
     }

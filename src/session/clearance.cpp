@@ -9,6 +9,7 @@
 
 #include "base/json.h"
 #include "session/broken_key.h"
+#include "session/lending.h"
 #include "session/protection.h"
 #include "session/tables.h"
 #include "sql/exposure.h"
@@ -169,6 +170,40 @@ bool marks_hold(Context& context, const Json& tables) {
   });
 }
 
+// Outside a run, a caller could set the attributes and variables that they have not.
+Caller with_values_of(const Json& then, Caller caller) {
+  if (caller.through_agent) return caller;
+  caller.attributes.merge(then.at("attributes").get<Texts>());
+  caller.variables.merge(then.at("variables").get<Texts>());
+  return caller;
+}
+
+bool policies_allow(Context& context, const Json& then) {
+  const Caller now = context.caller();
+  Caller caller = with_values_of(then, now);
+  // A view can keep tenants apart too, without a policy.
+  if (!std::ranges::includes(caller.attributes, then.at("attributes").get<Texts>())) return false;
+  if (!has_policies(context)) return true;
+
+  caller.through_agent = then.at("agent");
+  PolicyFindings earlier;
+  if (const auto micros = then.at("now").get<std::int64_t>(); micros != 0) earlier.now = Timestamp{micros};
+  PolicyFindings own = std::exchange(context.policies(), std::move(earlier));
+  context.become(std::move(caller));
+  const auto restore = [&] {
+    context.policies() = std::move(own);
+    context.become(now);
+  };
+  try {
+    const bool hold = marks_hold(context, then.at("tables"));
+    restore();
+    return hold;
+  } catch (const Error&) {
+    restore();
+    throw;
+  }
+}
+
 // The marks of the tables and views that are not open to the caller, by name.
 using Marks = std::map<std::vector<std::string>, std::optional<std::string>>;
 
@@ -279,41 +314,37 @@ std::string clearance_of(Context& context) {
     if (relation != nullptr) tables.push_back(Json::array({context.snapshot().name_of(*relation).parts, mark}));
   }
   const Caller& caller = context.caller();
-  return dump({{"tables", tables},
-               {"now", findings.now.value_or(Timestamp()).micros},
-               {"attributes", caller.attributes},
-               {"variables", caller.variables},
-               {"agent", caller.through_agent}});
+  Json clearance = {{"tables", tables},
+                    {"now", findings.now.value_or(Timestamp()).micros},
+                    {"attributes", caller.attributes},
+                    {"variables", caller.variables},
+                    {"agent", caller.through_agent}};
+  if (Json loans = loans_of(context); !loans.empty()) clearance["loans"] = std::move(loans);
+  if (!findings.quoted.empty()) clearance["quoted"] = findings.quoted;
+  return dump(clearance);
+}
+
+void rest_on(Context& context, const std::string& clearance) {
+  if (!clearance.empty()) context.policies().quoted.insert(clearance);
 }
 
 bool still_cleared(Context& context, const std::string& clearance) {
   if (clearance.empty()) return true;
   const Json then = Json::parse(clearance);
-  const Caller now = context.caller();
-  Caller caller = now;
-  if (!caller.through_agent) caller.attributes.merge(then.at("attributes").get<Texts>());
-  if (!caller.through_agent) caller.variables.merge(then.at("variables").get<Texts>());
-  // A view can keep tenants apart too, without a policy.
-  if (!std::ranges::includes(caller.attributes, then.at("attributes").get<Texts>())) return false;
-  if (!has_policies(context)) return true;
+  const auto is_cleared = [&](const Json& other) { return still_cleared(context, other.get<std::string>()); };
+  const bool cleared = loans_stand(context.snapshot(), then.value("loans", Json::array())) &&
+                       policies_allow(context, then) &&
+                       std::ranges::all_of(then.value("quoted", Json::array()), is_cleared);
+  if (cleared && !context.caller().through_agent) rest_on(context, clearance);
+  return cleared;
+}
 
-  caller.through_agent = then.at("agent");
-  PolicyFindings earlier;
-  if (const auto micros = then.at("now").get<std::int64_t>(); micros != 0) earlier.now = Timestamp{micros};
-  PolicyFindings own = std::exchange(context.policies(), std::move(earlier));
-  context.become(std::move(caller));
-  const auto restore = [&] {
-    context.policies() = std::move(own);
-    context.become(now);
-  };
-  try {
-    const bool hold = marks_hold(context, then.at("tables"));
-    restore();
-    return hold;
-  } catch (const Error&) {
-    restore();
-    throw;
-  }
+bool of_same_tenant(const Context& context, const std::string& clearance) {
+  if (clearance.empty()) return true;
+  const Json then = Json::parse(clearance);
+  const Caller caller = with_values_of(then, context.caller());
+  return std::ranges::includes(caller.attributes, then.at("attributes").get<Texts>()) &&
+         std::ranges::includes(caller.variables, then.at("variables").get<Texts>());
 }
 
 ClearanceTest clearance_test(const Context& context) {

@@ -33,11 +33,16 @@ std::string cache_mark(Context& context);
 std::set<catalog::Id> relations_read(Context& context);
 void count_as_read(Context& context, const std::set<catalog::Id>& relations);
 
-// A record of the tables that this request has read, and of what their policies did.
+// A record of the tables that this request has read, of what their policies did, and of the rights that owners lent it.
 std::string clearance_of(Context& context);
-// Whether the caller's policies show today all that was read then. Outside a run, the session attributes of that
-// request stand in for those that the caller has not set, since the caller could set them.
+// This request tells what the one of that clearance found, so its own clearance holds only while that one does.
+void rest_on(Context& context, const std::string& clearance);
+// Whether the caller's policies show today all that was read then, and the owners still lend it. Outside a run, the
+// session attributes of that request stand in for those that the caller has not set, since the caller could set them;
+// and this request then rests on that one.
 bool still_cleared(Context& context, const std::string& clearance);
+// Whether the caller has, or by the same rule could set, the attributes and variables of that request.
+bool of_same_tenant(const Context& context, const std::string& clearance);
 
 // Whether the caller may read what another request made of the data, by that one's clearance_of(), or "" if there is
 // none. `own` says that the caller made it. It is settled here and then asks no engine, so any thread may call it.

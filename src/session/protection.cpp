@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "base/text.h"
+#include "base/uuid.h"
 #include "session/remote_queries.h"
 #include "session/sign_in.h"
 #include "session/stored_functions.h"
@@ -76,13 +77,17 @@ sql::Relation Protection::apply(Scope& reader, const Object& object, sql::Relati
   Protection protection(reader, object, plain);
   Restriction restriction = protection.restrict();
   if (!restriction.query) return plain;
-  reader.files_.merge(protection.files_);
+  const std::set<std::string>& files = protection.files_;
+  reader.files_.insert_range(files);
   const sql::QueryPtr query = restriction.query;
   if (reader.policy_) return {.view = query};
 
   std::string effect = query->where ? sql::render(*query->where, sql::Dialect::DuckDb) : "";
   for (const Restriction::Mask& mask : restriction.masks) {
     effect += fmt::format(";{} {}", mask.column, sql::render(*query->items[mask.column].expr, sql::Dialect::DuckDb));
+  }
+  for (const auto& [file, checksum] : findings.checksums) {
+    if (files.contains(file)) effect += ";" + checksum;
   }
   findings.unsettled |= effect.contains(sql::kCallback);
   findings.marks[object.id] = digest(effect);  // callers choose part of the text, and must find no collision
@@ -106,12 +111,35 @@ sql::Relation Protection::carried(Scope& reader, const Object& table, sql::Relat
     rows.columns = plain.columns;
     const bool fits = std::ssize(rows.rows) <= kMaxCarriedRows;
     context.policies().carried[table.id] = fits ? sql::bind(constant_rows(rows), reader) : nullptr;
+    if (!fits && is_remote(table)) context.policies().checksums[file] = Protection(reader, table, plain).checksum();
   }
   const sql::QueryPtr constants = context.policies().carried.at(table.id);
   context.policies().unsettled |= !constants;
   if (!constants) return plain;
   reader.files_.erase(file);
   return {.view = constants};
+}
+
+// The engines share no hash that can be summed, so this sums digits of each row's MD5.
+std::string Protection::checksum() {
+  constexpr int kDigits = 12;
+  std::string row = "''";
+  for (const Column& column : columns_) {
+    row += fmt::format(", COALESCE(MD5({}::VARCHAR), '-')", quote_identifier(column.name));
+  }
+  std::string sums = "COUNT(*)";
+  for (int digit = 1; digit <= kDigits; ++digit) sums += fmt::format(", SUM(ASCII(SUBSTR(h, {}, 1)))", digit);
+  const Source text("checksum", fmt::format("SELECT {} FROM (SELECT MD5(CONCAT({})) AS h FROM protected LIMIT {})", sums,
+                                            row, sql::kFence));
+  try {
+    const ResultSet result = context_.run({sql::bind(sql::parse_query(text), *this), {remote_mark(object_)}});
+    std::string all;
+    for (const Value& sum : result.rows.at(0)) all += to_text(sum) + " ";
+    return all;
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::Unsupported) throw;
+    return new_uuid();  // a column that the engine cannot give as text: nothing that is kept is shown again
+  }
 }
 
 ExprPtr Protection::call(const PolicyReference& reference) const {

@@ -28,6 +28,12 @@ struct Restriction {
   std::vector<Mask> masks;
 };
 
+// The stored objects of one role that a request went inside, and what the role used there. See lending.h.
+struct Loan {
+  std::set<catalog::Id> lenders;
+  std::set<catalog::Id> used;
+};
+
 struct PolicyFindings {
   std::map<const sql::Query*, Restriction> restrictions;
   // For each table and view that was read: a digest of what its policies do to this caller, or "" for nothing.
@@ -37,6 +43,9 @@ struct PolicyFindings {
   std::optional<Timestamp> now;  // the clock of policies, which no caller can set
   std::map<std::string, std::optional<bool>> verdicts;  // of conditions that are the same for every row, by their SQL
   std::map<catalog::Id, sql::QueryPtr> carried;         // mapping tables as constants; null for one that is too large
+  std::map<std::string, std::string> checksums;         // of those that are, by what stands for them in Bound::files
+  std::map<catalog::Id, Loan> loans;                    // by role
+  std::set<std::string> quoted;                         // the clearances of other requests, whose results this one tells
 };
 
 // What the inside of a policy's body goes by.
@@ -66,6 +75,8 @@ class Protection final : private sql::Resolver {
   Protection(Scope& reader, const catalog::Object& object, sql::Relation plain);
 
   static sql::Relation carried(Scope& reader, const catalog::Object& table, sql::Relation plain);
+  // A text that changes when the rows of this remote table do.
+  std::string checksum();
   // Without a query if the policies keep nothing from the caller.
   Restriction restrict();
   // Binds a SELECT of the plain columns and then `more`.

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "session/computed_functions.h"
+#include "session/lending.h"
 #include "session/local_view.h"
 #include "session/protection.h"
 #include "session/remote_queries.h"
@@ -31,6 +32,23 @@ Error broken_inside(const catalog::Access& access, const Object& object, const E
       .hint("its owner is told the cause");
 }
 
+void note_connection(Context& context, const Object& database) {
+  const std::string name = database_source(database).connection;
+  note_lender(context, database);
+  if (const Object* connection = context.snapshot().find(catalog::kAccount, Kind::Connection, name)) {
+    note_use(context, database.owner, *connection);
+  }
+}
+
+// Which of them CYPHER will use may be known only as it runs.
+void note_graphs(Context& context, const catalog::Access& access) {
+  for (const Object* connection : context.snapshot().all(Kind::Connection)) {
+    if (connection_type(*connection) == "NEO4J" && access.has(*connection, "USAGE")) {
+      note_use(context, access.role(), *connection);
+    }
+  }
+}
+
 }  // namespace
 
 Scope::Scope(Context& context) : context_(context), access_(context.access()), current_(context.caller().current) {}
@@ -49,6 +67,7 @@ Scope Scope::inside(const Object& object, catalog::Id role) const {
                             kMaxViewDepth, kMaxViewExpansions))
         .hint("look for one that refers to itself");
   }
+  if (role == object.owner) note_lender(context_, object);
   Scope inner(context_, role, namespace_of(context_.snapshot(), object));
   inner.depth_ = depth_ + 1;
   inner.expansions_ = expansions_;
@@ -93,6 +112,7 @@ sql::Relation Scope::relation(const Name& name) {
   const Object* object = lookup(context_.snapshot(), Kind::Table, qualified);
   if (object == nullptr || !access_.sees(*object)) throw not_found(access_, Kind::Table, qualified);
   require(access_, *object, "SELECT", name.span);
+  if (depth_ > 0) note_use(context_, access_.role(), *object);
 
   if (object->kind == Kind::SemanticView) return {.semantic_view = true};
   if (object->kind == Kind::Table) return Protection::apply(*this, *object, stored_relation(*object));
@@ -108,7 +128,10 @@ sql::Relation Scope::relation(const Name& name) {
 
 sql::Relation Scope::stored_relation(const Object& table) {
   files_.insert(is_remote(table) ? remote_mark(table) : table.file);
-  if (is_remote(table)) return remote_relation(context_, table);
+  if (is_remote(table)) {
+    note_connection(context_, database_of(context_.snapshot(), table));
+    return remote_relation(context_, table);
+  }
   const auto columns = context_.services().table_columns.get(context_.snapshot().version(), table.body, [&] {
     return std::make_shared<const Columns>(table_file(table).columns);
   });
@@ -139,6 +162,7 @@ std::shared_ptr<const semantic::View> Scope::load(const Object& object) {
 sql::QueryPtr Scope::semantic_view(const sql::SemanticClause& clause) {
   const Object& object = find(access_, current_, Kind::SemanticView, clause.view);
   require(access_, object, "SELECT", clause.view.span);
+  if (depth_ > 0) note_use(context_, access_.role(), object);
   const auto view = load(object);
   const semantic::Request request = semantic::to_request(*view, clause);
   Scope inner = inside(object, view->execute_as_caller ? access_.role() : object.owner);
@@ -152,12 +176,19 @@ std::shared_ptr<const sql::Routine> Scope::routine(const Name& name) {
   if (auto references = depth_ == 0 ? policy_references_routine(context_, name) : nullptr) return references;
   const bool bare = name.parts.size() == 1;
   if (!bare && context_.services().registry.functions.contains(name.show())) return nullptr;
-  if (auto computed = bare ? computed_routine(context_, access_, name.last()) : nullptr) return computed;
+  if (auto computed = bare ? computed_routine(context_, access_, name.last()) : nullptr) {
+    if (depth_ > 0) note_graphs(context_, access_);
+    return computed;
+  }
   if (bare && current_.schema.empty()) return nullptr;
+  if (name.show().starts_with("SNOWFLAKE.CORTEX.") || name.show().starts_with("SNOWFLAKE.LOCAL.")) {
+    throw unsupported("the function " + name.show(), name.span).hint("docs/from-snowflake.md lists what Glossa has");
+  }
   const Object* object = lookup(context_.snapshot(), Kind::Function, qualify(current_, Kind::Function, name));
   if (bare && (object == nullptr || !access_.sees(*object))) return nullptr;
   object = &find(access_, current_, Kind::Function, name);
   require(access_, *object, "USAGE", name.span);
+  if (depth_ > 0) note_use(context_, access_.role(), *object);
 
   sql::Routine routine = stored_routine(*object);
   routine.name = context_.snapshot().name_of(*object).show();

@@ -4,6 +4,8 @@
 #include "app/cortex/fields.h"
 #include "app/cortex/response.h"
 #include "base/uuid.h"
+#include "session/clearance.h"
+#include "turns/entries.h"
 
 namespace glossa::app::cortex {
 namespace {
@@ -12,7 +14,7 @@ using session::Context;
 using Arguments = std::vector<Value>;
 
 // `arguments` are the body and, optionally, whether to make a thread.
-Value run_agent(Home& home, const Context& context, std::optional<Name> agent, std::span<const Value> arguments) {
+Value run_agent(Home& home, Context& context, std::optional<Name> agent, std::span<const Value> arguments) {
   const Run about{.target = {.agent = std::move(agent)}, .surface = "sql", .request_id = new_uuid()};
   RunRequest request = screen_run_request(home, context.caller(), about, [&] {
     Json body = parse_json(to_text(arguments[0]));
@@ -26,6 +28,7 @@ Value run_agent(Home& home, const Context& context, std::optional<Name> agent, s
   request.run.new_thread = request.run.thread == 0 && arguments.size() > 1 && std::get<bool>(arguments[1]);
   const RunResult result = run(home, context.caller(), std::move(request), {});
   if (result.error) throw Error(*result.error);
+  session::rest_on(context, turns::find(home.log(), {.everything = true}, result.turn).clearance);
   return dump(result.response);
 }
 

@@ -311,7 +311,9 @@ RunResult run(Home& home, const session::Caller& caller, RunRequest request, con
   request.run.reply_message = [&] { return transcript.message(); };
   const turns::Turn turn =
       home.run(caller, std::move(request.run), [&](const turns::Event& event) { std::visit(transcript, event); });
-  return transcript.finish(turn, request_id);
+  RunResult result = transcript.finish(turn, request_id);
+  result.turn = turn.id;
+  return result;
 }
 
 Error failure_of(const turns::Reply& reply) { return Error(reply.fault, reply.text).code("399504"); }

@@ -18,6 +18,7 @@ struct Listener {
 struct RunResult {
   Json response;               // without the event that holds it
   std::optional<Error> error;  // of a run that failed: then that is the last event
+  std::int64_t turn = 0;       // in the log
 };
 
 // Throws only if the run cannot start. The last event is sent once the turn is logged.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "base/alarm.h"
 #include "base/text.h"
@@ -24,6 +25,9 @@ constexpr std::int64_t kKeptMicros = std::int64_t{24} * 3600 * 1'000'000;
 constexpr std::size_t kMaxStatements = 5'000;
 constexpr std::size_t kMaxMessageBytes = 2'000;
 constexpr std::size_t kMaxRequestIdBytes = 100;
+// The statements whose results tell what a role could read. The others report a change, which its maker may always learn.
+constexpr std::array kTellingVerbs = {"SELECT", "CALL", "SHOW", "DESCRIBE", "DESC", "LIST", "LS", "EXPORT"};
+constexpr std::array kReadingPrivileges = {"MONITOR", "READ", "REFERENCES", "SELECT", "USAGE"};  // sorted, as Rights are
 
 Error not_found(const std::string& handle) {
   return Error(ErrorKind::NotFound, fmt::format("Statement {} not found", handle)).code("000709");
@@ -250,11 +254,11 @@ Execution Executions::find(const Request& request, const std::string& handle, st
   } catch (const Error&) {
     throw not_found(handle);
   }
-  if (!execution.ending || (execution.ending->verb != "SELECT" && execution.ending->verb != "CALL")) return execution;
+  if (!execution.ending || !std::ranges::contains(kTellingVerbs, execution.ending->verb)) return execution;
   Caller as_then = request.caller;
   as_then.role = execution.role;
   if (Context context(services_, as_then, Context::Mode::Read); !still_cleared(context, execution.ending->clearance)) {
-    throw not_found(handle).hint("what a policy shows you has changed since; run the statement again");
+    throw not_found(handle).hint("what a policy or a view shows you has changed since; run the statement again");
   }
   const std::shared_ptr<const Rights> now = rights_of(execution.role);
   if (now == execution.rights) return execution;
@@ -275,7 +279,11 @@ std::shared_ptr<const Rights> Executions::rights_of(const std::string& role) {
     if (const catalog::Object* found = snapshot.find(catalog::kAccount, catalog::Kind::Role, role)) {
       const catalog::Access access(snapshot, found->id);
       for (const auto& [id, object] : snapshot.objects()) {
-        for (const std::string_view privilege : {"READ", "SELECT", "USAGE"}) {
+        if (object.kind == catalog::Kind::ApplicationRole) {
+          if (access.inherits(id)) rights.emplace_back(id, "USAGE");
+          continue;
+        }
+        for (const std::string_view privilege : kReadingPrivileges) {
           if (!catalog::is_reviewed(object.kind) && access.has(object, privilege)) rights.emplace_back(id, privilege);
         }
       }
@@ -348,12 +356,6 @@ std::string with_member(std::string object, std::string_view key, std::string_vi
   object.pop_back();
   object.append(",\"").append(key).append("\":").append(value).append("}");
   return object;
-}
-
-Json warnings_json(const Warnings& warnings) {
-  Json listed = Json::array();
-  for (const auto& [code, message] : warnings) listed.push_back({{"code", code}, {"message", message}});
-  return listed;
 }
 
 }  // namespace glossa::server
