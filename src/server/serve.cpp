@@ -8,6 +8,7 @@
 #include "app/home.h"
 #include "server/listener.h"
 #include "server/routes.h"
+#include "server/shares.h"
 #include "server/sign_ins.h"
 #include "server/web/routes.h"
 
@@ -40,6 +41,7 @@ void serve(app::Home& home, const Options& options, const std::function<void(con
   Routes routes = all_routes(home, workers, sign_ins);
   const auto offer_link = web::add_sign_in_routes(routes, home.services(), sign_ins);
   add_own_routes(routes);
+  share_slots(routes, options.most_requests);
   Dispatcher dispatcher(std::move(routes), sign_ins, turns::meters_of(home.log()));
   Listener listener(options, dispatcher, workers);
   const std::string path = offer_link();
