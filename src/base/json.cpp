@@ -4,13 +4,30 @@
 #include "base/text.h"
 
 namespace glossa {
+namespace {
+
+// Not by the parser's callback, with which it takes quadratic time over an array of objects.
+bool is_nested_too_deep(std::string_view text) {
+  std::size_t depth = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '"') {
+      for (++at; at < text.size() && text[at] != '"';) at += text[at] == '\\' ? 2 : 1;
+    } else if (text[at] == '[' || text[at] == '{') {
+      if (++depth > kMaxYamlDepth) return true;
+    } else if ((text[at] == ']' || text[at] == '}') && depth > 0) {
+      --depth;
+    }
+  }
+  return false;
+}
+
+}  // namespace
 
 Json parse_json(std::string_view text) {
-  const auto limit_depth = [](int depth, Json::parse_event_t, const Json&) {
-    if (static_cast<std::size_t>(depth) <= kMaxYamlDepth) return true;
+  if (is_nested_too_deep(text)) {
     throw Error(ErrorKind::Limit, "JSON is nested more than " + std::to_string(kMaxYamlDepth) + " levels deep");
-  };
-  return Json::parse(text, limit_depth, false);
+  }
+  return Json::parse(text, nullptr, false);
 }
 
 Json to_json(const Yaml& node) {

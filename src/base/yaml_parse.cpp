@@ -4,10 +4,11 @@
 #include <yaml-cpp/parser.h>
 
 #include <algorithm>
+#include <istream>
 #include <map>
 #include <optional>
 #include <set>
-#include <sstream>
+#include <streambuf>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -50,10 +51,38 @@ std::vector<Yaml> pair_up(std::vector<Yaml> flat) {
   return entries;
 }
 
+// Hands the parser its text. What stands in brackets might be a key, so the parser holds all of it before it gives an
+// event, at some 250 bytes for each bracket and comma.
+class Feed final : public std::streambuf {
+ public:
+  explicit Feed(std::string_view text) : rest_(text) {}
+
+  void note_event() { held_ = 0; }
+
+ private:
+  int_type underflow() override {
+    constexpr std::size_t kPieceBytes = 4096;
+    constexpr std::ptrdiff_t kMaxHeld = 1'000'000;
+    piece_ = rest_.substr(0, kPieceBytes);
+    rest_.remove_prefix(piece_.size());
+    held_ += std::ranges::count_if(piece_, [](char c) { return c == '[' || c == '{' || c == ','; });
+    if (held_ > kMaxHeld) {
+      throw Error(ErrorKind::Limit, fmt::format("YAML in brackets has more than {} values", kMaxHeld))
+          .hint("split it, or write it with indentation");
+    }
+    setg(piece_.data(), piece_.data(), piece_.data() + piece_.size());
+    return piece_.empty() ? traits_type::eof() : traits_type::to_int_type(piece_.front());
+  }
+
+  std::string_view rest_;
+  std::string piece_;
+  std::ptrdiff_t held_ = 0;
+};
+
 // Builds the tree from the parser's events.
 class TreeBuilder final : public YAML::EventHandler {
  public:
-  explicit TreeBuilder(const Source& source) : source_(source) {}
+  TreeBuilder(const Source& source, Feed& feed) : source_(source), feed_(feed) {}
 
   Yaml take() { return std::move(root_); }
 
@@ -125,6 +154,7 @@ class TreeBuilder final : public YAML::EventHandler {
   }
 
   void add(Yaml node, YAML::anchor_t anchor) {
+    feed_.note_event();
     if (anchor != YAML::NullAnchor) {
       charge(node, node.span);
       anchors_[anchor] = node;
@@ -139,6 +169,7 @@ class TreeBuilder final : public YAML::EventHandler {
   }
 
   const Source& source_;
+  Feed& feed_;
   Yaml root_;
   std::vector<std::pair<Yaml, YAML::anchor_t>> open_;
   std::map<YAML::anchor_t, Yaml> anchors_;
@@ -167,9 +198,10 @@ Yaml parse_yaml(const Source& source) {
       bad != text.npos) {
     throw invalid("this is not UTF-8 text", source.span(bad, bad + 1)).hint("save the file as UTF-8");
   }
-  TreeBuilder builder(source);
+  Feed feed(text);
+  TreeBuilder builder(source, feed);
   try {
-    std::istringstream in(text);
+    std::istream in(&feed);
     YAML::Parser parser(in);
     // A third document can only follow an empty one; the bound also ends yaml-cpp's loop on a stray comma.
     for (int documents = 0; documents < 3 && parser.HandleNextDocument(builder);) ++documents;

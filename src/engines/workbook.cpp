@@ -100,6 +100,21 @@ std::string unescaped(std::string text) {
   return text;
 }
 
+// Counts what is kept in memory of the parts that describe a workbook, which can unpack to any size.
+class Description {
+ public:
+  void keep(std::size_t text_bytes) {
+    constexpr std::size_t kBytesOfEntry = 128;
+    constexpr std::size_t kMaxBytes = std::size_t{64} << 20;
+    bytes_ += kBytesOfEntry + text_bytes;
+    if (bytes_ > kMaxBytes)
+      throw Error(ErrorKind::Limit, "its lists of sheets and styles take more than 64 MiB").hint("save it as CSV");
+  }
+
+ private:
+  std::size_t bytes_ = 0;
+};
+
 // Gathers the runs of a text, without their phonetic readings.
 struct RichText {
   std::string text;
@@ -108,6 +123,7 @@ struct RichText {
   void start(const Tag& tag) { phonetic |= tag.name == "rPh"; }
   void end(std::string_view name, const std::string& run) {
     if (name == "t" && !phonetic) text += unescaped(run);
+    if (text.size() > kMaxCellBytes) throw cell_too_large();
     if (name == "rPh") phonetic = false;
   }
 };
@@ -185,6 +201,7 @@ class Workbook {
     std::map<std::string, std::string, std::less<>> documents;
     zip_.read("xl/_rels/workbook.xml.rels", {[&](const Tag& tag) {
                 const std::string target(tag["Target"]);
+                description_.keep(tag["Id"].size() + target.size());
                 const std::string& document = documents[std::string(tag["Id"])] =
                     target.starts_with('/') ? target.substr(1) : "xl/" + target;
                 if (tag["Type"].ends_with("/sharedStrings")) strings_document_ = document;
@@ -193,6 +210,7 @@ class Workbook {
     zip_.read("xl/workbook.xml", {[&](const Tag& tag) {
                 from_1904_ |= tag.name == "workbookPr" && (tag["date1904"] == "1" || tag["date1904"] == "true");
                 if (tag.name != "sheet") return;
+                description_.keep(tag["name"].size() + tag["id"].size() + documents[std::string(tag["id"])].size());
                 sheets_.push_back(
                     {std::string(tag["name"]), documents[std::string(tag["id"])], tag["state"].ends_with("idden")});
               }});
@@ -272,6 +290,7 @@ class Workbook {
     std::map<int, Format> spelt;
     bool of_cells = false;
     zip_.read(document, {[&](const Tag& tag) {
+                if (tag.name == "numFmt" || tag.name == "xf") description_.keep(0);
                 const int id = number_in<int>(tag["numFmtId"]);
                 if (tag.name == "numFmt") spelt.emplace(id, read_format(std::string(tag["formatCode"].substr(0, 255))));
                 if (tag.name.ends_with("Xfs")) of_cells = tag.name == "cellXfs";
@@ -311,6 +330,7 @@ class Workbook {
   }
 
   ZippedXml zip_;
+  Description description_;
   std::vector<Sheet> sheets_;
   std::string strings_document_;
   std::vector<Format> formats_;  // by style

@@ -5,12 +5,17 @@
 #include <string>
 #include <string_view>
 
+#include "base/error.h"
+
 struct zip;
 
 namespace glossa::engines {
 
 // Of one document, unpacked.
 inline constexpr std::size_t kMaxZippedXmlBytes = std::size_t{4} << 30;
+inline constexpr std::size_t kMaxCellBytes = std::size_t{1} << 20;
+
+Error cell_too_large();
 
 // An element's start tag. Names are without their namespace prefix.
 struct Tag {
