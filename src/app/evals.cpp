@@ -14,6 +14,7 @@
 #include "evals/report.h"
 #include "monitor/filters.h"
 #include "monitor/statements.h"
+#include "session/clearance.h"
 #include "session/definitions.h"
 
 namespace glossa::app {
@@ -197,12 +198,14 @@ ResultSet show_runs(Home&, Context& context, sql::Parser& parser) {
 }
 
 ResultSet show_concepts(Home& home, Context& context, sql::Parser& parser) {
+  session::count_protected_as_read(context);
   const turns::Filter filter = read_turn_filter(parser);
   return read_page(parser,
                    [&](std::size_t rows) { return evals::missing_concepts(context, home.log(), filter, rows); });
 }
 
 ResultSet show_queue(Home& home, Context& context, sql::Parser& parser) {
+  session::count_protected_as_read(context);
   const bool all = parser.accept("ALL");
   const turns::Filter filter = read_turn_filter(parser);
   return read_page(parser,
@@ -247,6 +250,7 @@ std::string call_verify_turn(Home& home, Context& context, const StewardCall& ca
 }
 
 std::string call_get_feedback(Home& home, Context& context, const StewardCall& call) {
+  session::count_protected_as_read(context);
   return evals::describe_feedback(context, home.log(), call.turn());
 }
 

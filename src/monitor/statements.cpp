@@ -11,6 +11,7 @@
 #include "monitor/filters.h"
 #include "monitor/sight.h"
 #include "monitor/turn_details.h"
+#include "session/clearance.h"
 #include "turns/people.h"
 #include "turns/report.h"
 #include "turns/retention.h"
@@ -26,6 +27,7 @@ using turns::Filter;
 constexpr std::size_t kMaxRatingBytes = 65'536;
 
 ResultSet show_turns(const turns::Log& log, Context& context, sql::Parser& parser) {
+  session::count_protected_as_read(context);
   turns::Listing listing;
   while (!parser.at_end()) {
     if (parser.accept("LIMIT")) {
@@ -60,6 +62,7 @@ void require_listable(std::size_t limit) {
 }
 
 ResultSet show_turn_feedback(const turns::Log& log, Context& context, sql::Parser& parser) {
+  session::count_protected_as_read(context);
   const std::size_t limit = parser.accept("LIMIT") ? parser.integer() : turns::Listing().limit;
   const std::int64_t after = parser.accept("AFTER =") ? parser.integer() : 0;
   require_listable(limit);
@@ -176,6 +179,7 @@ void add_turn_statements(session::Registry& registry, turns::Log& log) {
                                  }});
   registry.functions["SYSTEM$GET_TURN"] = {1, 1, false,
                                            [&log](Context& context, Arguments arguments, const sql::Expr&) -> Value {
+                                             session::count_protected_as_read(context);
                                              return dump(describe_turn(context, log, turn_argument(arguments[0])));
                                            }};
   registry.functions["SYSTEM$RATE_TURN"] = {

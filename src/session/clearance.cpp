@@ -306,6 +306,12 @@ void count_as_read(Context& context, const std::set<catalog::Id>& relations) {
   }
 }
 
+void count_protected_as_read(Context& context) {
+  if (!has_policies(context)) return;
+  const std::vector<const Object*> references = context.snapshot().all(Kind::PolicyReference);
+  count_as_read(context, {std::from_range, references | std::views::transform(&Object::parent)});
+}
+
 std::string clearance_of(Context& context) {
   const PolicyFindings& findings = context.policies();
   Json tables = Json::array();

@@ -32,6 +32,8 @@ std::string cache_mark(Context& context);
 // The tables and views that this request has read. Whoever later uses what it put in a cache counts them as read too.
 std::set<catalog::Id> relations_read(Context& context);
 void count_as_read(Context& context, const std::set<catalog::Id>& relations);
+// For a request that tells of others' turns, since any policy may have a say in which of them it sees.
+void count_protected_as_read(Context& context);
 
 // A record of the tables that this request has read, of what their policies did, and of the rights that owners lent it.
 std::string clearance_of(Context& context);

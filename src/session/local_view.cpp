@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "session/clearance.h"
+
 namespace glossa::session {
 
 std::optional<engines::TableFile> open_local_view(Context& context, const catalog::Access& access, bool direct,
@@ -18,6 +20,7 @@ std::optional<engines::TableFile> open_local_view(Context& context, const catalo
             "there are TURNS_V1 and, with the application role SNOWFLAKE.CORTEX_ANALYST_REQUESTS_VIEWER, "
             "CORTEX_ANALYST_REQUESTS_V");
   }
+  count_protected_as_read(context);
   const auto feed = std::make_shared<engines::Feed>(view->second->columns, std::move(rows));
   context.hold(feed);
   return engines::TableFile{feed->name(), view->second->columns};

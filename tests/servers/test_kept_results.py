@@ -4,10 +4,13 @@ import json
 
 import pytest
 
+import test_policies
 from conftest import Server
 from cortex import THREADS, rows_of, said, text_of
-from test_policies import on_postgres, run, served  # noqa: F401
+from test_policies import run
 from test_sql_api import post, rows
+
+on_postgres, served = test_policies.on_postgres, test_policies.served
 
 
 def assert_goes(server, statement, token, loss, shows):
@@ -29,7 +32,9 @@ def test_an_agents_reply_goes_with_the_entitlement(served, function):
     body = json.dumps({"messages": [said("revenue by seller")]})
     arguments = f"'firm.public.helper', $${body}$$" if function == "DATA_AGENT_RUN" else thread
     statement = f"SELECT SNOWFLAKE.CORTEX.{function}({arguments})"
-    assert_goes(served, statement, served.west, lambda: served.sql("UPDATE vault.public.regions SET role_name = ''"), "Ada")
+    assert_goes(
+        served, statement, served.west, lambda: served.sql("UPDATE vault.public.regions SET role_name = ''"), "Ada"
+    )
 
 
 def test_a_thread_passes_no_question_to_another_tenant(served):
@@ -68,7 +73,11 @@ def test_what_came_through_a_view_goes_with_its_owners_right(start_server):
     def revoke():
         server.sql("REVOKE SELECT ON TABLE d.public.pay FROM ROLE lender")
 
-    for source in ("* FROM d.public.names", "d.public.top_name()", "* FROM SEMANTIC_VIEW(d.public.people DIMENSIONS seller)"):
+    for source in (
+        "* FROM d.public.names",
+        "d.public.top_name()",
+        "* FROM SEMANTIC_VIEW(d.public.people DIMENSIONS seller)",
+    ):
         assert_goes(server, f"SELECT {source}", reader, revoke, "Ada")
         server.sql("GRANT SELECT ON TABLE d.public.pay TO ROLE lender")
 
@@ -93,12 +102,24 @@ def test_others_turns_go_with_the_right_to_them(served, statement, right):
     assert_goes(served, statement, token, lambda: served.sql(f"REVOKE {right} FROM ROLE hr"), "Zuleika")
 
 
+@pytest.mark.parametrize("statement", ["SHOW TURNS", "SELECT * FROM SNOWFLAKE.LOCAL.TURNS_V1"])
+def test_others_turns_go_with_the_entitlement(served, statement):
+    served.sql("""CREATE OR REPLACE ROLE auditor; GRANT ROLE hr TO ROLE auditor;
+        GRANT MONITOR ON AGENT firm.public.helper TO ROLE auditor;
+        GRANT SELECT ON TABLE firm.public.staff TO ROLE auditor""")
+    token = served.user("auditor", ["auditor"])
+    assert_goes(served, statement, token, lambda: served.sql("REVOKE ROLE hr FROM ROLE auditor"), "Zuleika")
+
+
 def test_a_result_goes_with_a_row_of_a_large_remote_mapping_table(on_postgres):
     firm, remote = on_postgres, on_postgres.database
     remote.sql("""CREATE TABLE access AS SELECT 'ROLE_' || n AS who, 'West' AS region, n, now() AS since
         FROM generate_series(1, 20000) AS n UNION ALL SELECT 'WEST', 'East', NULL, NULL""")
     body = "r IN (SELECT region FROM firm.public.access WHERE who = CURRENT_ROLE())"
-    firm.sql(f"ALTER DATABASE firm REFRESH; ALTER ROW ACCESS POLICY vault.public.by_region SET BODY -> {body}", "accountadmin")
+    firm.sql(
+        f"ALTER DATABASE firm REFRESH; ALTER ROW ACCESS POLICY vault.public.by_region SET BODY -> {body}",
+        "accountadmin",
+    )
     server = Server(firm.home)
     try:
         west, statement = server.user("west", ["west"]), "SELECT name FROM firm.public.staff"
