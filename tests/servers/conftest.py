@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 import requests
 
-pytest_plugins = ["browser", "engine_servers", "remote_shop", "scripted_model", "shop"]
+pytest_plugins = ["browser", "engine_servers", "remote_shop", "scripted_model", "shop", "vault"]
 
 # Snowflake's clients probe cloud metadata addresses unless this is set before they are imported.
 os.environ["SNOWFLAKE_DISABLE_PLATFORM_DETECTION"] = "true"
@@ -23,11 +23,31 @@ PROGRAM = os.environ["GLOSSA_PROGRAM"]
 ROOT = Path(__file__).parents[2]
 
 
+def attempt(home, *arguments):
+    """How a command ended, well or not."""
+    return subprocess.run([PROGRAM, "--home", home, *arguments], capture_output=True, text=True, timeout=120)
+
+
 def glossa(home, *arguments):
     """The standard output of a command that must succeed."""
-    done = subprocess.run([PROGRAM, "--home", home, *arguments], capture_output=True, text=True, timeout=120)
+    done = attempt(home, *arguments)
     assert done.returncode == 0, done.stderr
     return done.stdout
+
+
+def printed(home, *arguments):
+    """The last line that a command prints with `--format json`."""
+    return json.loads(glossa(home, "--format", "json", *arguments).splitlines()[-1])
+
+
+def rows(home, sql, *options):
+    """Those of the last statement."""
+    return printed(home, "sql", *options, sql)["rows"]
+
+
+def records(table):
+    """The rows of a printed table, as dictionaries."""
+    return [dict(zip(table["columns"], row, strict=True)) for row in table["rows"]]
 
 
 class Server:
@@ -50,8 +70,7 @@ class Server:
 
     def sql(self, text, role="accountadmin"):
         """Runs statements from the command line, and gives the rows of the last."""
-        lines = glossa(self.home, "--format", "json", "--role", role, "sql", text).splitlines()
-        return json.loads(lines[-1])["rows"]
+        return rows(self.home, text, "--role", role)
 
     def user(self, name, roles=(), properties=""):
         """Makes a user whose default role is the first of `roles`, and gives a token of theirs."""
