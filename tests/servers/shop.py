@@ -1,6 +1,5 @@
 """The shop of tests/scripts/agent, driven through the command line."""
 
-import json
 import re
 import shutil
 from dataclasses import dataclass
@@ -8,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from conftest import ROOT, glossa
+from conftest import ROOT, glossa, printed
 
 SCRIPTS = ROOT / "tests/scripts/agent"
 
@@ -48,7 +47,7 @@ class Shop:
         return Shop(shutil.copytree(self.home, home))
 
     def run(self, *arguments):
-        return json.loads(glossa(self.home, "--format", "json", "--role", self.role, *arguments).splitlines()[-1])
+        return printed(self.home, "--role", self.role, *arguments)
 
     def sql(self, text):
         return self.run("sql", "--schema", "shop.mart", text)["rows"]

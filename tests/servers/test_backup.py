@@ -15,14 +15,10 @@ from contextlib import closing
 
 import pytest
 
-from conftest import PROGRAM, glossa
+from conftest import PROGRAM, glossa, rows
 
 QUESTION = "gross revenue in Q3 2026"
 RUN = "/api/v2/databases/alder/schemas/sales/agents/assistant:run"
-
-
-def rows(home, sql):
-    return json.loads(glossa(home, "--format", "json", "sql", sql).splitlines()[-1])["rows"]
 
 
 def attempt(home, *arguments, largest_file=resource.RLIM_INFINITY):

@@ -2,30 +2,21 @@
 
 import json
 import sqlite3
-import subprocess
 from contextlib import closing
 from decimal import Decimal
 from xml.etree import ElementTree
 
 import pytest
 
-from conftest import PROGRAM, glossa
+from conftest import attempt, glossa, records
 from scripted_model import action
 
 ORDERS = {"id": "orders", "question": "number of orders", "gold_sql": "SELECT COUNT(*) FROM alder.sales.orders"}
 PARCELS = {"id": "parcels", "question": "parcel count", "view": "depot", "rows": [[2]]}
 
 
-def run(home, *arguments):
-    return subprocess.run([PROGRAM, "--home", home, *arguments], capture_output=True, text=True, timeout=120)
-
-
 def printed(home, *arguments):
     return json.loads(glossa(home, "--format", "json", *arguments), parse_float=Decimal)
-
-
-def records(table):
-    return [dict(zip(table["columns"], row, strict=True)) for row in table["rows"]]
 
 
 def write_cases(folder, *cases):
@@ -74,14 +65,14 @@ def test_questions_and_sql_run_as_the_connections_role_and_need_each_grant(remot
     home = connect(remote, tmp_path / "home", "stepwise", [])
     cases = write_cases(tmp_path, {"question": "parcel count", "rows": [[2]]})
     for grant in EVAL_GRANTS:
-        refused = run(home, "eval", cases, "--agent", "app")
+        refused = attempt(home, "eval", cases, "--agent", "app")
         assert refused.returncode == 1 and "SNOWFLAKE.CORTEX_USER" in refused.stderr, refused.stdout
         remote.sql(grant.format("stepwise"))
     assert printed(home, "eval", cases, "--agent", "app")["right"] == 1
     assert len(printed(home, "eval", "runs")["rows"]) == 1
 
     cases = write_cases(tmp_path, {"question": "parcel count", "gold_sql": "SELECT pay FROM alder.public.payroll"})
-    beyond = run(home, "eval", cases, "--agent", "app")
+    beyond = attempt(home, "eval", cases, "--agent", "app")
     assert beyond.returncode == 1 and "does not exist or not authorized" in beyond.stdout
 
 
@@ -109,11 +100,11 @@ def test_an_agent_lends_its_connection_for_questions_and_for_no_sql_of_the_calle
         remote, tmp_path / "home", "owning", [*EVAL_GRANTS, "GRANT DELETE ON TABLE alder.sales.parcels TO ROLE {0}"]
     )
     glossa(home, "sql", "CREATE ROLE tester; GRANT USAGE ON EXTERNAL AGENT app TO ROLE tester")
-    done = run(home, "--role", "tester", "eval", write_cases(tmp_path, ORDERS, PARCELS), "--agent", "app")
+    done = attempt(home, "--role", "tester", "eval", write_cases(tmp_path, ORDERS, PARCELS), "--agent", "app")
     assert "takes USAGE on the agent's connection" in done.stdout and "1 of 2 right" in done.stdout
 
     cases = write_cases(tmp_path, {"question": "parcel count", "gold_sql": "DELETE FROM alder.sales.parcels"})
-    assert "broken" in run(home, "eval", cases, "--agent", "app").stdout
+    assert "broken" in attempt(home, "eval", cases, "--agent", "app").stdout
     assert remote.sql("SELECT COUNT(*) FROM alder.sales.parcels") == [[2]]
 
 
@@ -122,7 +113,7 @@ def test_thresholds_regressions_and_junit(server, tmp_path):
     cases, report = write_cases(tmp_path, ORDERS, odd, {"question": "wombats"}), tmp_path / "junit.xml"
 
     def status(*options):
-        return run(server.home, "eval", cases, "--view", "sales", *options).returncode
+        return attempt(server.home, "eval", cases, "--view", "sales", *options).returncode
 
     assert status("--fail-under", "66%", "--fail-under", "accuracy=1", "--fail-on-regression") == 0
     assert status("--fail-under", "0.7") == status("--fail-under", "completeness=60%") == 1
@@ -194,7 +185,7 @@ def test_a_thumbs_down_waits_with_its_definitions_as_they_stood_and_who_else_got
     assert "net_revenue" in json.dumps(entry["analysis"]).lower()
     assert [(other["user"], other["turns"]) for other in entry["others"]] == [("BOB", 2)]
     assert "Also got this answer (times): BOB (2)" in glossa(home, "feedback", "show", turn)
-    assert "has a thumbs-down" in run(home, "verify", turn).stderr
+    assert "has a thumbs-down" in attempt(home, "verify", turn).stderr
 
     assert then["definition"] not in glossa(home, "--role", "watcher", "--format", "json", "feedback", "show", turn)
     assert printed(home, "--role", "stranger", "feedback")["rows"] == []

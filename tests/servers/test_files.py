@@ -9,7 +9,7 @@ import subprocess
 import openpyxl
 import pytest
 
-from conftest import PROGRAM, ROOT, glossa
+from conftest import PROGRAM, ROOT, glossa, rows
 
 TEXT = 'name,price\n"Zoë, Z",1.5\n€uro,2\n'
 ROWS = [["Zoë, Z", 1.5], ["€uro", 2]]
@@ -19,10 +19,6 @@ DATA = ROOT / "examples/sales/data"
 
 def run(folder, *arguments):
     return subprocess.run([PROGRAM, *arguments], cwd=folder, capture_output=True, text=True, timeout=120)
-
-
-def rows(home, query):
-    return json.loads(glossa(home, "--format", "json", "sql", query))["rows"]
 
 
 @pytest.mark.parametrize(

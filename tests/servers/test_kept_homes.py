@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 import snowflake.connector
 
-from conftest import PROGRAM, ROOT, Server, glossa
+from conftest import PROGRAM, ROOT, Server, glossa, printed
 from kept_home import HOMES, PASSWORD, SECRET
 
 CURRENT = HOMES / f"{glossa('unused', '--version').split()[1]}.zip"
@@ -21,10 +21,6 @@ def home(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("kept") / "home"
     glossa(folder, "restore", request.param)
     return folder
-
-
-def printed(home, *arguments):
-    return json.loads(glossa(home, "--format", "json", *arguments).splitlines()[-1])
 
 
 def rows(home, sql, role="accountadmin"):

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from conftest import PROGRAM, ROOT, Server, glossa
+from conftest import PROGRAM, ROOT, Server, attempt, glossa, printed, records
 from cortex import said
 
 SOURCE = ROOT.parent / "shared" / "sources" / "analyst-turns.txt"
@@ -46,8 +46,7 @@ class Local:
         self.sql("CREATE DATABASE IF NOT EXISTS keys")
 
     def run(self, *arguments):
-        printed = json.loads(glossa(self.home, "--format", "json", *arguments).splitlines()[-1])
-        return [dict(zip(printed["columns"], row, strict=True)) for row in printed["rows"]]
+        return records(printed(self.home, *arguments))
 
     def sql(self, text):
         return self.run("sql", text)
@@ -57,7 +56,7 @@ class Local:
         return done
 
     def attempt(self, *arguments):
-        return subprocess.run([PROGRAM, "--home", self.home, *arguments], capture_output=True, text=True, timeout=120)
+        return attempt(self.home, *arguments)
 
 
 def counts(sync):

@@ -18,7 +18,7 @@ from decimal import Decimal
 import pytest
 import requests
 
-from conftest import Server, glossa
+from conftest import Server, glossa, printed, records
 from cortex import events_of, new_role, run, said
 from scripted_model import analysis
 
@@ -26,12 +26,11 @@ ANALYST = "/api/v2/cortex/analyst/message"
 
 
 def rows(home, *arguments):
-    printed = json.loads(glossa(home, "--format", "json", *arguments))
-    return [dict(zip(printed["columns"], row, strict=True)) for row in printed["rows"]]
+    return records(printed(home, *arguments))
 
 
 def shown(home, turn):
-    return json.loads(glossa(home, "--format", "json", "turns", "show", str(turn)))
+    return printed(home, "turns", "show", str(turn))
 
 
 def test_every_surface_is_logged_with_its_refusals(server):
@@ -195,7 +194,7 @@ def test_tokens_are_priced_exactly_and_turns_without_a_model_counted(pattern, mo
 
 def test_an_export_can_be_synced_and_gives_the_same_report(server, tmp_path):
     for question in ("Net revenue", "What is our carbon cost?", "=How is Net Revenue defined?"):
-        asked = json.loads(glossa(server.home, "--format", "json", "ask", question))
+        asked = printed(server.home, "ask", question)
     glossa(server.home, "turns", "rate", str(asked["turn_id"]), "down", "--message", "unclear")
     assert re.search(r"feedback +down: unclear", glossa(server.home, "turns", "show", str(asked["turn_id"])))
     exported = tmp_path / "turns.jsonl"

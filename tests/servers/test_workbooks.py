@@ -1,7 +1,5 @@
 """Workbooks as two libraries write them, through `load` and `ontology import`."""
 
-import json
-import subprocess
 from datetime import date, datetime, time
 
 import openpyxl
@@ -9,7 +7,7 @@ import pytest
 import xlsxwriter
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
 
-from conftest import PROGRAM, glossa
+from conftest import attempt, glossa, printed
 
 LATE, MIDNIGHT = datetime.fromisoformat("2026-03-04T23:59:59"), datetime.fromisoformat("2026-03-05")
 HEADER = ["id", "code", "name", "price", "share", "day", "moment", "clock", "paid"]
@@ -27,12 +25,11 @@ FORMATS = [None, "00000", None, '[Red]#,##0.00 "days"', "0.0%", "dd/mm/yyyy", "m
 def loaded(path, *options):
     home = path.with_suffix(".home")
     glossa(home, "load", path, "--into", "d.s.t", *options)
-    return json.loads(glossa(home, "--format", "json", "sql", "SELECT * FROM d.s.t"))
+    return printed(home, "sql", "SELECT * FROM d.s.t")
 
 
 def refusal(path, *options):
-    command = [PROGRAM, "--home", path.with_suffix(".home"), "load", path, "--into", "d.s", *options]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=60, check=False)
+    done = attempt(path.with_suffix(".home"), "load", path, "--into", "d.s", *options)
     assert done.returncode == 1
     return done.stderr
 
@@ -106,7 +103,7 @@ def test_a_glossary_with_merged_cells_and_rich_text(tmp_path):
         sheet.write("B3", "Margin")
         sheet.write_rich_string("C3", "Revenue ", book.add_format({"bold": True}), "less", " cost.")
     glossa(tmp_path / "home", "ontology", "import", tmp_path / "glossary.xlsx", "--approve")
-    hits = json.loads(glossa(tmp_path / "home", "--format", "json", "search", "object", "finance"))
+    hits = printed(tmp_path / "home", "search", "object", "finance")
     assert {hit["name"]: (hit["definition"], hit["synonyms"]) for hit in hits} == {
         "Finance.Refunds": ("Money paid back.", ["returns", "repayments"]),
         "Finance.Margin": ("Revenue less cost.", []),
