@@ -81,7 +81,8 @@ std::int64_t Threads::recall(std::int64_t thread, std::optional<std::int64_t> pa
   }
   const std::int64_t first = at ? at->turn : 0;
   if (!request.client_results.empty()) {
-    const bool resumable = at && agent::asked_by_same_tenant(context_, at->grounds) && agent::still_hold(context_, at->grounds);
+    const bool resumable =
+        at && agent::asked_by_same_tenant(context_, at->grounds) && agent::still_hold(context_, at->grounds);
     request.client_results = settle(read_client_calls(resumable ? at->client_calls : ""), request.client_results);
     request.question = at->question.text;
   }

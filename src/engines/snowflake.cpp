@@ -127,9 +127,10 @@ class Snowflake final : public HttpRemote {
   // Posts a statement and gives its handle. It is not waited for here, since only the handle can cancel it.
   std::string submit(const std::string& query, const Allowance& time) const {
     const Settings& settings = time.settings();
-    Json body = {{"statement", query},
-                 {"timeout", settings.seconds + 1},
-                 {"parameters", {{"timezone", settings.time_zone}, {"query_tag", "glossa"}, {"multi_statement_count", "1"}}}};
+    Json body = {
+        {"statement", query},
+        {"timeout", settings.seconds + 1},
+        {"parameters", {{"timezone", settings.time_zone}, {"query_tag", "glossa"}, {"multi_statement_count", "1"}}}};
     for (const std::string name : {"DATABASE", "WAREHOUSE", "ROLE"}) {
       if (!server().option(name).empty()) body[lower(name)] = identifier_from_label(server().option(name));
     }

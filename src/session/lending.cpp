@@ -25,7 +25,8 @@ std::vector<const Object*> named_objects(const catalog::Snapshot& snapshot, cons
   for (const Json& one : names) {
     const auto kinds = catalog::kinds();
     const Kind kind = std::ranges::find(kinds, one[0].get<std::string_view>(), &catalog::KindInfo::keyword)->kind;
-    if (const Object* found = lookup(snapshot, kind, {one[1].get<std::vector<std::string>>()})) objects.push_back(found);
+    if (const Object* found = lookup(snapshot, kind, {one[1].get<std::vector<std::string>>()}))
+      objects.push_back(found);
   }
   return objects;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-// A view, function or remote database reads with its owner's rights. What came through one is shown again only while its
-// owner still has them.
+// A view, function or remote database reads with its owner's rights. What came through one is shown again only while
+// its owner still has them.
 
 #include "base/json.h"
 #include "session/context.h"

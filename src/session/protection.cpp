@@ -129,8 +129,8 @@ std::string Protection::checksum() {
   }
   std::string sums = "COUNT(*)";
   for (int digit = 1; digit <= kDigits; ++digit) sums += fmt::format(", SUM(ASCII(SUBSTR(h, {}, 1)))", digit);
-  const Source text("checksum", fmt::format("SELECT {} FROM (SELECT MD5(CONCAT({})) AS h FROM protected LIMIT {})", sums,
-                                            row, sql::kFence));
+  const Source text("checksum", fmt::format("SELECT {} FROM (SELECT MD5(CONCAT({})) AS h FROM protected LIMIT {})",
+                                            sums, row, sql::kFence));
   try {
     const ResultSet result = context_.run({sql::bind(sql::parse_query(text), *this), {remote_mark(object_)}});
     std::string all;

@@ -45,7 +45,7 @@ struct PolicyFindings {
   std::map<catalog::Id, sql::QueryPtr> carried;         // mapping tables as constants; null for one that is too large
   std::map<std::string, std::string> checksums;         // of those that are, by what stands for them in Bound::files
   std::map<catalog::Id, Loan> loans;                    // by role
-  std::set<std::string> quoted;                         // the clearances of other requests, whose results this one tells
+  std::set<std::string> quoted;  // the clearances of other requests, whose results this one tells
 };
 
 // What the inside of a policy's body goes by.

@@ -21,7 +21,8 @@ TEST(Remote, SendsOnlyQueries) {
   for (const char* write : {"DELETE FROM t", "(DELETE FROM t)", "-- SELECT\nDROP TABLE t", "/* /* */ SELECT */ DROP"}) {
     EXPECT_EQ(refusal_of(write), "only a query can run on a connection") << write;
   }
-  for (const char* write : {"SELECT 1 ->> DELETE FROM t", "WITH p AS procedure () RETURNS INT AS 'x' CALL p()", "SELECT system$abort_session(1)"}) {
+  for (const char* write : {"SELECT 1 ->> DELETE FROM t", "WITH p AS procedure () RETURNS INT AS 'x' CALL p()",
+                            "SELECT system$abort_session(1)"}) {
     EXPECT_TRUE(refusal_of(write).ends_with("it could change data")) << write;
   }
   EXPECT_EQ(refusal_of("/* why */ (select 1)"), cancellation().message());

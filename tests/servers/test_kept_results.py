@@ -108,7 +108,9 @@ def test_others_turns_go_with_the_entitlement(served, statement):
         GRANT MONITOR ON AGENT firm.public.helper TO ROLE auditor;
         GRANT SELECT ON TABLE firm.public.staff TO ROLE auditor""")
     token = served.user("auditor", ["auditor"])
-    assert_goes(served, statement, token, lambda: served.sql("REVOKE ROLE hr FROM ROLE auditor"), "Zuleika")
+    mask = "ALTER MASKING POLICY vault.public.domain_only SET BODY -> "
+    served.sql(mask + "v")
+    assert_goes(served, statement, token, lambda: served.sql(mask + "'*'"), "Zuleika")
 
 
 def test_a_result_goes_with_a_row_of_a_large_remote_mapping_table(on_postgres):

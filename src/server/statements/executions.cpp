@@ -25,9 +25,11 @@ constexpr std::int64_t kKeptMicros = std::int64_t{24} * 3600 * 1'000'000;
 constexpr std::size_t kMaxStatements = 5'000;
 constexpr std::size_t kMaxMessageBytes = 2'000;
 constexpr std::size_t kMaxRequestIdBytes = 100;
-// The statements whose results tell what a role could read. The others report a change, which its maker may always learn.
+// The statements whose results tell what a role could read. The others report a change, which its maker may always
+// learn.
 constexpr std::array kTellingVerbs = {"SELECT", "CALL", "SHOW", "DESCRIBE", "DESC", "LIST", "LS", "EXPORT"};
-constexpr std::array kReadingPrivileges = {"MONITOR", "READ", "REFERENCES", "SELECT", "USAGE"};  // sorted, as Rights are
+constexpr std::array kReadingPrivileges = {"MONITOR", "READ", "REFERENCES", "SELECT",
+                                           "USAGE"};  // sorted, as Rights are
 
 Error not_found(const std::string& handle) {
   return Error(ErrorKind::NotFound, fmt::format("Statement {} not found", handle)).code("000709");
@@ -279,10 +281,6 @@ std::shared_ptr<const Rights> Executions::rights_of(const std::string& role) {
     if (const catalog::Object* found = snapshot.find(catalog::kAccount, catalog::Kind::Role, role)) {
       const catalog::Access access(snapshot, found->id);
       for (const auto& [id, object] : snapshot.objects()) {
-        if (object.kind == catalog::Kind::ApplicationRole) {
-          if (access.inherits(id)) rights.emplace_back(id, "USAGE");
-          continue;
-        }
         for (const std::string_view privilege : kReadingPrivileges) {
           if (!catalog::is_reviewed(object.kind) && access.has(object, privilege)) rights.emplace_back(id, privilege);
         }
