@@ -84,7 +84,17 @@ std::string fold(std::string_view text) {
       utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), static_cast<utf8proc_ssize_t>(text.size()),
                    &bytes, static_cast<utf8proc_option_t>(kOptions));
   const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(bytes, &std::free);
-  return length < 0 ? lower(text) : std::string(reinterpret_cast<const char*>(bytes), length);
+  if (length < 0) return lower(text);
+  // Unicode takes no stroke or ligature apart, but people type them so.
+  static constexpr auto kPlain = std::to_array<std::pair<std::string_view, std::string_view>>(
+      {{"ø", "o"}, {"ł", "l"}, {"đ", "d"}, {"ð", "d"}, {"ħ", "h"}, {"ı", "i"}, {"æ", "ae"}, {"œ", "oe"}, {"þ", "th"}});
+  std::string folded;
+  for (std::string_view rest(reinterpret_cast<const char*>(bytes), length); !rest.empty();) {
+    const auto letter = std::ranges::find(kPlain, rest.substr(0, 2), [](const auto& each) { return each.first; });
+    folded += letter == kPlain.end() ? rest.substr(0, 1) : letter->second;
+    rest.remove_prefix(letter == kPlain.end() ? 1 : 2);
+  }
+  return folded;
 }
 
 std::vector<Word> words(std::string_view text) {

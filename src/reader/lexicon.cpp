@@ -311,7 +311,12 @@ void add_other_names_of_values(Lexicon& lexicon) {
       std::ranges::copy(look_up(lexicon.values, keys.back()), std::back_inserter(found));
     }
     for (const std::string& key : keys) {
-      if (!found.empty()) lexicon.values.try_emplace(key, found);
+      // "French" may be a language, and say the country too.
+      for (const Lexicon::Datum& datum : found) {
+        const auto own = look_up(lexicon.values, key);
+        if (!std::ranges::contains(own, datum.dimension, &Lexicon::Datum::dimension))
+          lexicon.values[key].push_back(datum);
+      }
     }
   }
 }

@@ -106,6 +106,7 @@ void read_description(const Member& member, MemberProfile& profile) {
 }
 
 void read_count(const View& view, const Member& metric, MemberProfile& profile) {
+  profile.tally = true;
   const sql::Expr& call = *metric.expr;
   sql::ExprPtr counted = call.args.empty() ? sql::star() : call.args[0];
   if (counted->kind == Node::Case && counted->args.size() == 2) counted = counted->args[1];
@@ -382,7 +383,7 @@ Profile::Profile(const View& of, const std::set<MemberId>& shared, const std::se
     if (member.kind != Member::Kind::Metric || member.is_private) continue;
     MemberProfile& known = members[id];
     read_metric(view, member, member.table == kNone ? nullptr : &tables[member.table], known);
-    known.money = known.money && known.counts == kNone;
+    known.money = known.money && !known.tally;
     if (known.fact == kNone) continue;
     known.money = known.money || (members[known.fact].money && !named(id, "quantity"));
     if (known.lapse.empty()) known.lapse = members[known.fact].lapse;

@@ -25,6 +25,7 @@ struct MemberProfile {
   bool mirrored = false;     // of a key that a finer table has as a dimension too
   MemberId fact = kNone;     // of a metric that is one plain aggregate of a fact or dimension
   semantic::Aggregation aggregation = semantic::Aggregation::Sum;
+  bool tally = false;        // of a metric that is a count of anything
   TableId counts = kNone;    // of a metric that counts all or some of a table's rows
   bool counts_all = false;   // of its own table, so that it is the plain count
   bool conditional = false;  // of a metric that picks its rows

@@ -241,6 +241,11 @@ void Tagger::tag_names(std::span<const Lexicon::Naming> namings, const std::stri
   if (whole)
     std::erase_if(ranked, [&](const Lexicon::Naming* each) {
       if (each->member == kNone) return each->fit == Fit::Short && is_table;
+      // "Payments" are no one's pay where they are a table.
+      const TableId table = lexicon_.profile.table_of(each->member);
+      const auto is_own = [&](const Lexicon::Naming& other) { return other.member == kNone && other.table == table; };
+      if (is_table && !verb && each->singular != singulars && table != kNone && std::ranges::none_of(namings, is_own))
+        return true;
       return (each->fit >= Fit::Loose && !is_part(each)) || (each->fit == Fit::Described && is_name);
     });
   // "Average orders" is no average order value, and "10 visits" are no visit minutes.

@@ -5,7 +5,7 @@
 namespace glossa {
 namespace {
 
-TEST(Text, FoldsCaseAndAccents) { EXPECT_EQ(fold("São PAULO Straße"), "sao paulo strasse"); }
+TEST(Text, FoldsCaseAndAccents) { EXPECT_EQ(fold("São PAULO Straße Łódź Bjørnøy"), "sao paulo strasse lodz bjornoy"); }
 
 TEST(Text, WordsKeepTheirPlaces) {
   const auto found = words("net_revenue, Zürich?");

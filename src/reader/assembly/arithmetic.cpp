@@ -124,8 +124,8 @@ void require_conjunctions(const Sketch& sketch) {
 
 bool are_alike(const Sketch& sketch, const Measure& a, const Measure& b) {
   const auto differs = [&](const Measure& money, const Measure& count) {
-    return money.member != kNone && sketch.profile.members[money.member].money &&
-           sketch.profile.counted_by(count) != kNone;
+    if (money.member == kNone || sketch.profile.counted_by(count) == kNone) return false;
+    return sketch.profile.members[money.member].money || sketch.profile.members[money.member].percent_scale > 0;
   };
   return !differs(a, b) && !differs(b, a);
 }

@@ -89,6 +89,11 @@ void read_items(Sketch& sketch, const Cover& cover) {
       links.emplace_back("versus");
     if (contrasts) links.emplace_back("link");
     sketch.items.push_back({*phrase, std::exchange(links, {})});
+    // One of four letters is as often another word as a slip: "pets" and "pest".
+    const Token& last = sketch.context.tokens[phrase->end - 1];
+    const bool named = phrase->member != kNone || phrase->table != kNone;
+    sketch.doubtful =
+        sketch.doubtful || (named && last.corrected && last.end - last.begin <= 4 && phrase->end == phrase->begin + 1);
     // "And the rate" is the one that was named in full.
     const auto is_named = [&](const Item& earlier) { return earlier.member == phrase->member && !earlier.doubtful; };
     const bool repeats =
@@ -213,7 +218,7 @@ void require_amounts(const Sketch& sketch) {
   if (column) return;
   const bool money = sketch.says({"money"}) || std::ranges::contains(sketch.items, "money", &Item::sense);
   if ((money && std::ranges::none_of(sketch.figures, is_amount)) ||
-      (sketch.says({"figure"}) && sketch.figures.empty())) {
+      (sketch.says({"figure", "amounts"}) && sketch.figures.empty() && sketch.clauses.empty())) {
     refuse("I can't tell which amount you mean.");
   }
 }

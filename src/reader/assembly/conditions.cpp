@@ -47,6 +47,7 @@ std::vector<MemberId> facts_fitting(Sketch& sketch, const Quantity& quantity, Ta
   for (const MemberId id : profile.tables[table].members) {
     const MemberProfile& known = profile.members[id];
     if (profile.view.members[id].kind != Member::Kind::Fact || !values_for(quantity, id, profile)) continue;
+    if (quantity.kind == "Measurement" && known.name.contains("per")) continue;
     if (quantity.kind == "Lapse" || quantity.kind == "Measurement" ||
         (quantity.kind.empty() || quantity.kind == "Money" ? id == profile.tables[table].principal : false))
       fitting.push_back(id);
@@ -346,7 +347,7 @@ void split_by_values(Sketch& sketch, int at) {
 void attach_comparisons(Sketch& sketch) {
   for (int at = 0; at < sketch.size(); ++at) {
     Item& item = sketch.items[at];
-    if (item.is("Number") && item.after({"with", "have"}) && !item.after({"article"}) &&
+    if (item.is("Number") && item.after({"with", "have"}) && !item.after({"article"}) && !sketch.word(at).year &&
         tested_noun(sketch, at) != kNone)
       item.category = "Comparison";
     if (!item.is("Comparison") || item.sense == "times" || item.sense == "sign" || tested_noun(sketch, at) != kNone)

@@ -45,7 +45,13 @@ Measure amount_of(Sketch& sketch, int at, Aggregation aggregation) {
   if (principal == kNone || sketch.profile.tables[table].lasting) sketch.stray(at);
   const Measure amount = aggregate(sketch, aggregation, principal);
   // What we "billed" is the view's billings, sooner than a sum that it does not define.
-  if (sketch.items[at].verb && amount.kind == Measure::Kind::Aggregate) sketch.cost += 2;
+  if (sketch.items[at].verb && amount.kind == Measure::Kind::Aggregate) {
+    const auto is_governed = [&](MemberId id) {
+      return sketch.profile.members[id].money && sketch.profile.members[id].conditional;
+    };
+    sketch.cost += 2;
+    sketch.doubtful = sketch.doubtful || !metrics_of(sketch.profile, table, is_governed).empty();
+  }
   return amount;
 }
 
@@ -89,13 +95,24 @@ Measure counted(Sketch& sketch, int noun, bool distinct) {
   if (head.is("Verb")) {
     const MemberId date = date_cued_by(sketch, noun);
     if (date == kNone) sketch.stray(noun);
+    // A word that is a metric's name is no mere count of the rows that have a date by that name.
+    const auto is_metric = [&](const Lexicon::Naming& each) {
+      return each.member != kNone && each.fit == Lexicon::Naming::Fit::Whole &&
+             each.singular == sketch.word(noun).singular &&
+             sketch.profile.view.members[each.member].kind == semantic::Member::Kind::Metric &&
+             !sketch.profile.members[each.member].counts_all && each.cost == 0;
+    };
+    sketch.doubtful = sketch.doubtful ||
+                      std::ranges::any_of(look_up(sketch.context.lexicon.names, sketch.word(noun).stem), is_metric);
     return count_of(sketch.profile.table_of(date));
   }
   const TableId table = sketch.table_at(noun);
   if (table == kNone) sketch.stray(noun);
   const bool by_value = head.is("Cond") && head.table == kNone;
   if (const auto units = distinct ? std::nullopt : units_moved(sketch, noun)) {
-    if (by_value || sketch.forks.choose(2) == 1) return *units;
+    // "How many products do we sell" is about the range.
+    const bool habit = !by_value && std::ranges::contains(sketch.context.tokens, "do", &Token::text);
+    if (!habit && (by_value || sketch.forks.choose(2) == 1)) return *units;
   }
   if (by_value && (head.member == sketch.profile.tables[table].label || (!head.plural && !head.after({"verb"}))))
     sketch.stray(noun);
@@ -159,7 +176,7 @@ void add_figure(Sketch& sketch, int noun, const Opening& opening, std::optional<
     const bool things = std::ranges::contains(look_up(sketch.context.lexicon.names, sketch.word(noun).stem), kNone,
                                               &Lexicon::Naming::member);
     if (opening.how_many && things && !rows && head.end == head.begin + 1 &&
-        sketch.profile.members[head.member].counts == kNone && !sketch.profile.named(head.member, "quantity"))
+        !sketch.profile.members[head.member].tally && !sketch.profile.named(head.member, "quantity"))
       sketch.stray(figure.from);
     if (distinct && semantic::is_additive(sketch.profile.view, head.measure) && !rows) sketch.stray(figure.from);
   } else if (head.is("Fact") && distinct) {
@@ -331,7 +348,9 @@ std::map<int, Opening> find_openings(Sketch& sketch) {
       const bool later =
           (opening.aggregations.empty() && (sketch.previous != nullptr || sketch.has({"Change", "Rank"}))) ||
           (opening.aggregations == std::vector{Aggregation::Average} &&
-           std::ranges::any_of(sketch.items, [](const Item& item) { return item.sense.ends_with("good"); }));
+           std::ranges::any_of(sketch.items, [](const Item& item) {
+             return item.sense.ends_with("good") || item.sense.ends_with("lapse");
+           }));
       if (!only_total && !later) sketch.stray(opening.from);
       continue;
     }
@@ -454,7 +473,9 @@ Measure figure_of_things(Sketch& sketch, int at) {
     break;
   }
   // "Revenue" is never a number of rows, even if a table is called so, and "payments" may not be.
-  if (!English::get().listed("money", word.stem)) return count_of(table);
+  const bool total_of =
+      sketch.totalled && sketch.items[at].after({"of"}) && sketch.profile.tables[table].principal != kNone;
+  if (!English::get().listed("money", word.stem) && !total_of) return count_of(table);
   if (!word.plural || English::get().listed("uncounted", word.stem)) return amount_of(sketch, at, Aggregation::Sum);
   if (sketch.items[at].end > sketch.items[at].begin + 1) sketch.cost += 3;
   const bool counted = sketch.has({"Share", "Comparison", "Change"}) || sketch.item(at - 1).sense.ends_with("most");

@@ -138,6 +138,10 @@ Role role_of(Sketch& sketch, int from, int at) {
       sketch.item(at + 2).after({"link", "stop"}))
     return Role::None;
   if (is_grouped_by(sketch, from, at)) return Role::Group;
+  // ", all shops but Leeds".
+  if (!sketch.figures.empty() && from > 0 && item.plural && next.is("Not") &&
+      sketch.context.tokens[start.begin - 1].text == "all")
+    return things ? Role::None : Role::Idle;
   if (start.after({"all"}) && !things && (!sketch.figures.empty() || sketch.previous != nullptr)) return Role::Idle;
   if (vacant && (start.is_pointed_at() || (start.after({"who"}) && !start.after({"by", "place", "source"})) ||
                  is_ranked(sketch, from)))
@@ -232,7 +236,7 @@ bool only_narrows(const Sketch& sketch, int noun) {
   const bool asked = sketch.items[from].after({"list", "which", "show"}) && !sketch.says({"only"});
   return sketch.previous != nullptr && !asked && !sketch.has({"Rank"}) &&
          !sketch.items[from].after({"by", "each", "per"}) &&
-         (sketch.has({"Cond", "Not"}) || (sketch.says({"only"}) && from < noun) ||
+         (sketch.has({"Cond", "Not"}) || (sketch.says({"only"}) && (from < noun || sketch.has({"Period"}))) ||
           sketch.items[from].after({"place", "source"}));
 }
 

@@ -132,6 +132,14 @@ void heed_joints(Sketch& sketch) {
   const auto closes_with = [&](std::string_view sense) { return std::ranges::contains(sketch.closing, sense); };
   if (closes_with("which") && closes_with("verb") && !sketch.figures.empty() && !sketch.has({"Rank", "Comparison"}))
     refuse("Ask for one thing at a time, or name each figure.");
+  const Tokens& tokens = sketch.context.tokens;
+  const auto defines = [&](const Token& word) {
+    const std::size_t at = &word - tokens.data();
+    return word.text == "which" && at > 0 && tokens[at - 1].text == "," && at + 2 < tokens.size() &&
+           tokens[at + 1].text == "is" && tokens[0].text == "what" && !sketch.limit;
+  };
+  if (std::ranges::any_of(tokens, defines))
+    refuse("I don't take definitions from a question. Add the figure to the view.");
   if (leaves_unsaid(sketch)) refuse("Ask for one thing at a time, or name each column.");
   sketch.doubtful = sketch.doubtful || starts_afresh(sketch);
 }

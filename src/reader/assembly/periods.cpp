@@ -119,6 +119,38 @@ void place_present(Sketch& sketch) {
   }
 }
 
+// Puts the question's own periods beside those of the question before it, or in their place.
+void adopt_periods(Sketch& sketch, std::vector<Stretch> own) {
+  for (Stretch& stretch : own) {
+    // In "October against October last year" the first is this year's.
+    Stretch shared = stretch;
+    share_year(shared, own.back());
+    if (shared.period != own.back().period) stretch = shared;
+  }
+  // "2025 revenue and 2025 orders".
+  if (own.size() == 2 && own[0].period == own[1].period && sketch.figures.size() == 2 && !sketch.says({"versus"}))
+    own.pop_back();
+  const bool compared = own.size() == 1 && sketch.periods.size() == 1 && sketch.says({"versus", "compare"});
+  if (compared) {
+    sketch.periods.push_back(own[0]);
+  } else if (own.size() == 1 && own[0].relative && sketch.periods.size() == 1) {
+    sketch.periods = {before(sketch.periods[0], own[0])};
+  } else if (!own.empty()) {
+    // After March 2025, "2024" may be that year's March.
+    const bool part = sketch.periods.size() == 1 && sketch.periods[0].grain && sketch.periods[0].grain < Grain::Year;
+    if (part && sketch.size() == 1 && sketch.word(0).year && sketch.items[0].end == sketch.items[0].begin + 1 &&
+        sketch.items[0].links.empty())
+      sketch.doubtful = true;
+    // "And in March?" stays in the year that was asked about.
+    if (sketch.periods.size() == 1 && own[0].yearless && sketch.periods[0].period.first) {
+      Stretch kept = own[0];
+      share_year(kept, sketch.periods[0]);
+      if (kept.period.first <= sketch.context.situation.today) own[0] = kept;
+    }
+    sketch.periods = std::move(own);
+  }
+}
+
 }  // namespace
 
 void place_periods(Sketch& sketch) {
@@ -159,34 +191,7 @@ void place_periods(Sketch& sketch) {
       own.push_back(std::move(stretch));
     }
   }
-  for (Stretch& stretch : own) {
-    // In "October against October last year" the first is this year's.
-    Stretch shared = stretch;
-    share_year(shared, own.back());
-    if (shared.period != own.back().period) stretch = shared;
-  }
-  // "2025 revenue and 2025 orders".
-  if (own.size() == 2 && own[0].period == own[1].period && sketch.figures.size() == 2 && !sketch.says({"versus"}))
-    own.pop_back();
-  const bool compared = own.size() == 1 && sketch.periods.size() == 1 && sketch.says({"versus", "compare"});
-  if (compared) {
-    sketch.periods.push_back(own[0]);
-  } else if (own.size() == 1 && own[0].relative && sketch.periods.size() == 1) {
-    sketch.periods = {before(sketch.periods[0], own[0])};
-  } else if (!own.empty()) {
-    // After March 2025, "2024" may be that year's March.
-    const bool part = sketch.periods.size() == 1 && sketch.periods[0].grain && sketch.periods[0].grain < Grain::Year;
-    if (part && sketch.size() == 1 && sketch.word(0).year && sketch.items[0].end == sketch.items[0].begin + 1 &&
-        sketch.items[0].links.empty())
-      sketch.doubtful = true;
-    // "And in March?" stays in the year that was asked about.
-    if (sketch.periods.size() == 1 && own[0].yearless && sketch.periods[0].period.first) {
-      Stretch kept = own[0];
-      share_year(kept, sketch.periods[0]);
-      if (kept.period.first <= sketch.context.situation.today) own[0] = kept;
-    }
-    sketch.periods = std::move(own);
-  }
+  adopt_periods(sketch, std::move(own));
   if (sketch.periods.size() == 2 && sketch.periods[1].relative)
     sketch.periods[1] = before(sketch.periods[0], sketch.periods[1]);
   if (std::ranges::any_of(sketch.periods, &Stretch::only_relative)) throw Misfit{Misfit::Kind::Fragment, ""};

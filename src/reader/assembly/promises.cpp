@@ -30,7 +30,7 @@ void measure_what_is_much(const Sketch& sketch) {
   });
   const bool deed = tokens.size() > 2 && tokens[0].text == "what" &&
                     std::ranges::contains(Names{"have", "has", "did", "do", "does"}, tokens[1].text) &&
-                    sketch.item(sketch.noun_from(0)).is_any({"Entity", "Cond"}) && sketch.says({"done", "lasted"}) &&
+                    sketch.item(sketch.noun_from(0)).is_any({"Entity", "Cond"}) && !sketch.item(0).after({"we"}) &&
                     !sketch.figures.empty() && !sketch.has({"HowMany", "Measure"});
   const auto has_amount = [&](TableId table) { return sketch.profile.tables[table].principal != kNone; };
   const bool exempt = sketch.figures.empty() || sketch.has({"Change", "Share"}) ||
@@ -92,7 +92,7 @@ void refuse_the_idle(const Sketch& sketch) {
       return each.group.kind == Group::Kind::Entity && leaf.kind == Measure::Kind::Count &&
              each.group.table == leaf.table;
     };
-    if ((figure.sorting || !figure.tests.empty() || sketch.has({"Share"})) &&
+    if ((figure.sorting || !figure.tests.empty() || sketch.has({"Share"}) || sketch.item(figure.from).is("HowMany")) &&
         std::ranges::any_of(sketch.groups, is_counted))
       sketch.stray(figure.at);
     for (const Measure* leaf : semantic::leaves(figure.measure)) {
@@ -265,6 +265,10 @@ void keep_promises(const Sketch& sketch) {
         !item.after({"by", "each", "per", "their"}) && !sketch.item(at + 1).is_noun())
       sketch.stray(at);
     const Figure* figure = sketch.figure_at(at);
+    // A ranking goes by the figure that follows "by".
+    if (figure != nullptr && sketch.limit && !figure->sorting && figure->tests.empty() && sketch.previous == nullptr &&
+        sketch.items[figure->from].links == std::vector<std::string_view>{"by"} && sketch.figures.size() > 1)
+      sketch.stray(at);
     if (figure != nullptr && at > 0 && sketch.word(at - 1).text == "fewest" && figure->measure.member != kNone &&
         sketch.profile.members[figure->measure.member].money)
       sketch.stray(at - 1);

@@ -409,8 +409,10 @@ void pair_extremes(Sketch& sketch) {
     const auto run = std::span(sketch.items).subspan(from, end - from);
     if (run.size() < 2) continue;
     const bool of_dates = run.back().is("Rank") && is_about(run.back(), "date");
-    if (!sketch.item(sketch.noun_from(end)).is(of_dates ? "DateField" : "Fact") || run[0].sense == run[1].sense)
-      continue;
+    const Item& noun = sketch.item(sketch.noun_from(end));
+    const bool sized = !of_dates && noun.is_noun() && !noun.plural && !sketch.profile.tables[noun.table].lasting &&
+                       !sketch.says({"which", "list"});
+    if ((!noun.is(of_dates ? "DateField" : "Fact") && !sized) || run[0].sense == run[1].sense) continue;
     for (Item& item : run) {
       if (item.is("Rank")) make_aggregation(item);
     }

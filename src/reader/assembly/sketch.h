@@ -115,6 +115,8 @@ struct Sketch {
   // Whether any item has one of these categories, used or not.
   bool has(Names categories) const;
   bool says(Names of) const { return std::ranges::find_first_of(senses, of) != senses.end(); }
+  // Whether any of the tests holds at any item.
+  bool any_item(std::initializer_list<bool (*)(const Sketch&, int)> tests) const;
   void use(int at) { items[at].used = true; }
   // Uses the first unused item of the category. Null if there is none.
   const Item* take(std::string_view category);
@@ -218,5 +220,7 @@ void keep_promises(const Sketch& sketch);
 void heed_joints(Sketch& sketch);
 // Has a reading confirmed if it is possible, but seldom what such words mean.
 void doubt_the_unlikely(Sketch& sketch);
+bool has_odd_figure(const Sketch& sketch);
+bool has_odd_word(const Sketch& sketch);
 
 }  // namespace glossa::reader

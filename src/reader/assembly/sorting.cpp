@@ -107,6 +107,10 @@ void sort(Sketch& sketch) {
   } else if (const int at = sketch.find({"Ranked"}); at != kNone) {
     if (sketch.figures.empty() && sketch.groups.size() == 1)
       ask(fmt::format("{} by which measure?", sketch.quoted(at)));
+    // Months "in order" are in that of the calendar.
+    if (sketch.groups.size() == 1 && sketch.groups[0].group.is_temporal() && sketch.items[at].sense == "plain" &&
+        !ranked)
+      return apply(&sketch.groups[0].sorting, at, kNone);
     std::optional<Sorting>* key = implied_key(sketch, "down");
     apply(key, at, kNone);
     (*key)->descending = ranked ? (*key)->descending : true;

@@ -110,11 +110,8 @@ void suppose_someone(Sketch& sketch) {
   if (!named.empty()) sketch.groups.push_back({.group = sketch.one_of(named), .subject = true});
 }
 
-}  // namespace
-
-void settle_subject(Sketch& sketch) {
-  list_counted_things(sketch);
-  list_named_things(sketch);
+// "Who" asks for someone, and "where" for some place.
+void answer_who_and_where(Sketch& sketch) {
   const Tokens& tokens = sketch.context.tokens;
   const auto asks_who = [](const Token& a, const Token& b) { return a.text == "," && b.text == "who"; };
   const bool later = sketch.subject() == nullptr && std::ranges::adjacent_find(tokens, asks_who) != tokens.end();
@@ -133,6 +130,15 @@ void settle_subject(Sketch& sketch) {
       (opener == "where" && (subject == nullptr || other) && !sketch.says({"stands"}))) {
     refuse("Say what to list, such as \"which customers\" or \"which region\".");
   }
+}
+
+}  // namespace
+
+void settle_subject(Sketch& sketch) {
+  list_counted_things(sketch);
+  list_named_things(sketch);
+  answer_who_and_where(sketch);
+  const Grouping* subject = sketch.subject();
   // "Which products made revenue" has a test without a number, and "orders with discounts" is no list of discounts.
   const bool shaped = sketch.has({"Rank", "Ranked", "Sort", "Direction", "Comparison", "Change", "Share", "Average"});
   for (const Figure& figure : sketch.figures) {
@@ -162,6 +168,9 @@ void settle_subject(Sketch& sketch) {
     if (word.is("Dim") && word.end == word.begin + 1 && is_bare_name(sketch.word(grouping.at)) &&
         std::ranges::any_of(sketch.groups, is_any_thing) && std::ranges::none_of(sketch.groups, is_thing))
       sketch.cost += 2 * kOtherTable;
+    if (word.is("Dim") && word.end == word.begin + 1 && is_bare_name(sketch.word(grouping.at)) && subject != nullptr &&
+        sketch.item(grouping.at - 1).is("Sort") && table != sketch.table_of(subject->group))
+      sketch.doubtful = true;
     const bool thing =
         !own && (!lists || sketch.profile.reaches(bases[0], sketch.table_of(grouping.group))) &&
         grouping.group == Group{Group::Kind::Entity, grouping.group.member, sketch.table_of(grouping.group)};
