@@ -286,7 +286,12 @@ std::shared_ptr<const Rights> Executions::rights_of(const std::string& role) {
         }
       }
     }
-    return std::make_shared<const Rights>(std::move(rights));
+    // Each kept result holds these, and most versions of the catalog leave them as they were.
+    const std::scoped_lock lock(mutex_);
+    std::erase_if(held_rights_, [](const auto& entry) { return entry.second.expired(); });
+    std::shared_ptr<const Rights> held = held_rights_[role].lock();
+    if (!held || *held != rights) held_rights_[role] = held = std::make_shared<const Rights>(std::move(rights));
+    return held;
   });
 }
 

@@ -91,6 +91,7 @@ class Executions {
   std::map<std::string, Execution> executions_;                          // by handle
   std::map<std::pair<catalog::Id, std::string>, std::string> requests_;  // from user and request id to handle
   std::map<catalog::Id, std::deque<std::string>> ended_;                 // each user's handles, oldest first
+  std::map<std::string, std::weak_ptr<const Rights>> held_rights_;       // the latest of each role
 };
 
 // Sets parameters from a JSON object whose keys are in any case, or from null.
