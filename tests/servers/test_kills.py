@@ -81,8 +81,10 @@ def test_a_killed_server_keeps_what_it_acknowledged(home, rounds):
     try:
         writes = ServedWrites(server)
         for _ in range(rounds):
+            [[token, *_]] = server.sql("SHOW USER PATS FOR USER admin")
             kill_amid_writes(server, writes)
             server = Server(home)
+            server.sql(f"ALTER USER admin REMOVE PAT {token}")  # each start adds one, and a user may have few
             writes.check(server)
         assert writes.converse(server).ok and writes.insert(server).ok
     finally:

@@ -13,6 +13,7 @@ from scripted_model import ScriptedModel
 
 SOAK_SECONDS = 15 * 60
 SHARE_OF_A_CORE = 0.15
+SLACK = {"MiB": 4, "threads": 4, "descriptors": 8, "table files": 4}
 
 
 @pytest.fixture(scope="module")
@@ -37,6 +38,13 @@ def busy_seconds(server):
     return sum(map(int, times)) / os.sysconf("SC_CLK_TCK")
 
 
+def fill_kept_results(load):
+    """A user's last 10,000 results are kept, so until there are that many each adds to the memory."""
+    body = {"statement": "SELECT 1;" * 500, "parameters": {"MULTI_STATEMENT_COUNT": "0"}}
+    for token in [None, load.seller] * 20:
+        load.post("/api/v2/statements", token, json=body)
+
+
 @pytest.mark.parametrize("rounds", [3, pytest.param(30, marks=pytest.mark.long)])
 def test_readers_get_right_answers_beside_writers(load, rounds):
     for _ in range(rounds):
@@ -46,14 +54,18 @@ def test_readers_get_right_answers_beside_writers(load, rounds):
 @pytest.mark.long
 def test_a_soak_leaves_memory_flat(load):
     """The first third of the rounds fills the caches. The last third may then hold no more than the second."""
+    end = time.monotonic() + SOAK_SECONDS
+    fill_kept_results(load)
     samples, start, busy_before = [], time.monotonic(), busy_seconds(load.server)
-    while time.monotonic() - start < SOAK_SECONDS or len(samples) < 150:
+    while time.monotonic() < end or len(samples) < 150:
         load.round(clients=4)
         samples.append(holdings(load.server))
         due = start + (busy_seconds(load.server) - busy_before) / SHARE_OF_A_CORE
         time.sleep(max(0, due - time.monotonic()))
     third = len(samples) // 3
-    for name, slack in {"MiB": 4, "threads": 4, "descriptors": 8, "table files": 4}.items():
-        medians = [statistics.median(one[name] for one in samples[at * third :][:third]) for at in range(3)]
-        print(f"{name} in each third of {len(samples)} rounds: {medians}")
-        assert medians[2] <= medians[1] + slack, name
+    medians = {
+        name: [statistics.median(one[name] for one in samples[at * third :][:third]) for at in range(3)]
+        for name in SLACK
+    }
+    print(f"In each third of {len(samples)} rounds: {medians}")
+    assert not [name for name, (_, second, last) in medians.items() if last > second + SLACK[name]]
