@@ -94,6 +94,11 @@ bool Tagger::is_out_of_place(const Phrase& tag) const {
   if (stands_before_name(tag.begin))
     return word.text == "single" ? before.text == "many"
                                  : !english_.listed("harmless", word.stem) || word.text.ends_with("ing");
+  // "What did they return" asks for no list.
+  const bool requests = tag.is("Skip") && (tag.sense == "list" || tag.sense == "show");
+  if (requests && lexicon_.verbs.contains(word.stem) && before.kind != Token::Kind::Mark &&
+      !english_.listed("prompting", before.stem))
+    return true;
   const auto names_more = [&](const Phrase& other) { return other.begin >= tag.end && names_data(other); };
   const bool ends = std::ranges::none_of(tags_, names_more);
   if (english_.listed("preposition", before.stem)) return tag.sense == "plain" || ends;

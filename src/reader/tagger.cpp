@@ -269,6 +269,10 @@ void Tagger::tag_names(std::span<const Lexicon::Naming> namings, const std::stri
     if (naming->singular != singulars && end == begin + 2 && tokens_[begin].plural && names_table(tokens_[begin]) &&
         (last.past || last.text.ends_with("ing")))
       continue;
+    // So does "cars cost", though there is a table of car costs.
+    if (naming->member == kNone && end == begin + 2 && tokens_[begin].plural && !last.plural &&
+        names_table(tokens_[begin]) && !last.past)
+      continue;
     if (!seen.emplace(naming->member, naming->table).second) continue;
     const std::size_t first = tags_.size();
     if (naming->member == kNone) {

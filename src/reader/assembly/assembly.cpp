@@ -117,7 +117,7 @@ bool only_happens(const Sketch& sketch) {
     return English::get().listed(kept ? "keeping" : "doing", verb);
   };
   return std::ranges::all_of(sketch.light_verbs, is_plain) &&
-         (kept ? sketch.items[at].is("Measure") : sketch.has({"Period", "Grain"}));
+         (kept ? sketch.items[at].is("Measure") : sketch.has({"Period", "Grain", "Days"}));
 }
 
 // A name whose words stand apart needs them all. A verb such as "used" only relates things, so it needs two.

@@ -47,7 +47,10 @@ std::vector<MemberId> facts_fitting(Sketch& sketch, const Quantity& quantity, Ta
   for (const MemberId id : profile.tables[table].members) {
     const MemberProfile& known = profile.members[id];
     if (profile.view.members[id].kind != Member::Kind::Fact || !values_for(quantity, id, profile)) continue;
-    if (quantity.kind == "Measurement" && known.name.contains("per")) continue;
+    if (quantity.kind == "Measurement" && (known.name.contains("per") || profile.named(id, "undoing")) &&
+        std::ranges::none_of(sketch.context.tokens,
+                             [&](const Token& word) { return word.past && known.name.contains(word.stem); }))
+      continue;
     if (quantity.kind == "Lapse" || quantity.kind == "Measurement" ||
         (quantity.kind.empty() || quantity.kind == "Money" ? id == profile.tables[table].principal : false))
       fitting.push_back(id);

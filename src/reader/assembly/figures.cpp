@@ -354,6 +354,10 @@ std::map<int, Opening> find_openings(Sketch& sketch) {
       if (!only_total && !later) sketch.stray(opening.from);
       continue;
     }
+    // "Jobs rated 2 or lower, count" is no average rating.
+    if (opening.how_many && sketch.items[noun].verb && sketch.items[noun].is_any({"Measure", "Fact"}) &&
+        !sketch.has({"Rank"}))
+      sketch.stray(opening.from);
     Opening& known = openings[noun];
     known.how_many = known.how_many || (opening.how_many && !sketch.items[noun].is_any({"Measure", "Fact"}));
     known.how_much = known.how_much || opening.how_much;

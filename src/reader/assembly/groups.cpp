@@ -62,11 +62,12 @@ bool is_grouped_by(const Sketch& sketch, int from, int at) {
   const Item& start = sketch.items[from];
   const Item& next = sketch.item(at + 1);
   const bool doers = item.plural && (sketch.item(from - 1).verb || sketch.says({"done"}) || start.after({"relates"}) ||
-                                     next.is_any({"Cond", "Not"}) || next.after({"verb", "with", "of"}));
+                                     next.is_any({"Cond", "Not", "Verb"}) ||
+                                     (next.is("Period") && next.member != kNone) || next.after({"verb", "with", "of"}));
   const bool agent =
       item.is_things() && start.after({"by"}) && (from < at || item.is("Cond") || start.after({"a"}) || doers);
   // "The average across our shops" is one figure.
-  if (item.plural && is_across(sketch, from) && sketch.has({"Agg"})) return false;
+  if (item.plural && is_across(sketch, from) && sketch.has({"Agg", "HowMuch", "HowMany"})) return false;
   return (start.after({"by", "each", "per"}) && !agent) || item.sense == "every" || item.sense == "closing" ||
          item.sense == "contrast" || (start.after({"all"}) && sketch.says({"compare"})) ||
          (start.is("Distinct") && start.after({"place", "source"}));
@@ -86,6 +87,10 @@ bool opens_question(const Sketch& sketch, int from, int at) {
   const Item& start = sketch.items[from];
   if (!precedes_figures(sketch, at) || sketch.described_by(at) != kNone) return false;
   if (item.is("Grain") && !sketch.has({"Rank", "Comparison"})) return false;
+  // "Fees from Kim's exams".
+  if (is_owned(sketch, from) && !sketch.figures.empty() && sketch.items[from - 1].after({"place", "source"}) &&
+      !sketch.has({"Rank"}))
+    return false;
   // "Gold riders' revenue".
   if (item.is_things() && from < at && sketch.figure_at(at + 1) != nullptr &&
       sketch.context.tokens[item.end].text == "'" && !sketch.has({"Rank", "Comparison", "Sort"}))
@@ -142,18 +147,23 @@ Role role_of(Sketch& sketch, int from, int at) {
   if (!sketch.figures.empty() && from > 0 && item.plural && next.is("Not") &&
       sketch.context.tokens[start.begin - 1].text == "all")
     return things ? Role::None : Role::Idle;
-  if (start.after({"all"}) && !things && (!sketch.figures.empty() || sketch.previous != nullptr)) return Role::Idle;
+  if ((start.after({"all"}) || is_across(sketch, from)) && !things &&
+      (!sketch.figures.empty() || sketch.previous != nullptr))
+    return Role::Idle;
   if (vacant && (start.is_pointed_at() || (start.after({"who"}) && !start.after({"by", "place", "source"})) ||
                  is_ranked(sketch, from)))
     return Role::Subject;
-  const bool listed = sketch.item(from - 1).grouped && start.after({"link"}) &&
-                      !start.after({"place", "source", "which"}) && !(things && start.after({"verb", "have", "done"}));
+  const bool listed =
+      sketch.item(from - 1).grouped && start.after({"link"}) && !start.after({"place", "source", "which"}) &&
+      !(start.after({"list", "show"}) && sketch.has({"Rank"})) && !(things && start.after({"verb", "have", "done"}));
   // "For each genre, the title with the most pages".
   if (vacant && listed && next.is("Rank") && next.after({"with", "have"})) return Role::Subject;
   if (listed && (!things || (!item.plural && from == at))) return Role::Sequel;
   if (item.is("Dim") && names_a_value(sketch, item) && !(vacant && precedes_figures(sketch, at))) return Role::Idle;
   if (vacant && (opens_question(sketch, from, at) || (things && sketch.item(at + 1).is("Rank")))) return Role::Subject;
   if (things || item.is("Grain")) return Role::None;
+  // "Where the guard was late" has no column of guards.
+  if (start.after({"with"}) && next.after({"verb", "have"}) && !sketch.figures.empty()) return Role::None;
   // "In their home city" compares, and asks for no column.
   if (start.after({"their"}) && start.after({"place", "source"}) && !start.after({"link"})) return Role::None;
   if (start.after({"link", "their", "with", "show", "list", "which"}) || (start.after({"stop"}) && !vacant) ||
@@ -181,8 +191,8 @@ void read_group(Sketch& sketch, int at) {
   if (role == Role::Subject && sketch.items[at].is_noun() && !sketch.items[at].plural && !sketch.has({"Rank"}) &&
       !sketch.profile.tables[sketch.items[at].table].lasting && sketch.figures.empty())
     sketch.cost += 2;
-  if (role == Role::Group && sketch.figures.empty() && sketch.items[from].after({"per"}) &&
-      sketch.previous == nullptr && !sketch.has({"Rank"}))
+  if (role == Role::Group && sketch.figures.empty() && sketch.items[from].after({"per", "by"}) &&
+      !sketch.says({"list", "which", "show"}) && sketch.previous == nullptr && !sketch.has({"Rank"}))
     sketch.cost += 2;
   if (grouping.group.kind == Group::Kind::Time && sketch.items[at].is("DateField")) sketch.cost += 2;
   const bool truth = sketch.items[at].is("Dim") &&

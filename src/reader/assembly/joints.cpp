@@ -50,8 +50,28 @@ bool leaves_unsaid(const Sketch& sketch) {
   const auto is_someone = [&](const Grouping& each) {
     return each.group.member != kNone && sketch.profile.tables[sketch.table_of(each.group)].lasting;
   };
+  const auto is_later = [&](const Grouping& each) { return sketch.item(each.at).end > from; };
   return from < tokens.size() && std::ranges::none_of(sketch.items, names_more) &&
-         std::ranges::none_of(sketch.groups, is_someone);
+         (tokens[from + 1].text == "when" || tokens[from + 1].text == "where"
+              ? !std::ranges::any_of(sketch.groups, is_later)
+              : std::ranges::none_of(sketch.groups, is_someone));
+}
+
+// "What is the yield, which is ...", "what is the yield, where yield is ...".
+bool defines_a_term(const Sketch& sketch) {
+  const Tokens& tokens = sketch.context.tokens;
+  for (auto word = tokens.begin() + 1; tokens[0].text == "what" && tokens.end() - word > 3; ++word) {
+    if (word[-1].text != ",") continue;
+    if (word->text == "which" && word[1].text == "is" && !sketch.limit) return true;
+    const auto is = std::ranges::find(word, word + 4, "is", &Token::text);
+    const bool repeats =
+        is > word + 1 && is < word + 4 && std::ranges::contains(tokens.begin(), word, is[-1].text, &Token::text);
+    const auto tests = [&](const Item& item) {
+      return item.is_any({"Cond", "Comparison"}) && item.end > std::size_t(is - tokens.begin());
+    };
+    if (word->text == "where" && repeats && std::ranges::none_of(sketch.items, tests)) return true;
+  }
+  return false;
 }
 
 // The first item of a later sentence, or kNone.
@@ -132,14 +152,7 @@ void heed_joints(Sketch& sketch) {
   const auto closes_with = [&](std::string_view sense) { return std::ranges::contains(sketch.closing, sense); };
   if (closes_with("which") && closes_with("verb") && !sketch.figures.empty() && !sketch.has({"Rank", "Comparison"}))
     refuse("Ask for one thing at a time, or name each figure.");
-  const Tokens& tokens = sketch.context.tokens;
-  const auto defines = [&](const Token& word) {
-    const std::size_t at = &word - tokens.data();
-    return word.text == "which" && at > 0 && tokens[at - 1].text == "," && at + 2 < tokens.size() &&
-           tokens[at + 1].text == "is" && tokens[0].text == "what" && !sketch.limit;
-  };
-  if (std::ranges::any_of(tokens, defines))
-    refuse("I don't take definitions from a question. Add the figure to the view.");
+  if (defines_a_term(sketch)) refuse("I don't take definitions from a question. Add the figure to the view.");
   if (leaves_unsaid(sketch)) refuse("Ask for one thing at a time, or name each column.");
   sketch.doubtful = sketch.doubtful || starts_afresh(sketch);
 }

@@ -94,6 +94,23 @@ bool is_odd_figure(const Sketch& sketch, int at) {
   if (figure != nullptr && !item.echoes.empty() && figure->from == at && item.after({"show", "list", "which"}) &&
       sketch.profile.counted_by(figure->measure) != kNone)
     return true;
+  // The copies that were "sent back" are those of the returns, if those have copies too.
+  const auto has_its_own = [&](const Clause& each) {
+    const TableId rows = each.condition.measure[0].table;
+    const auto is_called_so = [&](MemberId id) {
+      return sketch.profile.members[id].names.contains(sketch.word(at).stem);
+    };
+    return rows != kNone && rows != sketch.table_at(at) && !metrics_of(sketch.profile, rows, is_called_so).empty();
+  };
+  if (figure != nullptr && item.is_any({"Measure", "Fact"}) && item.end == item.begin + 1 &&
+      std::ranges::any_of(sketch.clauses, has_its_own))
+    return true;
+  // "Every prize over 750" tests each one.
+  if (figure != nullptr && !figure->tests.empty() && item.after({"each"})) return true;
+  // What "extras bring in" is not all revenue, though its description speaks of extras.
+  if (figure != nullptr && item.weak && sketch.item(at - 1).is("Echo") && sketch.item(at - 1).plural) return true;
+  // "By year, and the latest for this year" does not narrow the years.
+  if (item.is("Current") && item.after({"link"}) && next.is("Period") && is_timed(sketch)) return true;
   // "Faults fixed" is no time to fix.
   if (figure != nullptr && item.is("Measure") && item.verb && sketch.item(at - 1).is_things() && item.links.empty() &&
       !semantic::is_additive(sketch.profile.view, item.measure) &&
@@ -133,6 +150,15 @@ bool is_odd_arithmetic(const Sketch& sketch, int at) {
     if (first != kNone && second != kNone && !sketch.profile.reaches(first, second) &&
         !sketch.profile.reaches(second, first))
       return true;
+  }
+  // The "price per extra" is the extra's own, if it has one.
+  if (figure != nullptr && figure->measure.kind == Measure::Kind::Ratio && item.after({"per"}) &&
+      sketch.item(at - 1).is_any({"Fact", "Measure"}) && sketch.table_at(at) != kNone &&
+      sketch.table_at(at - 1) != sketch.table_at(at)) {
+    const auto is_called_so = [&](MemberId id) {
+      return sketch.profile.members[id].name.contains(sketch.word(at - 1).stem);
+    };
+    if (std::ranges::any_of(sketch.profile.tables[sketch.table_at(at)].members, is_called_so)) return true;
   }
   // "The average bill per customer" is one figure, or a row for each.
   const auto is_many = [&](const Grouping& each) {

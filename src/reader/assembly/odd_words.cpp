@@ -17,6 +17,10 @@ bool is_unlikely(const Sketch& sketch, int at) {
   if (item.is("Cond") && (following == "included" || following == "too") && sketch.previous == nullptr) return true;
   // In "average hosted fee" the verb says which fee.
   if (item.is_any({"Agg", "HowMany"}) && next.links == std::vector<std::string_view>{"relates", "done"}) return true;
+  // "By type at every depot bar one" may only leave the one out.
+  if (item.grouped && item.begin > 0 && tokens[item.begin - 1].text == "every" && next.is("Not") &&
+      sketch.groups.size() > 1)
+    return true;
   // "Late orders" have no column of days late.
   if (item.is("Fact") && item.shortened && !item.plural && next.is_noun() && next.plural && next.links.empty() &&
       item.end == item.begin + 1)
@@ -187,6 +191,14 @@ bool is_odd_condition(const Sketch& sketch, int at) {
       !sketch.figures.empty() && !sketch.profile.tables[holder.table].lasting &&
       sketch.bases_reach(sketch.table_at(at)) && !sketch.profile.reaches(holder.table, sketch.table_at(at)) &&
       sketch.figure_at(at - 1) == nullptr)
+    return true;
+  // What they cost "to buy" does not say that they were bought, and a figure after "by" is no column.
+  const auto is_its = [&](const Clause& each) { return each.at == at && !each.condition.negated; };
+  if (item.is("Entity") && item.verb && item.begin > 0 && sketch.context.tokens[item.begin - 1].text == "to" &&
+      std::ranges::any_of(sketch.clauses, is_its))
+    return true;
+  if (item.is("Fact") && item.shortened && item.after({"by"}) && sketch.figures.empty() &&
+      !sketch.has({"Rank", "Ranked", "Direction"}))
     return true;
   // "Only remote jobs" narrows something.
   return item.is("Echo") && item.member == kNone && item.after({"only"});

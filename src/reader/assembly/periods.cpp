@@ -188,6 +188,8 @@ void place_periods(Sketch& sketch) {
           sketch.has({"Running", "Lag", "Change"}) && sketch.word(at).text != "today" && stretch.grain == Grain::Year)
         sketch.cost += 6;
       read_at_end(sketch, stretch);
+      // A snapshot "today" is the latest, whether or not one was taken today.
+      if (is_snapshot(sketch) && sketch.word(at).text == "today" && stretch.grain == Grain::Day) sketch.cost += 2;
       own.push_back(std::move(stretch));
     }
   }

@@ -139,7 +139,8 @@ void show_what_is_asked(const Sketch& sketch) {
     const Item& item = sketch.items[at];
     const bool shown = item.grouped || sketch.figure_at(at) != nullptr;
     const bool which = item.begin > 0 && sketch.context.tokens[item.begin - 1].text == "which";
-    if (which && item.is_noun() && item.plural && sketch.groups.empty()) sketch.stray(at);
+    if (which && item.is_any({"Entity", "Measure"}) && !item.verb && item.plural && sketch.groups.empty())
+      sketch.stray(at);
     // "Revenue by format" has a group, though a description speaks of formats.
     const bool heads =
         at + 1 == sketch.size() || !sketch.items[at + 1].links.empty() || sketch.items[at + 1].is("Period");

@@ -64,7 +64,7 @@ void prefer_owners_fields(Sketch& sketch) {
     for (int field = from - 1; sketch.item(field).is_any({"Dim", "Fact", "DateField", "Measure"}); --field) {
       if (sketch.items[field].end == sketch.items[field].begin + 1 && !sketch.items[field].is("Measure") &&
           sketch.profile.table_of(sketch.items[field].member) != item.table)
-        sketch.cost += kOtherTable;
+        sketch.cost += is_bare_name(sketch.word(field)) ? 2 * kOtherTable : kOtherTable;
     }
   }
 }
@@ -116,6 +116,10 @@ void answer_who_and_where(Sketch& sketch) {
   const auto asks_who = [](const Token& a, const Token& b) { return a.text == "," && b.text == "who"; };
   const bool later = sketch.subject() == nullptr && std::ranges::adjacent_find(tokens, asks_who) != tokens.end();
   const std::string opener = later ? "who" : tokens[0].text;
+  // After a figure by crew, "who is lowest" is one of the crews.
+  if (opener == "who" && sketch.previous != nullptr && sketch.has({"Rank"}) && sketch.groups.size() == 1 &&
+      !sketch.groups[0].group.is_temporal())
+    return;
   if (opener == "who" && sketch.subject() == nullptr) suppose_someone(sketch);
   const Grouping* subject = sketch.subject();
   // In "who works there, and in what role" and "where do members shop" the noun is not what the first word asks for.
