@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/precedence.h"
 #include "base/text.h"
 #include "semantic/definition.h"
 #include "semantic/verified.h"
@@ -107,9 +108,14 @@ ValueIndexes::Index ValueIndexes::get(const session::Context& context, const Too
   const catalog::Id role = context.access().role();
   if (!tool.view.parts.empty()) {
     const std::pair key(role, context.find(catalog::Kind::SemanticView, tool.view, "SELECT").id);
-    if (Index index = stored_.get(version, key, std::cref(build)); !has_expired(index)) return index;
+    const auto build_once = [&] {
+      const Precedence first(fmt::format("{} {} {} {}", fmt::ptr(this), version, role, key.second),
+                             context.caller().cancelled);
+      return stored_.get(version, key, std::cref(build));
+    };
+    if (Index index = stored_.get(version, key, build_once); !has_expired(index)) return index;
     stored_.forget(key);
-    return stored_.get(version, key, std::cref(build));
+    return stored_.get(version, key, build_once);
   }
   const std::string key = fmt::format("{} {} {:?} {} {:?} {}", version, role, context.caller().user,
                                       context.caller().current.name().show(), tool.model_file, tool.model_text);
