@@ -15,6 +15,7 @@ from functools import partial
 from pathlib import Path
 
 import yaml
+
 from clients import CommandLine, Server, serving
 
 EXAMPLE = Path("examples/sales")
