@@ -1,6 +1,9 @@
 #include "cli/program.h"
 
+#include <malloc.h>
 #include <sys/stat.h>
+
+#include <thread>
 
 namespace glossa::cli {
 namespace {
@@ -13,6 +16,15 @@ constexpr auto kCommands = {
     add_mcp_command,      add_serve_command, add_backup_commands, add_completion_command,
 };
 
+// DuckDB takes and frees a few megabytes for each query. Left alone, glibc returns them to the system every time, and
+// faulting them in again is a third of a small query's work.
+void keep_freed_memory() {
+  ::mallopt(M_MMAP_THRESHOLD, 4 << 20);
+  ::mallopt(M_TRIM_THRESHOLD, 16 << 20);
+  // Each arena keeps that much, and the default is eight to a core.
+  ::mallopt(M_ARENA_MAX, static_cast<int>(2 * std::thread::hardware_concurrency()));
+}
+
 }  // namespace
 
 Declare all_commands(Options& options) {
@@ -24,6 +36,7 @@ Declare all_commands(Options& options) {
 
 int run(int argc, char** argv) {
   ::umask(077);
+  keep_freed_memory();
   try {
     Options options;
     const auto command = read_command_line({argv + 1, argv + argc}, all_commands(options));
