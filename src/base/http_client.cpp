@@ -106,6 +106,7 @@ class Transfer {
     set(CURLOPT_USERAGENT, "glossa");
     set(CURLOPT_NOSIGNAL, 1L);
     set(CURLOPT_CONNECTTIMEOUT, 10L);
+    set(CURLOPT_UPLOAD_BUFFERSIZE, 16L << 10);  // the least: it is held for as long as the reply takes
     set(CURLOPT_FOLLOWLOCATION, request_.follow_redirects ? 1L : 0L);
     set(CURLOPT_MAXREDIRS, 5L);
     set(CURLOPT_REDIR_PROTOCOLS_STR, request_.url.starts_with("https:") ? "https" : "http,https");

@@ -41,6 +41,7 @@ void Workers::stop() {
 
 void Workers::work() {
   constexpr auto kIdleTime = std::chrono::seconds(10);
+  constexpr std::size_t kMostIdle = 16;  // each keeps the stack and the allocator's cache that its jobs have touched
   std::unique_lock lock(mutex_);
   const auto is_needed = [&] { return !waiting_.empty() || stopping_.stop_requested(); };
   while (changed_.wait_for(lock, kIdleTime, is_needed) && !waiting_.empty()) {
@@ -54,7 +55,7 @@ void Workers::work() {
     }
     job = nullptr;
     lock.lock();
-    --jobs_;
+    if (--jobs_ + kMostIdle < threads_) break;
   }
   if (--threads_ == 0) changed_.notify_all();
 }
