@@ -64,7 +64,7 @@ bool top(const Match& match, Phrase& made) {
   if (number.end < tokens.size() && English::get().can_be(tokens[number.end].text, "Percent")) return false;
   if (word.starts_with("min") || word.starts_with("max")) return false;
   return rank.quantity.numbers.empty() && limit >= 1 && limit == std::floor(limit) &&
-         !match.context.tokens[number.begin].year;
+         (!tokens[number.begin].year || std::fmod(limit, 100) == 0);
 }
 
 // "Top 5 highest".

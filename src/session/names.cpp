@@ -19,6 +19,12 @@ std::vector<Kind> path_of(Kind kind) {
   return path;
 }
 
+// "An agent", "a table".
+std::string one_of_kind(Kind kind) {
+  const std::string noun = lower(info(kind).noun);
+  return (std::string_view("aeio").contains(noun[0]) || noun.starts_with("mcp") ? "an " : "a ") + noun;
+}
+
 }  // namespace
 
 Namespace namespace_of(const catalog::Snapshot& snapshot, const Object& object) {
@@ -32,8 +38,7 @@ Name qualify(const Namespace& current, Kind kind, Name name) {
   }
   const std::size_t depth = path_of(kind).size();
   if (name.parts.size() > depth) {
-    throw invalid(fmt::format("the name {} has too many parts for a {}", name.show(), lower(info(kind).noun)),
-                  name.span)
+    throw invalid(fmt::format("the name {} has too many parts for {}", name.show(), one_of_kind(kind)), name.span)
         .hint("put a name that holds a dot in double quotes");
   }
   if (depth == 3 && name.parts.size() == 3 && name.parts[1].empty()) name.parts[1] = "PUBLIC";
@@ -83,7 +88,7 @@ Error not_found(const catalog::Access& access, Kind kind, const Name& qualified)
     if (sibling->name != name.last()) {
       visible.push_back(show_identifier(sibling->name));
     } else if (sibling->kind != kind) {
-      hint = fmt::format("{} is a {}", name.show(), lower(info(sibling->kind).noun));
+      hint = fmt::format("{} is {}", name.show(), one_of_kind(sibling->kind));
     }
   }
   return Error(ErrorKind::NotFound,

@@ -45,6 +45,13 @@ def fill_kept_results(load):
         load.post("/api/v2/statements", token, json=body)
 
 
+def fill_eviction_queue(load):
+    """DuckDB notes each buffer that a query frees, and prunes those notes only once it has 32,768."""
+    groups = " UNION ALL ".join(f"SELECT COUNT(*) FROM alder.sales.orders GROUP BY kilos + {n}" for n in range(10))
+    for _ in range(1000):
+        load.sql(f"SELECT COUNT(*) FROM ({groups})")
+
+
 @pytest.mark.parametrize("rounds", [3, pytest.param(30, marks=pytest.mark.long)])
 def test_readers_get_right_answers_beside_writers(load, rounds):
     for _ in range(rounds):
@@ -54,8 +61,9 @@ def test_readers_get_right_answers_beside_writers(load, rounds):
 @pytest.mark.long
 def test_a_soak_leaves_memory_flat(load):
     """The first third of the rounds fills the caches. The last third may then hold no more than the second."""
-    end = time.monotonic() + SOAK_SECONDS
+    fill_eviction_queue(load)
     fill_kept_results(load)
+    end = time.monotonic() + SOAK_SECONDS
     samples, start, busy_before = [], time.monotonic(), busy_seconds(load.server)
     while time.monotonic() < end or len(samples) < 150:
         load.round(clients=4)
