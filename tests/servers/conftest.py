@@ -5,6 +5,7 @@ import json
 import os
 import re
 import shutil
+import signal
 import socket
 import subprocess
 from pathlib import Path
@@ -21,6 +22,19 @@ os.environ["no_proxy"] = os.environ["NO_PROXY"] = "127.0.0.1,localhost"
 
 PROGRAM = os.environ["GLOSSA_PROGRAM"]
 ROOT = Path(__file__).parents[2]
+LONGEST_TEST_SECONDS = 300
+
+# A run that was started in the background ignores Ctrl-C, and so would every program that it starts.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.fixture(autouse=True)
+def watchdog(request):
+    """A test that hangs fails, and the others still run."""
+    signal.signal(signal.SIGALRM, lambda *_: pytest.fail(f"still running after {LONGEST_TEST_SECONDS} s"))
+    signal.alarm(0 if request.node.get_closest_marker("long") else LONGEST_TEST_SECONDS)
+    yield
+    signal.alarm(0)
 
 
 def attempt(home, *arguments):
