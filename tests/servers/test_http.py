@@ -27,7 +27,11 @@ def test_health_and_openapi_need_no_token_and_the_rest_does(server):
     paths = requests.get(server.url + "/openapi.json").json()["paths"]
     open_paths = {path for path, methods in paths.items() if any("security" in one for one in methods.values())}
     assert open_paths == {"/health", "/openapi.json", "/sign-in", "/session/v1/login-request"} | {
-        "/", "/app", "/app/{path+}", "/api/web/session"}
+        "/",
+        "/app",
+        "/app/{path+}",
+        "/api/web/session",
+    }
     for path in paths.keys() - open_paths:
         for method in paths[path]:
             assert requests.request(method, server.url + path).json()["code"] == "390101", path
