@@ -35,11 +35,11 @@ ResultSet list_schemata(Context& context, const Object& database) {
 
 ResultSet list_tables(Context& context, const Object& database) {
   const std::vector<const Object*> objects = tables_and_views(context, database);
-  ResultSet result =
-      describe_objects(context, objects, {"database_name", "schema_name", "name", "owner", "", "created_on", "comment"});
-  result.columns =
-      listing_columns({"TABLE_CATALOG", "TABLE_SCHEMA", "TABLE_NAME", "TABLE_OWNER", "TABLE_TYPE", "CREATED", "COMMENT"},
-                      {{"CREATED", Type::Kind::Timestamp}});
+  ResultSet result = describe_objects(context, objects,
+                                      {"database_name", "schema_name", "name", "owner", "", "created_on", "comment"});
+  result.columns = listing_columns(
+      {"TABLE_CATALOG", "TABLE_SCHEMA", "TABLE_NAME", "TABLE_OWNER", "TABLE_TYPE", "CREATED", "COMMENT"},
+      {{"CREATED", Type::Kind::Timestamp}});
   for (std::size_t i = 0; i < objects.size(); ++i) {
     result.rows[i][4] = objects[i]->kind == Kind::View ? "VIEW" : "BASE TABLE";
   }

@@ -16,9 +16,10 @@ using enum Function::Gives;
 #define MEMBERS "map_entries(CAST({1} AS MAP(VARCHAR, JSON)))"
 #define JSON_PATH(n) "'$' || regexp_replace({" #n "}, '^([^\\[])', '.\\1')"
 #define JSON_NUMBERS "('BIGINT', 'UBIGINT', 'DOUBLE')"
-#define PARTS(text, by)                                                                                               \
-  "CASE WHEN " by " <> '' THEN string_split(" text ", " by ") WHEN " by " = '' AND " text " NOTNULL THEN [" text "] " \
-                                                                                                                 "END"
+#define PARTS(text, by)                                                                                          \
+  "CASE WHEN " by " <> '' THEN string_split(" text ", " by ") WHEN " by " = '' AND " text " NOTNULL THEN [" text \
+  "] "                                                                                                           \
+  "END"
 #define TOKENS                                                                               \
   "list_filter(" PARTS("translate({1}, {2|' '}, repeat(left({2|' '}, 1), length({2|' '})))", \
                        "left({2|' '}, 1)") ", lambda w: w <> '')"
