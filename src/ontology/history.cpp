@@ -70,11 +70,16 @@ std::optional<Deleted> deleted_node(catalog::Catalog& catalog, const catalog::Ac
 
 }  // namespace
 
+catalog::Id history_holder(const Object& node_or_link) {
+  if (node_or_link.kind == Kind::Link) return node_or_link.parent;
+  return node_or_link.subject != 0 ? node_or_link.subject : node_or_link.id;
+}
+
 void record(catalog::Transaction& transaction, const catalog::Access& access, const Object* user, const Object* before,
             const Object* after, bool restored) {
   const catalog::Snapshot& snapshot = access.snapshot();
   const Object& object = after != nullptr ? *after : *before;
-  const catalog::Id node = object.kind == Kind::Link ? object.parent : object.subject != 0 ? object.subject : object.id;
+  const catalog::Id node = history_holder(object);
   Json body = {{"type", restored ? "RESTORED" : type_of_change(before, after)},
                {"before", pack(before)},
                {"after", pack(after)}};

@@ -17,8 +17,11 @@ struct Change {
   State after;
 };
 
+// The history of a node also holds that of its edits and of the links from it.
+catalog::Id history_holder(const catalog::Object& node_or_link);
+
 // Notes that a node or a link went from `before` to `after`, either of which may be null. A node's deletion keeps its
-// links, so it is noted before they go. The history of a node also holds that of its edits and of the links from it.
+// links, so it is noted before they go.
 void record(catalog::Transaction& transaction, const catalog::Access& access, const catalog::Object* user,
             const catalog::Object* before, const catalog::Object* after, bool restored = false);
 

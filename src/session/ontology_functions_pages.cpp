@@ -1,4 +1,5 @@
-// The functions that count and page. They read only the nodes that they return, so they stay quick in a large ontology.
+// The functions behind pages of nodes and the review queue. They read only the nodes that they return, so they stay
+// quick in a large ontology.
 
 #include <fmt/format.h>
 
@@ -10,6 +11,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "ontology/history.h"
 #include "session/ontology_functions.h"
 
 namespace glossa::session {
@@ -132,23 +134,59 @@ Json review_card(const Call& call, const Object& draft) {
   return card;
 }
 
-Json review_queue(const Call& call) {
-  const Yaml options = call.json(0);
-  options.allow_only({"domain", "term", "limit", "offset"});
+// Nodes come first, as a link can be approved only after its ends.
+Stored waiting_drafts(const Call& call, const std::string& domain) {
   const catalog::Snapshot& snapshot = call.context.snapshot();
-  const Stored domains = call.domains(options.text("domain"));
+  const Stored domains = call.domains(domain);
   Stored drafts = stored_in(call, domains, Status::Draft);
   std::ranges::sort(drafts, {}, &Object::id);
   for (const Object* link : ontology::stored_link_drafts(call.access())) {
     if (std::ranges::contains(domains, &domain_of_link(snapshot, *link))) drafts.push_back(link);
   }
+  return drafts;
+}
+
+Json review_queue(const Call& call) {
+  const Yaml options = call.json(0);
+  options.allow_only({"domain", "term", "limit", "offset"});
+  Stored drafts = waiting_drafts(call, options.text("domain"));
   if (!options.text("term").empty()) {
     const catalog::Id id = ontology::find_node(call.access(), options.text("term"), ontology::Prefer::Published).id;
     std::erase_if(drafts, [&](const Object* one) { return one->id != id && one->parent != id && one->subject != id; });
   }
   Json cards = Json::array();
   for (const Object* draft : page_within(drafts, options)) cards.push_back(review_card(call, *draft));
-  return {{"drafts", cards}, {"total", drafts.size()}};
+  return {{"drafts", cards}, {"total", drafts.size()}, {"version", call.context.snapshot().version()}};
+}
+
+// A queue may stand open for hours while writers go on editing, so what has changed since it was read is refused.
+Json approve_queue(const Call& call) {
+  const Yaml options = call.json(0);
+  options.allow_only({"version", "domain", "draftId"});
+  const auto read_at = parse_number<std::int64_t>(options.require("version").text());
+  if (!read_at) throw invalid("'version' must be a whole number");
+  const catalog::Snapshot& snapshot = call.context.snapshot();
+  const auto changed =
+      call.context.services().catalog.changed_between(*read_at, snapshot.version()) | std::ranges::to<std::set>();
+  std::vector<Yaml> ids;
+  for (const Object* draft : waiting_drafts(call, options.text("domain"))) {
+    const std::string id = std::to_string(draft->id);
+    if (options.find("draftId") == nullptr || options.text("draftId") == id)
+      ids.push_back({.kind = Yaml::Kind::Scalar, .scalar = id});
+  }
+  if (ids.empty() && options.find("draftId") != nullptr) throw Error(ErrorKind::NotFound, "Draft not found");
+  return call.batch("approved", ids, [&](const Yaml& id) -> Json {
+    const Object* draft = snapshot.find(*parse_number<catalog::Id>(id.scalar));
+    if (draft == nullptr) return "another draft said the same";
+    const Object& node = snapshot.at(ontology::history_holder(*draft));
+    if (changed.contains(node.id)) throw invalid(node.name + " was changed meanwhile: look at its drafts again");
+    if (draft->kind == catalog::Kind::Link) {
+      call.steward().approve(ontology::read_link(snapshot, *draft));
+    } else {
+      call.steward().approve(ontology::read_node(snapshot, *draft), Status::Active);
+    }
+    return Json::object();
+  });
 }
 
 Json list_domains(const Call& call) {
@@ -205,6 +243,7 @@ std::vector<OntologyFunction> browsing_functions() {
   return {{"GET_{}_DOMAIN_LIST", 0, 0, list_domains},
           {"GET_{}_TERM_PAGE", 0, 1, page_of_terms},
           {"GET_{}_REVIEW_QUEUE", 0, 1, review_queue},
+          {"APPROVE_{}_REVIEW_QUEUE", 1, 1, approve_queue},
           {"GET_{}_SUMMARY", 0, 0, summarise_domains}};
 }
 

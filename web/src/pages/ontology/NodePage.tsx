@@ -23,6 +23,7 @@ import {
   maySuggest,
   memberOf,
   nodeHref,
+  type Queue,
   reading,
   type Relationship,
   useCall,
@@ -229,10 +230,10 @@ function NodeHistory({ id }: { id: string }) {
 function Shown({ node }: { node: FullNode }) {
   const [tab, setTab] = useParameter("tab", "overview");
   const domain = useDomains().data?.domains.find((one) => one.domainId === node.domain.domainId);
-  const queue = useCall<{ drafts: Draft[]; total: number }>("GET_ONTOLOGY_REVIEW_QUEUE", [
+  const queue = useCall<Queue>("GET_ONTOLOGY_REVIEW_QUEUE", [
     { term: node.termId, limit: MOST_DRAFTS },
   ]);
-  const { drafts = [], total = 0 } = queue.data ?? {};
+  const { drafts = [], total = 0, version = 0 } = queue.data ?? {};
   const home = href("/ontology", { domain: node.domain.name });
   const tabs = [
     ["overview", "Overview"],
@@ -280,6 +281,7 @@ function Shown({ node }: { node: FullNode }) {
             <DraftCard
               key={draft.draftId}
               draft={draft}
+              version={version}
               onDiscarded={() => draft.draftId === node.termId && go(home, { replace: true })}
             />
           ))}

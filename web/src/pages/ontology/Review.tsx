@@ -6,38 +6,20 @@ import { counted, grouped } from "../../ui/format";
 import { DialogButton, FormDialog } from "../../ui/forms";
 import { Empty, Loaded } from "../../ui/states";
 import { toast } from "../../ui/toast";
-import { type Batch, call, type Draft, useCall } from "./calls";
+import { approve, type Queue, useCall } from "./calls";
 import { DraftCard } from "./changes";
 import { DomainSelect, Section } from "./Section";
 
 const PAGE = 25;
 
-async function approveAll(domain: string) {
-  // Nodes first: a link can be approved only after its ends.
-  const batches = [
-    await call<Batch>("APPROVE_ALL_ONTOLOGY_TERMS", [[], "", { domain }]),
-    await call<Batch>("APPROVE_ALL_ONTOLOGY_RELATIONSHIPS", [{ domainFilter: domain }]),
-    await call<Batch>("APPROVE_ALL_ONTOLOGY_ASSETS", [{ domainFilter: domain }]),
-  ];
-  const approved = counted(
-    batches.reduce((sum, batch) => sum + (batch.approved ?? 0), 0),
-    "draft",
-  );
-  const refusals = batches.flatMap((batch) => batch.results.flatMap((result) => result.error ?? []));
-  if (refusals.length > 0) {
-    throw new Error(`Approved ${approved}, and left ${grouped(refusals.length)}. The first refusal: ${refusals[0]}`);
-  }
-  toast(`Approved ${approved}.`);
-}
-
 export function Review() {
   const [domain] = useParameter("domain");
   const page = Math.max(Math.floor(Number(useParameter("page")[0])) || 1, 1);
   const offset = (page - 1) * PAGE;
-  const queue = useCall<{ drafts: Draft[]; total: number }>("GET_ONTOLOGY_REVIEW_QUEUE", [
+  const queue = useCall<Queue>("GET_ONTOLOGY_REVIEW_QUEUE", [
     { domain, limit: PAGE, offset },
   ]);
-  const { drafts = [], total = 0 } = queue.data ?? {};
+  const { drafts = [], total = 0, version = 0 } = queue.data ?? {};
   if (queue.data && drafts.length === 0 && page > 1) {
     return <Redirect to={href("/ontology/review", { domain, page: Math.ceil(total / PAGE) })} replace />;
   }
@@ -46,8 +28,9 @@ export function Review() {
       {label}
     </Button>
   );
+  const approveAll = async () => toast(`Approved ${counted(await approve({ version, domain }), "draft")}.`);
   const confirm = (close: () => void) => (
-    <FormDialog title="Approve all?" submit="Approve all" onSubmit={() => approveAll(domain)} onClose={close}>
+    <FormDialog title="Approve all?" submit="Approve all" onSubmit={approveAll} onClose={close}>
       <p>
         This approves every draft that waits in {domain || "any domain"}, on all pages, as far as this role may. Agents
         use them from the next question on.
@@ -74,7 +57,7 @@ export function Review() {
           ) : (
             <div className="stack reading-width">
               {drafts.map((draft) => (
-                <DraftCard key={draft.draftId} draft={draft} />
+                <DraftCard key={draft.draftId} draft={draft} version={version} />
               ))}
               {total > PAGE && (
                 <nav className="row" aria-label="Pages">

@@ -4,6 +4,7 @@ import { useRead } from "../../api/hooks";
 import { ApiError } from "../../api/http";
 import { joined, json, keywords, sql } from "../../api/sql";
 import { href } from "../../app/url";
+import { counted, grouped } from "../../ui/format";
 
 export interface Domain {
   domainId: string;
@@ -82,6 +83,12 @@ export type Draft = Change & {
   mayApprove: boolean;
 };
 
+export interface Queue {
+  drafts: Draft[];
+  total: number;
+  version: number;
+}
+
 type Argument = string | object;
 
 /** Calls SYSTEM$`name`; an object is passed as JSON. A refusal, which comes as a value, is thrown. */
@@ -96,8 +103,8 @@ export async function call<T>(name: string, given: Argument[] = [], signal?: Abo
 export const useCall = <T>(name: string, given: Argument[] = [], keep = false) =>
   useRead(["ontology", name, given], (signal) => call<T>(name, given, signal), { keep });
 
-export interface Batch {
-  approved?: number;
+interface Batch {
+  approved: number;
   results: { error?: string }[];
 }
 
@@ -105,6 +112,15 @@ export interface Batch {
 export async function callOn(name: string, id: string) {
   const refusal = (await call<Batch>(name, [[id]])).results[0]?.error;
   if (refusal) throw new Error(refusal);
+}
+
+/** Approves what the queue held at `version`, and counts it. Throws if any draft is refused. */
+export async function approve(selection: { version: number; domain?: string; draftId?: string }) {
+  const { approved, results } = await call<Batch>("APPROVE_ONTOLOGY_REVIEW_QUEUE", [selection]);
+  const refusals = results.flatMap((result) => result.error ?? []);
+  if (refusals.length === 0) return approved;
+  const tally = `Approved ${counted(approved, "draft")}, and left ${grouped(refusals.length)}. The first refusal: `;
+  throw new Error((results.length > 1 ? tally : "") + refusals[0]);
 }
 
 export const useDomains = () => useCall<{ domains: Domain[]; mayCreate: boolean }>("GET_ONTOLOGY_DOMAIN_LIST");

@@ -12,7 +12,7 @@ import { DialogButton, FormDialog } from "../../ui/forms";
 import { Badge, Card, Facts } from "../../ui/layout";
 import { ErrorNotice } from "../../ui/states";
 import { toast } from "../../ui/toast";
-import { call, callOn, type Change, type Draft, memberOf, type Node, nodeHref, reading } from "./calls";
+import { approve, callOn, type Change, type Draft, memberOf, type Node, nodeHref, reading } from "./calls";
 import { NodeDialog } from "./dialogs";
 
 const FIELDS: [string, (node: Node) => string][] = [
@@ -64,28 +64,23 @@ export function Validity({ validity }: { validity: string }) {
 }
 
 const SORTS = {
-  ITEM: { noun: "node", approve: "TERMS", discard: "TERM_DRAFTS" },
-  RELATIONSHIP: { noun: "relationship", approve: "RELATIONSHIPS", discard: "RELATIONSHIP_DRAFTS" },
-  ASSOCIATION: { noun: "representation", approve: "ASSETS", discard: "ASSOCIATION_DRAFTS" },
+  ITEM: { noun: "node", discard: "TERM_DRAFTS" },
+  RELATIONSHIP: { noun: "relationship", discard: "RELATIONSHIP_DRAFTS" },
+  ASSOCIATION: { noun: "representation", discard: "ASSOCIATION_DRAFTS" },
 };
 
-// A queue may stand open for hours, while the draft's writer goes on editing it.
-async function requireAsShown({ draftId }: Draft, shown: Node) {
-  const { drafts } = await call<{ drafts: Draft[] }>("GET_ONTOLOGY_REVIEW_QUEUE", [
-    { term: shown.termId, limit: 1000 },
-  ]);
-  const now = drafts.find((one) => one.draftId === draftId);
-  if (now && JSON.stringify(now.afterValue) !== JSON.stringify(shown)) {
-    throw new Error("The draft was changed meanwhile, and is not approved. This is how it reads now.");
-  }
+interface DraftCardProps {
+  draft: Draft;
+  /** Of the queue that it came in. */
+  version: number;
+  onDiscarded?: () => void;
 }
 
-export function DraftCard({ draft, onDiscarded }: { draft: Draft; onDiscarded?: () => void }) {
+export function DraftCard({ draft, version, onDiscarded }: DraftCardProps) {
   const sort = SORTS[draft.kind];
   const node = draft.kind === "ITEM" ? draft.afterValue : null;
   const approval = useChange(async () => {
-    if (node) await requireAsShown(draft, node);
-    await callOn(`APPROVE_ALL_ONTOLOGY_${sort.approve}`, draft.draftId);
+    await approve({ version, draftId: draft.draftId });
     toast("Approved. It is in force now.");
   });
   const title = (
