@@ -69,9 +69,10 @@ void print_missing_command(const CLI::App& group) {
   const std::string word = (group.remaining().empty() ? group.get_parent() : &group)->remaining().front();
   std::vector<std::string> names;
   for (const CLI::App* command : group.get_subcommands({})) names.push_back(command->get_name());
-  const std::string guess = did_you_mean(word, names);
-  std::cerr << "error: there is no command '" << printable(word)
-            << "'\nhint: " << (guess.empty() ? "--help lists the commands" : guess) << "\n";
+  std::string hint = did_you_mean(word, names);
+  if (hint.empty() && group.get_parent() == nullptr) hint = "--help lists the commands";
+  if (hint.empty()) hint = group.get_name() + " is followed by " + enumerate(names, "or");
+  std::cerr << "error: there is no command '" << printable(word) << "'\nhint: " << hint << "\n";
 }
 
 }  // namespace

@@ -20,7 +20,7 @@ int serve_command(const Options& options, const server::Options& serving) {
 
 void add_serve_command(Command program, Options& options) {
   auto& serving = program.own<server::Options>();
-  const Command serve = program.add("serve", "Serve Snowflake's APIs and drivers, and MCP, over HTTP",
+  const Command serve = program.add("serve", "Serve the web app, Snowflake's APIs and drivers, and MCP",
                                     "glossa serve --host 0.0.0.0 --tls-cert cert.pem --tls-key key.pem",
                                     [&] { return serve_command(options, serving); });
   serve.option("--host", serving.host, "The address to listen on").shown_as("H").with_default_shown();

@@ -28,8 +28,9 @@ std::string wrong_rows(const Case& asked, const turns::Turn& turn) {
   if (asked.expected == Outcome::Answer && (asked.results.empty() || std::ranges::any_of(asked.results, holds))) {
     return "";
   }
-  const std::string wanted =
-      asked.results.empty() ? "to " + std::string(show(asked.expected)) : sample(asked.results.front());
+  const std::string wanted = !asked.results.empty()                  ? sample(asked.results.front())
+                             : asked.expected == Outcome::Definition ? "a definition"
+                                                                     : "to " + std::string(show(asked.expected));
   const auto holds_in_any_order = [&](const std::vector<Row>& right) { return has_table && holds_rows(rows, right); };
   if (std::ranges::any_of(asked.results, holds_in_any_order)) {
     return "got the expected rows in another order for: " + turn.interpretation;

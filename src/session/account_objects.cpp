@@ -72,6 +72,7 @@ ResultSet create_object(Context& context, sql::Parser& parser, const Creation& c
     parser.accept("WITH");
     read_warehouse_settings(parser, content);
   }
+  if (parser.at("CLONE")) throw unsupported("CLONE of anything but a table", parser.span());
   const bool is_database = creation.kind == Kind::Database;
   const DatabaseSource source = is_database ? read_database_source(parser) : DatabaseSource{};
   accept_comment(parser, content.comment);
