@@ -60,7 +60,7 @@ class Run {
 
   void answer(const std::vector<turns::Question>& earlier, const std::string& question) {
     if (reader::asks_for_examples(question)) {
-      say(views().empty() ? "Ask how a business term is defined." : word_examples(views(), 8));
+      offer(views().empty() ? Offer{"Ask how a business term is defined."} : word_examples(views(), 8));
       suggest(suggested_questions(views(), question));
       return finish(Outcome::Clarify, false);
     }
@@ -70,7 +70,7 @@ class Run {
     Tools without_model = tools_;
     without_model.model = nullptr;
     if (const auto told = answer_with_tools({context_, specification_, without_model, emit_}, understood)) {
-      say(told->text);
+      offer(told->said);
       cite(told->cited, word_citation);
       return finish(told->outcome, told->follows_up);
     }
@@ -107,7 +107,6 @@ class Run {
   }
 
   const Tools& tools() const { return tools_; }
-  bool offers_choice() const { return offers_choice_; }
   const Specification& specification() const { return specification_; }
 
  private:
@@ -150,6 +149,11 @@ class Run {
     if (!paragraph.empty()) paragraphs_.push_back(std::move(paragraph));
   }
 
+  void offer(Offer offer) {
+    say(std::move(offer.text));
+    choices_ = std::move(offer.choices);
+  }
+
   // A warning that the reply says too.
   void caution(const Warning& warning) {
     if (std::ranges::contains(paragraphs_, warning.message)) return;
@@ -161,6 +165,8 @@ class Run {
     for (const Warning& warning : context_.warnings()) caution(warning);
     turns::Reply reply{outcome, fmt::to_string(fmt::join(paragraphs_, "\n\n")), follows_up};
     if (outcome == Outcome::Decline) reply.missing = missing_;
+    reply.choices = std::move(choices_);
+    reply.must_choose = must_choose_;
     emit_(std::move(reply));
   }
 
@@ -191,9 +197,9 @@ class Run {
 
   Outcome reply(const Understanding& understood) {
     if (!understood.ambiguous.empty()) {
-      offers_choice_ = true;
+      must_choose_ = true;
       cite(understood.ambiguous, nullptr);
-      say(word_choice(understood.ambiguous_phrase, understood.ambiguous));
+      offer(word_choice(understood.ambiguous_phrase, understood.ambiguous));
       return Outcome::Clarify;
     }
     if (understood.meaning) return define(understood);
@@ -214,8 +220,8 @@ class Run {
       return declines_mixed_units(data) ? Outcome::Decline : compute(understood, id);
     }
     if (data.reading.outcome == reader::Reading::Outcome::Decline) return decline(understood);
-    offers_choice_ = !data.reading.choices.empty() || !data.rivals.empty();
-    say(data.reading.message);
+    must_choose_ = !data.choices().empty();
+    offer(word_clarification(data));
     suggest(data.choices());
     return Outcome::Clarify;
   }
@@ -277,7 +283,7 @@ class Run {
       const std::string phrase = fmt::to_string(fmt::join(reading.unplaced, " "));
       say(word_not_found(phrase, session::suggest_nodes(context_, *glossary_, phrase)));
     }
-    say(word_examples(views(), 3));
+    offer(word_examples(views(), 3));
     suggest(suggested_questions(views(), understood.question));
     return Outcome::Decline;
   }
@@ -341,11 +347,12 @@ class Run {
   analyst::ValueIndexes& indexes_;
   const turns::Sink& emit_;
   Tools tools_;
-  bool offers_choice_ = false;
   std::optional<ontology::Glossary> glossary_;
   std::optional<std::vector<analyst::ViewSource>> views_;
   std::vector<std::string> paragraphs_;
   std::vector<std::string> missing_;
+  std::vector<turns::Choice> choices_;
+  bool must_choose_ = false;
 };
 
 }  // namespace
@@ -366,11 +373,9 @@ void tell_lookups(const Specification& specification, const ontology::Glossary* 
   }
 }
 
-bool BuiltIn::answer(const std::vector<turns::Question>& earlier, const std::string& question, Tools model_use,
+void BuiltIn::answer(const std::vector<turns::Question>& earlier, const std::string& question, Tools model_use,
                      const turns::Sink& emit) const {
-  Run run(context, specification, indexes, emit, std::move(model_use));
-  run.answer(earlier, question);
-  return run.offers_choice();
+  Run(context, specification, indexes, emit, std::move(model_use)).answer(earlier, question);
 }
 
 void BuiltIn::answer_analysis(const std::string& json, const turns::Sink& emit) const {

@@ -13,9 +13,8 @@ struct BuiltIn {
   const Specification& specification;
   analyst::ValueIndexes& indexes;
 
-  // Of `model_use`, only what it says of a model counts. The last event is a Reply. Says whether that lists definitions
-  // or readings for the user to choose from.
-  bool answer(const std::vector<turns::Question>& earlier, const std::string& question, Tools model_use,
+  // Of `model_use`, only what it says of a model counts. The last event is a Reply.
+  void answer(const std::vector<turns::Question>& earlier, const std::string& question, Tools model_use,
               const turns::Sink& emit) const;
   void answer_analysis(const std::string& json, const turns::Sink& emit) const;
 

@@ -46,7 +46,6 @@ constexpr auto kOtherNumerals =
     std::to_array<std::pair<std::string_view, std::string_view>>({{"٠", "٩"}, {"۰", "۹"}, {"०", "९"}});
 constexpr std::string_view kHanNumerals = "二 三 四 五 六 七 八 九 十 百 千 万 萬 亿 億";
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool in_name(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
 
 // The T of a timestamp would glue the day to the hour.

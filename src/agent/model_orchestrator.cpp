@@ -118,12 +118,11 @@ class ModelRun {
   struct Answer {
     turns::Reply reply;
     std::string rows;
-    bool offers_choice = false;
   };
 
   Answer ask(const std::string& tool, const std::string& question) {
     Answer answer;
-    answer.offers_choice = ground_.ask(tool, question, [&](turns::Event event) {
+    ground_.ask(tool, question, [&](turns::Event event) {
       if (auto* reply = std::get_if<turns::Reply>(&event)) {
         answer.reply = std::move(*reply);
         return;
@@ -229,7 +228,7 @@ class ModelRun {
 
   ToolResult ask_analyst(const std::string& tool, const std::string& query) {
     const Answer answer = ask(tool, query);
-    if (answer.offers_choice) last_word_ = answer.reply;
+    if (answer.reply.must_choose) last_word_ = answer.reply;
     findings_.push_back(answer.reply);
     return {answer.reply.text + "\n\n" + answer.rows, !is_result(answer.reply)};
   }
@@ -249,7 +248,8 @@ class ModelRun {
     const bool settled = std::ranges::find_first_of(named, ground_.understood.cited) != named.end();
     if (named.size() > 1 && !settled) {
       for (const Node* node : named) cite(*node);
-      last_word_ = {Outcome::Clarify, word_choice(query, named)};
+      const Offer offer = word_choice(query, named);
+      last_word_ = {.outcome = Outcome::Clarify, .text = offer.text, .choices = offer.choices, .must_choose = true};
     }
     if (text.empty()) text = word_not_found(query);
     emit_(turns::ToolResult{call.id, text});

@@ -22,9 +22,8 @@ struct Groundwork {
   const Understanding& understood;  // the question, as it reads without a model
   const ontology::Glossary* glossary = nullptr;
   std::span<const analyst::ViewSource> views;
-  // Has it answer a question, with the views of one Analyst tool or, for "", of all. Says whether the reply offers
-  // the user a choice.
-  std::function<bool(const std::string& tool, const std::string& question, const turns::Sink&)> ask;
+  // Has it answer a question, with the views of one Analyst tool or, for "", of all.
+  std::function<void(const std::string& tool, const std::string& question, const turns::Sink&)> ask;
   std::function<std::vector<CallableTool>()> other_tools;  // those that are not the client's
 };
 

@@ -42,7 +42,7 @@ class Dispatch {
     return model_ ? &*model_ : nullptr;
   }
 
-  bool built_in(const Specification& specification, const std::string& question, const turns::Sink& emit,
+  void built_in(const Specification& specification, const std::string& question, const turns::Sink& emit,
                 bool model_reads = true) {
     check_question(question);
     const turns::Sink with_ending = [&](turns::Event event) {
@@ -52,7 +52,7 @@ class Dispatch {
     };
     // A question that a model has put is complete in itself.
     const std::vector<turns::Question> none;
-    return BuiltIn{context_, specification, indexes_}.answer(
+    BuiltIn{context_, specification, indexes_}.answer(
         question == request_.question ? request_.earlier : none, question,
         {.model = [this] { return model(); }, .model_reads = model_reads}, with_ending);
   }
@@ -71,7 +71,7 @@ class Dispatch {
       Specification narrowed = specification_;
       std::erase_if(narrowed.analysts, [&](const analyst::Tool& one) { return !tool.empty() && one.name != tool; });
       std::erase_if(narrowed.tools, [&](const ToolSpec& one) { return !tool.empty() && one.type == kGenericType; });
-      return built_in(narrowed, question, emit);
+      built_in(narrowed, question, emit);
     };
     const auto other_tools = [&] {
       std::vector<CallableTool> tools = function_tools(context_, specification_);

@@ -71,11 +71,6 @@ std::vector<Cover> covers_of(const ToolRun& run, const std::vector<FunctionTool>
   return {};
 }
 
-std::string word_choices(std::string text, const Texts& choices) {
-  for (std::size_t i = 0; i < choices.size(); ++i) text += fmt::format("\n{}. {}", i + 1, printable(choices[i]));
-  return text;
-}
-
 // The tool's name, with the defaults that shape what it gives.
 std::string word_tool(const FunctionTool& tool) {
   const Json properties = tool.input_schema().value("properties", Json::object());
@@ -117,17 +112,18 @@ class Attempt {
   std::optional<ToolAnswer> answer() && {
     if (cover_.node != nullptr) answer_.cited = {cover_.node};
     if (const std::optional<Subjects> subjects = find_subjects()) compute(*subjects);
-    return answer_.text.empty() ? std::nullopt : std::optional(std::move(answer_));
+    return answer_.said.text.empty() ? std::nullopt : std::optional(std::move(answer_));
   }
 
  private:
   using Understood = std::shared_ptr<const Understanding>;
 
-  std::nullopt_t stop(Outcome outcome, std::string text) {
+  std::nullopt_t stop(Outcome outcome, Offer said) {
     answer_.outcome = outcome;
-    answer_.text = std::move(text);
+    answer_.said = std::move(said);
     return std::nullopt;
   }
+  std::nullopt_t stop(Outcome outcome, std::string text) { return stop(outcome, Offer{std::move(text)}); }
 
   Understood read(const std::string& text, const Understood& previous = nullptr) const {
     return std::make_shared<const Understanding>(
@@ -207,10 +203,8 @@ class Attempt {
       return stop(Outcome::Clarify, word_choice(understood.ambiguous_phrase, understood.ambiguous));
     if (!understood.data) return std::nullopt;
     const analyst::Interpretation& data = *understood.data;
-    if (data.reading.outcome != Reading::Outcome::Answer) {
-      return stop(data.reading.outcome == Reading::Outcome::Clarify ? Outcome::Clarify : Outcome::Decline,
-                  data.reading.message);
-    }
+    if (data.reading.outcome == Reading::Outcome::Clarify) return stop(Outcome::Clarify, word_clarification(data));
+    if (data.reading.outcome == Reading::Outcome::Decline) return stop(Outcome::Decline, data.reading.message);
     const std::vector<semantic::MemberId> dimensions = dimensions_in(*data.source);
     if (dimensions.empty()) {
       return stop(Outcome::Decline, fmt::format("The tool {} needs {}, which the view does not have for \"{}\".",
@@ -308,7 +302,7 @@ class Attempt {
       chosen = sure ? std::nullopt : analyst::pick(replies_.back(), labels);
       if (!chosen) return std::nullopt;
     } else if (!sure) {
-      return stop(Outcome::Clarify, word_choices(fmt::format("Which \"{}\" do you mean?", subject), labels));
+      return stop(Outcome::Clarify, word_choice(fmt::format("Which \"{}\" do you mean?", subject), labels));
     }
     const Json key = key_in(matches[*chosen]);
     const bool is_integer = key.is_number_integer();
@@ -445,7 +439,7 @@ std::optional<ToolAnswer> answer_with_tools(const ToolRun& run, const Understand
     const auto names = covers | std::views::transform([](const Cover& cover) { return cover.tool->spec().name; }) |
                        std::ranges::to<Texts>();
     if (!follows_up)
-      return ToolAnswer{Outcome::Clarify, word_choices("More than one tool gives that. Which do you mean?", names)};
+      return ToolAnswer{Outcome::Clarify, word_choice("More than one tool gives that. Which do you mean?", names)};
     if (chosen = analyst::pick(replies.front(), names); !chosen) return std::nullopt;
     replies.erase(replies.begin());
   }

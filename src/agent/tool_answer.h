@@ -7,7 +7,7 @@
 // result of a tool that finds S by name.
 
 #include "agent/specification.h"
-#include "agent/understanding.h"
+#include "agent/wording.h"
 
 namespace glossa::agent {
 
@@ -16,7 +16,7 @@ inline constexpr std::size_t kMaxToolCalls = 200;
 
 struct ToolAnswer {
   turns::Outcome outcome = turns::Outcome::Decline;
-  std::string text;
+  Offer said;
   Nodes cited;
   bool follows_up = false;
 };

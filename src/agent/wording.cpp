@@ -13,6 +13,15 @@ using ontology::Node;
 
 std::string figure(const Value& value) { return is_null(value) ? "no data" : to_figure(value); }
 
+std::string next_numbered(const Offer& offer, const std::string& item) {
+  return fmt::format("{}. {}", offer.choices.size() + 1, item);
+}
+
+void list(Offer& offer, turns::Choice choice) {
+  offer.text += "\n" + choice.line;
+  offer.choices.push_back(std::move(choice));
+}
+
 }  // namespace
 
 std::string word_headline(const Node& node) {
@@ -33,11 +42,34 @@ std::string word_definition(const Node& node) {
                                        : fmt::format("\nSynonyms: {}", fmt::join(node.synonyms, ", ")));
 }
 
-std::string word_choice(const std::string& phrase, const Nodes& candidates) {
-  std::string text = fmt::format("\"{}\" has more than one governed definition. Which do you mean?", phrase);
-  for (std::size_t i = 0; i < candidates.size(); ++i)
-    text += fmt::format("\n{}. {}", i + 1, word_headline(*candidates[i]));
-  return text;
+Offer word_choice(const std::string& phrase, const Nodes& candidates) {
+  Offer offer{fmt::format("\"{}\" has more than one governed definition. Which do you mean?", phrase)};
+  for (const Node* node : candidates) {
+    list(offer, {.reply = std::string(trim(node->qualified() + " " + node->scope)),
+                 .line = next_numbered(offer, word_headline(*node)),
+                 .definition = node->qualified()});
+  }
+  return offer;
+}
+
+Offer word_choice(std::string question, const std::vector<std::string>& labels) {
+  Offer offer{std::move(question)};
+  for (const std::string& label : labels) list(offer, {printable(label), next_numbered(offer, printable(label))});
+  return offer;
+}
+
+Offer word_clarification(const analyst::Interpretation& data) {
+  constexpr std::size_t kMaxMetrics = 8;
+  const std::vector<std::string> labels = data.choices();
+  if (data.reading.choices.size() > 1) return word_choice(data.reading.message, labels);
+  Offer offer{data.reading.message};
+  for (const std::string& label : labels) offer.choices.push_back({label});
+  if (!labels.empty() || !data.reading.lacks_figure) return offer;
+  for (const semantic::Member& member : data.source->view().members) {
+    if (member.kind == semantic::Member::Kind::Metric && !member.is_private && offer.choices.size() < kMaxMetrics)
+      offer.choices.push_back({semantic::spoken(member.wording())});
+  }
+  return offer;
 }
 
 std::string word_not_found(const std::string& phrase, const Nodes& similar) {
@@ -78,14 +110,14 @@ std::string word_request(const std::string& question, const Nodes& definitions) 
   return text;
 }
 
-std::string word_examples(std::span<const analyst::ViewSource> views, std::size_t count) {
-  std::string text;
+Offer word_examples(std::span<const analyst::ViewSource> views, std::size_t count) {
+  Offer offer{"You can ask, for example:"};
   for (const analyst::ViewSource& view : views) {
     for (const std::string& example : view.vocabulary().examples((count + views.size() - 1) / views.size())) {
-      text += "\n- " + example;
+      list(offer, {example, "- " + example});
     }
   }
-  return text.empty() ? "" : "You can ask, for example:" + text;
+  return offer.choices.empty() ? Offer{} : offer;
 }
 
 std::vector<std::string> suggested_questions(std::span<const analyst::ViewSource> views, std::string_view question) {

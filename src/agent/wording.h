@@ -4,8 +4,15 @@
 
 #include "agent/understanding.h"
 #include "analyst/formula.h"
+#include "turns/event.h"
 
 namespace glossa::agent {
+
+// A paragraph, and the choices that it lists.
+struct Offer {
+  std::string text;
+  std::vector<turns::Choice> choices;
+};
 
 // Qualified name, kind and definition.
 std::string word_headline(const ontology::Node& node);
@@ -13,7 +20,10 @@ std::string word_headline(const ontology::Node& node);
 std::string word_definition(const ontology::Node& node);
 // The same in brief, under an answer.
 std::string word_citation(const ontology::Node& node);
-std::string word_choice(const std::string& phrase, const Nodes& candidates);
+Offer word_choice(const std::string& phrase, const Nodes& candidates);
+Offer word_choice(std::string question, const std::vector<std::string>& labels);
+// What the reader asks, with its readings or, where it lacks a figure, the view's first metrics.
+Offer word_clarification(const analyst::Interpretation& data);
 std::string word_not_found(const std::string& phrase, const Nodes& similar = {});
 
 // The figure if there is one row of them, else how many rows there are.
@@ -23,7 +33,7 @@ std::string word_drift(const ontology::Node& node, const semantic::View& view, s
 
 // What Analyst is asked: the question, with the definitions of its terms.
 std::string word_request(const std::string& question, const Nodes& definitions);
-std::string word_examples(std::span<const analyst::ViewSource> views, std::size_t count);
+Offer word_examples(std::span<const analyst::ViewSource> views, std::size_t count);
 // The views' onboarding questions; failing those, their verified questions that are most like `question`; else
 // examples.
 std::vector<std::string> suggested_questions(std::span<const analyst::ViewSource> views, std::string_view question);

@@ -38,7 +38,7 @@ void refuse_own_figures(const Expr& expr) {
   if (expr.kind == Expr::Kind::Literal) {
     const std::string text = to_text(expr.value);
     const auto number = as_number(expr.value);
-    const bool has_digit = std::ranges::any_of(text, [](unsigned char c) { return std::isdigit(c) != 0; });
+    const bool has_digit = std::ranges::any_of(text, is_digit);
     if (number ? *number != 0 && *number != 1 && *number != 100 : has_digit && !Timestamp::parse(text))
       throw own_figure(expr);
   }

@@ -8,7 +8,7 @@ namespace glossa {
 namespace {
 
 bool starts_identifier(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
-bool continues_identifier(char c) { return starts_identifier(c) || (c >= '0' && c <= '9') || c == '$'; }
+bool continues_identifier(char c) { return starts_identifier(c) || is_digit(c) || c == '$'; }
 
 }  // namespace
 

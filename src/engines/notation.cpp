@@ -39,7 +39,6 @@ constexpr std::pair<std::string_view, char> kLookalikes[] = {
     {"．", '.'},     {"，", ','},     {"０", '0'},     {"１", '1'}, {"２", '2'}, {"３", '3'}, {"４", '4'},
     {"５", '5'},     {"６", '6'},     {"７", '7'},     {"８", '8'}, {"９", '9'}, {"％", '%'}};
 
-bool is_ascii_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_ascii_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
 
 std::string in_ascii(std::string_view cell) {
@@ -69,7 +68,7 @@ struct CellScanner {
     rest.remove_prefix(length);
     return taken;
   }
-  std::string_view digits() { return take_while(is_ascii_digit); }
+  std::string_view digits() { return take_while(is_digit); }
   std::string_view letters() { return take_while(is_ascii_letter); }
   // Punctuation between the parts of a date.
   std::string_view gap() {
@@ -87,7 +86,7 @@ int whole(std::string_view digits) {
 char strip_number(std::string_view& text, std::string_view& unit) {
   char sign = 0;
   for (std::size_t size = 0; size != text.size() && !text.empty();) {
-    if (is_ascii_digit(text.front()) && is_ascii_digit(text.back())) break;
+    if (is_digit(text.front()) && is_digit(text.back())) break;
     size = text.size();
     if (sign == 0 && text.front() == '(' && text.back() == ')') {
       sign = '-';
@@ -379,7 +378,7 @@ std::optional<Family> family_of(std::string_view cell) {
 
 bool stands_for_nothing(std::string_view cell) {
   if (cell.starts_with("0000-00-00")) return true;  // MySQL's
-  return !cell.empty() && cell.size() < 8 && !is_ascii_digit(cell.back()) &&
+  return !cell.empty() && cell.size() < 8 && !is_digit(cell.back()) &&
          std::ranges::contains(kNothings, lower(cell));
 }
 

@@ -103,7 +103,7 @@ class CellReader {
     if (accept(':')) seconds += number();
     std::int64_t micros = seconds * kMicrosPerSecond;
     if (!accept('.')) return micros;
-    for (std::int64_t unit = kMicrosPerSecond / 10; !rest_.empty() && std::isdigit(rest_[0]) != 0; unit /= 10) {
+    for (std::int64_t unit = kMicrosPerSecond / 10; !rest_.empty() && is_digit(rest_[0]); unit /= 10) {
       micros += unit * (rest_[0] - '0');
       rest_.remove_prefix(1);
     }
@@ -142,7 +142,7 @@ std::optional<Value> read_boolean(std::string_view text) {
 }
 
 bool is_digits(std::string_view text) {
-  return std::ranges::all_of(text, [](char c) { return c >= '0' && c <= '9'; });
+  return std::ranges::all_of(text, is_digit);
 }
 
 // With `scale` digits after the point, and more only where dropping them would change it.

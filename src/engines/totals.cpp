@@ -71,7 +71,7 @@ TotalFinder::Figure TotalFinder::skim(std::string_view cell) {
   bool negative = false;
   bool ended = false;
   for (const char c : cell) {
-    if (c >= '0' && c <= '9') {
+    if (is_digit(c)) {
       if (ended) return {Figure::Kind::Other};
       whole = 10 * whole + (c - '0');
       ++digits;

@@ -14,7 +14,6 @@ namespace {
 constexpr auto kNowhere = std::string_view::npos;
 constexpr std::string_view kDigits = "0123456789_";
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
 bool in_word(char c) { return !is_ascii(c) || std::isalnum(c) != 0 || c == '_'; }
 

@@ -36,7 +36,7 @@ constexpr const char* kManifest = ".glossa-export";
 // Names that differ only in case, or in what a path cannot hold, get different files.
 std::string file_name(const std::string& name) {
   constexpr std::size_t kLongest = 60;
-  const auto fits = [](char c) { return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '_'; };
+  const auto fits = [](char c) { return (c >= 'a' && c <= 'z') || is_digit(c) || c == '_'; };
   std::string plain = lower(name.substr(0, kLongest));
   std::ranges::replace_if(plain, std::not_fn(fits), '_');
   if (!name.empty() && upper(plain) == name) return plain;

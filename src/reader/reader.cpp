@@ -53,13 +53,8 @@ void decide(Reading& reading, const semantic::View& view, std::vector<Candidate>
   candidates.resize(std::min(candidates.size(), kMaxChoices));
   for (Candidate& each : candidates)
     reading.choices.push_back({semantic::restate(view, each.analysis), std::move(each.analysis)});
-  if (reading.choices.size() == 1) {
-    reading.message = fmt::format("Do you mean {}?", reading.choices[0].label);
-    return;
-  }
-  reading.message = "Which do you mean?";
-  for (int number = 1; const Reading::Choice& choice : reading.choices)
-    reading.message += fmt::format("\n{}. {}", number++, choice.label);
+  reading.message =
+      reading.choices.size() == 1 ? fmt::format("Do you mean {}?", reading.choices[0].label) : "Which do you mean?";
 }
 
 void explain(Reading& reading, const Misfit& misfit, std::string_view question) {
@@ -67,6 +62,7 @@ void explain(Reading& reading, const Misfit& misfit, std::string_view question) 
   if (misfit.kind < Misfit::Kind::Incomplete) return;
   reading.outcome = Outcome::Clarify;
   reading.pending = question;
+  reading.lacks_figure = misfit.lacks_figure || misfit.kind == Misfit::Kind::Fragment;
   if (misfit.kind == Misfit::Kind::Fragment) reading.message = kWhichFigure;
 }
 

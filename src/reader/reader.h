@@ -79,7 +79,7 @@ struct Reading {
   Outcome outcome = Outcome::Decline;
   semantic::Analysis analysis;        // of an Answer
   std::string message;                // the clarifying question, or why it declines: whole sentences
-  std::vector<Choice> choices;        // of a Clarify; may be empty
+  std::vector<Choice> choices;        // of a Clarify; may be empty. `message` does not list several
   std::vector<std::string> unplaced;  // of a Decline, as typed
   std::vector<TermUse> terms;         // those that no longer phrase covered, whatever the outcome
   bool follows_up = false;            // it depends on Situation::previous
@@ -87,6 +87,7 @@ struct Reading {
 
   // What a reply goes on from.
   std::string pending;       // of a Clarify without choices: the question that the reply completes
+  bool lacks_figure = false;  // of such a Clarify: a metric's name would do
   bool about_rules = false;  // of a Clarify made by ask_about_rules()
 };
 

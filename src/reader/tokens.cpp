@@ -12,7 +12,6 @@ namespace {
 
 constexpr std::size_t kMaxDigits = 15;  // what a double holds exactly
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool all_digits(std::string_view text) { return !text.empty() && std::ranges::all_of(text, is_digit); }
 bool is_apostrophe(std::string_view text) { return text == "'" || text == "’"; }
 

@@ -80,7 +80,7 @@ class TimeText {
     rest_.remove_prefix(start.size());
     return true;
   }
-  bool at_digit() const { return !rest_.empty() && rest_.front() >= '0' && rest_.front() <= '9'; }
+  bool at_digit() const { return !rest_.empty() && is_digit(rest_.front()); }
   // Exactly so many digits, after `mark`.
   int number(std::string_view mark, int digits, int most) {
     valid_ = valid_ && accept(mark);

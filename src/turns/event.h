@@ -92,6 +92,13 @@ struct Usage {
   bool unpriced = false;      // its cost is not known
 };
 
+// Something that the user could say next.
+struct Choice {
+  std::string reply;       // as they would type it
+  std::string line;        // of the Reply's text, if that lists it
+  std::string definition;  // the qualified name of the node that it stands for, if any
+};
+
 // The last event.
 struct Reply {
   enum class Ending {
@@ -110,6 +117,8 @@ struct Reply {
   std::string code;                     // likewise: Error::code()
   std::vector<std::string> missing;     // of a Decline: the phrases that nothing defines, or nothing computes
   std::string failed_sql;               // of an Error that the engine gave
+  std::vector<Choice> choices;          // of a Clarify or a Decline
+  bool must_choose = false;             // they are rival meanings, between which only the user may decide
 };
 
 // The Error of a query that a tool wrote and the engine did not finish.

@@ -15,7 +15,7 @@ namespace {
 std::string scalar(const std::string& text) {
   const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
   const auto is_safe = [&](char c) {
-    return is_letter(c) || (c >= '0' && c <= '9') || std::string_view("_ .()*'").contains(c);
+    return is_letter(c) || is_digit(c) || std::string_view("_ .()*'").contains(c);
   };
   const bool looks_typed =
       std::ranges::contains(Words{"true", "false", "yes", "no", "on", "off", "y", "n", "null"}, lower(text));

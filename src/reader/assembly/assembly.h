@@ -17,6 +17,7 @@ struct Misfit {
 
   Kind kind = Kind::Stray;
   std::string reason;
+  bool lacks_figure = false;  // a metric's name would complete it
 };
 
 // The points at which English leaves a choice. Each run of assemble() takes one way through them.

@@ -146,7 +146,7 @@ void compare(Sketch& sketch) {
     if (sketch.periods.size() > 1) compare_periods(sketch);
     return;
   }
-  if (sketch.figures.empty() || sketch.summary) ask("A change in which figure?");
+  if (sketch.figures.empty() || sketch.summary) ask_for_figure("A change in which figure?");
   sketch.take("Share");
   // "Annual growth from 2024 to 2025" has no row for each year.
   if (const Grouping* time = time_group(sketch);

@@ -221,7 +221,7 @@ void assign_dates(Sketch& sketch) {
     if (sketch.axis == group.member || (sketch.axis == kNone && own)) sketch.axis = std::exchange(group.member, kNone);
   }
   const bool timed = is_timed(sketch);
-  if (timed && sketch.figures.empty()) ask("Which figure do you want over time?");
+  if (timed && sketch.figures.empty()) ask_for_figure("Which figure do you want over time?");
   for (Figure& figure : sketch.figures) {
     std::vector<Measure*> all = semantic::leaves(figure.measure);
     for (Measure& measure : figure.beside) all.append_range(semantic::leaves(measure));

@@ -130,7 +130,7 @@ void refuse_lists_of_nothing(const Sketch& sketch) {
   if (std::ranges::all_of(sketch.groups, is_of(is_truth))) refuse("The view has no name or key to list those by.");
   const Tokens& tokens = sketch.context.tokens;
   if (tokens[0].text == "how" && sketch.previous == nullptr && std::ranges::none_of(sketch.groups, is_of(is_fact)))
-    ask("Which figure do you want that for?");
+    ask_for_figure("Which figure do you want that for?");
 }
 
 // "Which clients complained, and how often" has a row for each client, and "installs and revenue" has two figures.

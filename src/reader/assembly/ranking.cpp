@@ -144,7 +144,7 @@ TableId events_of(Sketch& sketch, int at, TableId table) {
     const TableProfile& from = sketch.profile.tables[link.from];
     if (link.to == table && !from.lasting && !from.snapshots) events.push_back(link.from);
   }
-  if (events.empty()) ask(fmt::format("{} by which measure?", sketch.quoted(at)));
+  if (events.empty()) ask_for_figure(fmt::format("{} by which measure?", sketch.quoted(at)));
   // The most popular product may be the one in most orders or the one with most units.
   const TableId chosen = sketch.one_of(events);
   // Rows that the view never counts may be tallies themselves.
@@ -165,7 +165,7 @@ MemberId only_average(Sketch& sketch, int at, int noun) {
     return sketch.profile.members[id].aggregation == Aggregation::Average && sketch.profile.named(id, "mean") &&
            !sketch.profile.members[id].money;
   });
-  if (means.empty()) ask(fmt::format("{} by which measure?", sketch.quoted(at)));
+  if (means.empty()) ask_for_figure(fmt::format("{} by which measure?", sketch.quoted(at)));
   sketch.use(noun);
   return sketch.one_of(means);
 }
@@ -208,7 +208,7 @@ Figure& implied_figure(Sketch& sketch, int at, const Grouping& subject, bool hig
   const bool rows = table != kNone && (sketch.profile.tables[table].shown_by() == subject.group.member ||
                                        sketch.profile.tables[table].key == subject.group.member);
   const MemberId fact = rows ? implied_fact(sketch, at, table) : kNone;
-  if (fact == kNone) ask(fmt::format("{} by which measure?", sketch.quoted(at)));
+  if (fact == kNone) ask_for_figure(fmt::format("{} by which measure?", sketch.quoted(at)));
   return add_key(sketch, sketch.profile.aggregate(Aggregation::Sum, fact), at, fact);
 }
 

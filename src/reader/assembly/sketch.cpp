@@ -164,6 +164,7 @@ void Sketch::stray(int at) const {
 
 void refuse(std::string reason) { throw Misfit{Misfit::Kind::Refused, std::move(reason)}; }
 void ask(std::string question) { throw Misfit{Misfit::Kind::Incomplete, std::move(question)}; }
+void ask_for_figure(std::string question) { throw Misfit{Misfit::Kind::Incomplete, std::move(question), true}; }
 
 void make_condition(Item& item, Condition condition) {
   item.category = "Cond";

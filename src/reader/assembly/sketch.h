@@ -153,6 +153,7 @@ struct Sketch {
 
 [[noreturn]] void refuse(std::string reason);
 [[noreturn]] void ask(std::string question);
+[[noreturn]] void ask_for_figure(std::string question);
 
 // The first item of the noun phrase that ends at `noun`.
 int phrase_start(const Sketch& sketch, int noun);

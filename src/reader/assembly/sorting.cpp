@@ -106,7 +106,7 @@ void sort(Sketch& sketch) {
     sketch.take("Ranked");
   } else if (const int at = sketch.find({"Ranked"}); at != kNone) {
     if (sketch.figures.empty() && sketch.groups.size() == 1)
-      ask(fmt::format("{} by which measure?", sketch.quoted(at)));
+      ask_for_figure(fmt::format("{} by which measure?", sketch.quoted(at)));
     // Months "in order" are in that of the calendar.
     if (sketch.groups.size() == 1 && sketch.groups[0].group.is_temporal() && sketch.items[at].sense == "plain" &&
         !ranked)

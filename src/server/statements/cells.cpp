@@ -68,7 +68,7 @@ std::string formatted(Timestamp local, std::int64_t offset_minutes, const std::s
     }
     at += element->first.size();
     std::string nanos = fmt::format("{:06}000", (time - seconds).count());
-    if (element->first == "FF" && format[at] >= '0' && format[at] <= '9') nanos.resize(format[at++] - '0');
+    if (element->first == "FF" && is_digit(format[at])) nanos.resize(format[at++] - '0');
     text += fmt::format(fmt::runtime(element->second), seconds, nanos, offset_minutes < 0 ? '-' : '+',
                         std::abs(offset_minutes) / 60, std::abs(offset_minutes) % 60);
   }

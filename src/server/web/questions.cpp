@@ -1,7 +1,5 @@
 // A run's events as the app shows them: definitions, warnings and choices apart from the prose.
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "agent/wording.h"
@@ -21,7 +19,6 @@ using turns::Outcome;
 
 constexpr std::size_t kThreadNameBytes = 120;
 constexpr std::size_t kShownToolBytes = 20'000;
-constexpr std::size_t kMaxOfferedMetrics = 8;
 
 std::string first_bytes(std::string_view text, std::size_t most) {
   if (text.size() <= most) return std::string(text);
@@ -35,17 +32,7 @@ class Prose {
   explicit Prose(const std::string& text) : text_("\n\n" + text + "\n\n") {}
 
   bool take_paragraph(const std::string& paragraph) { return take("\n\n" + paragraph, "\n\n"); }
-  bool take_line(const std::string& line) { return take("\n" + line, "\n"); }
-
-  // The rest of the next line that starts with `mark`, such as "- ".
-  std::optional<std::string> take_item(const std::string& mark) {
-    const std::size_t start = text_.find("\n" + mark);
-    if (start == std::string::npos) return std::nullopt;
-    const std::size_t begin = start + 1 + mark.size();
-    std::string item = text_.substr(begin, text_.find('\n', begin) - begin);
-    take_line(mark + item);
-    return item;
-  }
+  void take_line(const std::string& line) { take("\n" + line, "\n"); }
 
   std::string rest() const { return std::string(trim(text_)); }
 
@@ -59,34 +46,10 @@ class Prose {
   std::string text_;
 };
 
-bool asks_for_a_measure(const turns::Reply& reply) {
-  const std::string text = lower(reply.text);
-  return reply.outcome == Outcome::Clarify && (text.contains("which measure?") || text.contains("which figure"));
-}
-
-// Those of the target's only view; none if it has several, or the caller has lost it meanwhile.
-std::vector<std::string> first_metrics(app::Home& home, const session::Caller& caller, const app::Target& target) {
-  std::vector<std::string> names;
-  try {
-    session::Context context(home.services(), caller, session::Context::Mode::Read);
-    const app::Subjects subjects = home.subjects(context, target);
-    if (subjects.views.size() != 1) return names;
-    for (const semantic::Member& member : subjects.views.front().view().members) {
-      if (member.kind != semantic::Member::Kind::Metric || member.is_private) continue;
-      if (names.size() < kMaxOfferedMetrics) names.push_back(semantic::spoken(member.wording()));
-    }
-  } catch (const Error&) {
-    names.clear();
-  }
-  return names;
-}
-
 // Sends each event, and keeps those from which a thread shows the turn again.
 class Narration {
  public:
-  using Names = std::function<std::vector<std::string>()>;
-
-  Narration(EventStream& stream, Names metrics) : stream_(stream), metrics_(std::move(metrics)) {}
+  explicit Narration(EventStream& stream) : stream_(stream) {}
 
   void operator()(const turns::Started& started) {
     tell("started", {{"thread_id", started.thread}, {"turn_id", started.turn}});
@@ -172,27 +135,15 @@ class Narration {
     }
   }
 
-  // Each is a reply that the user could type: a definition's name, a numbered choice, an example or a metric.
   Json take_choices(Prose& prose, const turns::Reply& reply) const {
     Json choices = Json::array();
-    for (std::size_t i = 0; i < nodes_.size(); ++i) {
-      const ontology::Node& node = nodes_[i];
-      if (!prose.take_line(fmt::format("{}. {}", i + 1, agent::word_headline(node)))) continue;
-      choices.push_back({{"reply", trim(node.qualified() + " " + node.scope)}, {"definition", node.qualified()}});
+    for (const turns::Choice& choice : reply.choices) {
+      if (!choice.line.empty()) prose.take_line(choice.line);
+      choices.push_back({{"reply", choice.reply}});
+      if (!choice.definition.empty()) choices.back()["definition"] = choice.definition;
     }
     if (!choices.empty()) return choices;
-
-    std::vector<std::string> replies;
-    const bool numbered = reply.outcome == Outcome::Clarify && reply.text.contains("\n1. ");
-    while (!reply.model_written && (numbered || reply.text.contains("for example:\n- "))) {
-      std::optional<std::string> item = prose.take_item(numbered ? fmt::format("{}. ", replies.size() + 1) : "- ");
-      if (!item) break;
-      replies.push_back(std::move(*item));
-    }
-    if (numbered && !suggestions_.empty()) replies.clear();
-    if (replies.empty()) replies = suggestions_;
-    if (replies.empty() && asks_for_a_measure(reply)) replies = metrics_();
-    for (const std::string& text : replies) choices.push_back({{"reply", text}});
+    for (const std::string& question : suggestions_) choices.push_back({{"reply", question}});
     return choices;
   }
 
@@ -212,7 +163,6 @@ class Narration {
   }
 
   EventStream& stream_;
-  Names metrics_;
   Json kept_ = Json::array();
   std::string text_;
   std::vector<ontology::Node> nodes_;
@@ -237,7 +187,7 @@ Response ask(app::Home& home, const Request& request) {
       .surface = "web",
       .request_id = request.id};
   return stream_response(request, [&home, &request, run](EventStream& stream) mutable {
-    Narration narration(stream, [&] { return first_metrics(home, request.caller, run.target); });
+    Narration narration(stream);
     run.reply_message = [&] { return narration.message(); };
     const turns::Turn turn =
         home.run(request.caller, run, [&](const turns::Event& event) { std::visit(narration, event); });

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "base/text.h"
 #include "sql/binder/binder.h"
 #include "sql/dialects/formats.h"
 #include "sql/parser.h"
@@ -58,7 +59,7 @@ bool cannot_be_zero(const Expr& divisor) {
 
 void EngineWriter::identifier(std::string_view name) {
   const bool ours = name.size() > 1 && name[0] >= 'a' && name[0] <= 'z' &&
-                    std::ranges::all_of(name.substr(1), [](char c) { return c >= '0' && c <= '9'; });
+                    std::ranges::all_of(name.substr(1), is_digit);
   ours ? put(name) : put(quote_identifier(name));
 }
 

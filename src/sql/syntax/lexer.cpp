@@ -13,7 +13,6 @@ constexpr auto kNowhere = std::string_view::npos;
 constexpr std::array<std::string_view, 9> kPairs = {"::", "||", "<=", ">=", "<>", "!=", "=>", ":=", "->"};
 constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool starts_word(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == '$'; }
 bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 
