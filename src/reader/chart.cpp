@@ -80,10 +80,10 @@ void Chart::build(const Rule& rule, std::size_t begin, std::size_t end, std::spa
     made.cost += part->cost;
     made.doubtful = made.doubtful || part->doubtful;
   }
-  if (!builder_named(rule.builder)({context_, rule.argument, parts}, made)) return;
-  made.category = rule.category;
   made.begin = begin;
   made.end = end;
+  if (!builder_named(rule.builder)({context_, rule.argument, parts}, made)) return;
+  made.category = rule.category;
   starting_[begin].push_back(&phrases_.emplace_back(std::move(made)));
   overflowed_ = phrases_.size() > kMaxPhrases;
 }

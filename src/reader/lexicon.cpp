@@ -80,6 +80,8 @@ struct MemberNamer {
 
   void add_tail(Words head, Words tail) const {
     const bool figure = is(Member::Kind::Metric) || is(Member::Kind::Fact);
+    // "Kilos" are not the water per kilo.
+    if (std::ranges::contains(head, "per", &Token::text)) return;
     // "Loaded miles" are not just the miles of loads.
     const bool implied = std::ranges::all_of(head, [&](const Token& word) { return of_table(word) && !word.past; });
     const bool vague = all_generic(tail) || (tail.size() == 1 && tail[0].past);
@@ -164,6 +166,25 @@ struct MemberNamer {
       add(Words(words).first(words.size() - 1), words.back().past ? Fit::Partial : Fit::Loose, kPart);
     }
     add_compound(words);
+  }
+
+  // "Collateral" for "Whether the loan has collateral", and "residents" for "Residents of the city".
+  void add_gloss() const {
+    Tokens words = tokenize(member().description);
+    words.erase(std::ranges::find(words, ".", &Token::text), words.end());
+    const auto is_plain = [](const Token& word) { return word.kind == Token::Kind::Word && !listed("caveat", word); };
+    if (words.size() < 4 || !std::ranges::all_of(words, is_plain)) return;
+    Words gloss;
+    if (is_test() && words[0].text == "whether" && words[1].text == "the" && of_table(words[2])) {
+      gloss = Words(words).subspan(3);
+      while (!gloss.empty() && English::get().can_be(gloss[0].text, "Skip")) gloss = gloss.subspan(1);
+    } else if (is(Member::Kind::Fact) && words.size() == 4 && words[0].plural && words[1].text == "of" &&
+               of_table(words[3]) && !English::get().knows(words[0].text)) {
+      gloss = Words(words).first(1);
+    }
+    if (gloss.size() > kLongestDescription || lexicon.names.contains(joined(gloss, &Token::stem))) return;
+    for (const Token& word : gloss) lexicon.name_words.insert(word.singular);
+    add(gloss, Fit::Short, 4);
   }
 
   void add_name(const Tokens& name) const {
@@ -372,6 +393,9 @@ Lexicon::Lexicon(std::shared_ptr<const semantic::View> of, const std::vector<Dim
       add_words(*this, name);
       MemberNamer{*this, id, false}.add(name, Fit::Short, 4);
     }
+  }
+  for (const TableProfile& table : profile.tables) {
+    for (const MemberId id : table.members) MemberNamer{*this, id, true}.add_gloss();
   }
   add_verbs(*this);
   for (const Token& word : name_tokens(view->name.parts.empty() ? "" : view->name.last())) topic.insert(word.stem);

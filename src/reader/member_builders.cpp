@@ -98,6 +98,18 @@ bool times(const Match& match, Phrase& made) {
   return made.quantity.kind.empty();
 }
 
+// "Weighing under 5 kg": the unit says as much as the verb.
+bool measured(const Match&, Phrase& made) { return made.quantity.kind == "Measurement"; }
+
+// "Lakes or reservoirs", where both are names of one table.
+bool same_things(const Match& match, Phrase& made) {
+  const Lexicon& lexicon = match.context.lexicon;
+  const auto is_value = [&](const Phrase* part) {
+    return lexicon.values.contains(match.context.tokens[part->begin].singular);
+  };
+  return made.table == match[1].table && !made.verb && !match[1].verb && std::ranges::none_of(match.parts, is_value);
+}
+
 bool things(const Match&, Phrase& made) { return !std::exchange(made.plural, true) && !made.verb; }
 
 bool between(const Match& match, Phrase& made) {
@@ -312,6 +324,10 @@ bool test(const Match& match, Phrase& made) {
   const Phrase* bare = match.find({"Amount", "Number"});
   const bool year = bare && match.context.tokens[bare->begin].year;
   if (year && field.is("Fact") && !match.context.profile().members[field.member].name.contains("year")) return false;
+  // Keys are written in digits: "number one" ranks.
+  if (bare && match.context.tokens[bare->begin].kind == Token::Kind::Word &&
+      match.context.profile().named(field.member, "key"))
+    return false;
   return test_member(match, field.member, made);
 }
 
@@ -407,6 +423,8 @@ const Builders& member_builders() {
                                   {"in_years", in_years},
                                   {"basis", basis},
                                   {"things", things},
+                                  {"measured", measured},
+                                  {"same_things", same_things},
                                   {"scale", scale},
                                   {"quantity", quantity},
                                   {"between", between},

@@ -124,7 +124,10 @@ bool Tagger::misleads(const Phrase& tag) const {
   const auto is_particle = [](const Token& a, const Token& b) {
     return (a.text == "out" || a.text == "down") && b.text == "by";
   };
-  if (tag.is("Skip") && tag.sense == "apart") return std::ranges::adjacent_find(tokens_, is_particle) == tokens_.end();
+  if (tag.is("Skip") && tag.sense == "apart") {
+    if (tokens_[tag.begin].stem == "break") return std::ranges::adjacent_find(tokens_, is_particle) == tokens_.end();
+    return !std::ranges::contains(std::span(tokens_).subspan(tag.end), "by", &Token::text);
+  }
   if (tag.is("Skip") && tag.end == tag.begin + 2 && is_particle(tokens_[tag.begin], tokens_[tag.begin + 1]))
     return !std::ranges::contains(tokens_, "break", &Token::stem);
   if (tag.end != tag.begin + 1) return false;

@@ -296,6 +296,12 @@ void find_twins(Profile& profile, const TableProfile& table) {
       const bool is_true =
           test.kind == Node::Operator && test.op == sql::Op::Equal && test.args[1]->value == Value(true);
       profile.members[id].same_as = holding(table, plain_column(view, is_true ? test.args[0] : member.expr));
+      const bool is_value = test.kind == Node::Operator && test.op == sql::Op::Equal &&
+                            test.args[1]->kind == Node::Literal &&
+                            std::holds_alternative<std::string>(test.args[1]->value);
+      if (const MemberId of = is_value ? holding(table, plain_column(view, test.args[0])) : kNone; of != kNone)
+        profile.members[id].picks = {
+            .kind = semantic::Condition::Kind::OneOf, .member = of, .values = {test.args[1]->value}};
     }
     for (const semantic::Relationship& link : view.relationships) {
       if (link.to != member.table || link.columns.size() != 1 || member.type.kind != Type::Kind::Text) continue;

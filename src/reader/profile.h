@@ -19,11 +19,12 @@ struct MemberProfile {
   Stems names;  // with its synonyms
   Stems verbs;  // what its description says was done: "placed" in "Day the order was placed"
 
-  Stems said;                // the words of its description, up to the first that qualifies it
-  Stems units;               // the units of measurement that its names or description mention
-  MemberId same_as = kNone;  // of a filter that only says that a boolean is true
-  bool mirrored = false;     // of a key that a finer table has as a dimension too
-  MemberId fact = kNone;     // of a metric that is one plain aggregate of a fact or dimension
+  Stems said;                                // the words of its description, up to the first that qualifies it
+  Stems units;                               // the units of measurement that its names or description mention
+  MemberId same_as = kNone;                  // of a filter that only says that a boolean is true
+  std::optional<semantic::Condition> picks;  // of a filter that only says which value a dimension has
+  bool mirrored = false;                     // of a key that a finer table has as a dimension too
+  MemberId fact = kNone;                     // of a metric that is one plain aggregate of a fact or dimension
   semantic::Aggregation aggregation = semantic::Aggregation::Sum;
   bool tally = false;        // of a metric that is a count of anything
   TableId counts = kNone;    // of a metric that counts all or some of a table's rows

@@ -86,9 +86,9 @@ struct Reading {
   bool confirmed = false;             // the user has said to answer this in spite of the view's rules
 
   // What a reply goes on from.
-  std::string pending;       // of a Clarify without choices: the question that the reply completes
+  std::string pending;        // of a Clarify without choices: the question that the reply completes
   bool lacks_figure = false;  // of such a Clarify: a metric's name would do
-  bool about_rules = false;  // of a Clarify made by ask_about_rules()
+  bool about_rules = false;   // of a Clarify made by ask_about_rules()
 };
 
 Reading read(std::string_view question, const Vocabulary& vocabulary, const Situation& situation);

@@ -27,8 +27,22 @@ void periods_as_conditions(semantic::Measure& leaf, bool keep_dates) {
   std::ranges::stable_sort(leaf.conditions, {}, [](const auto& each) { return std::pair(each.member, each.kind); });
 }
 
-// The same for two analyses that differ only in where they keep a period or a condition.
-semantic::Analysis plainest(const semantic::View& view, semantic::Analysis analysis) {
+void filters_as_values(const Profile& profile, std::vector<semantic::Condition>& conditions) {
+  for (semantic::Condition& each : conditions) {
+    for (semantic::Measure& related : each.measure) filters_as_values(profile, related.conditions);
+    if (each.kind == semantic::Condition::Kind::Holds && each.member != kNone && !each.negated)
+      each = profile.members[each.member].picks.value_or(each);
+  }
+  std::ranges::stable_sort(conditions, {}, [](const auto& each) { return std::pair(each.member, each.kind); });
+  conditions.erase(std::ranges::unique(conditions).begin(), conditions.end());
+}
+
+// The same for two analyses that differ only in where they keep a period or a condition, or in how they name that.
+semantic::Analysis plainest(const Profile& profile, semantic::Analysis analysis) {
+  filters_as_values(profile, analysis.conditions);
+  for (semantic::Measure& measure : analysis.measures) {
+    for (semantic::Measure* leaf : semantic::leaves(measure)) filters_as_values(profile, leaf->conditions);
+  }
   for (semantic::Condition& condition : analysis.conditions) {
     for (semantic::Measure& related : condition.measure) periods_as_conditions(related, false);
   }
@@ -39,7 +53,7 @@ semantic::Analysis plainest(const semantic::View& view, semantic::Analysis analy
   });
   if (analysis.measures.size() != 1) return analysis;
   semantic::Measure& only = analysis.measures[0];
-  if (!only.operands.empty() || semantic::is_snapshot(view, only)) return analysis;
+  if (!only.operands.empty() || semantic::is_snapshot(profile.view, only)) return analysis;
   only.conditions.append_range(std::exchange(analysis.conditions, {}));
   periods_as_conditions(only, std::ranges::any_of(analysis.groups, &semantic::Group::is_temporal));
   return analysis;
@@ -88,9 +102,9 @@ void Search::try_cover(const Cover& cover, Forks& forks) {
     const auto is_light = [](const Phrase* phrase) { return phrase->weak && phrase->verb; };
     if (candidate.cost - cheapest_ >= kStrained && std::ranges::none_of(cover.phrases, is_light))
       candidate.doubtful = true;
-    semantic::Analysis plain = plainest(context_.view(), candidate.analysis);
+    semantic::Analysis plain = plainest(context_.profile(), candidate.analysis);
     // An edit that changes nothing has dropped its words.
-    if (previous_ != nullptr && plain == plainest(context_.view(), *previous_)) candidate.doubtful = true;
+    if (previous_ != nullptr && plain == plainest(context_.profile(), *previous_)) candidate.doubtful = true;
     const auto same = found_.begin() + (std::ranges::find(plain_, plain) - plain_.begin());
     if (same == found_.end()) {
       semantic::plan(context_.view(), candidate.analysis);

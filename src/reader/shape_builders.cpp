@@ -81,6 +81,14 @@ bool place(const Match& match, Phrase& made) {
   return made.skip > 0 && made.skip < 999 && match[1].quantity.numbers.empty() && match[1].skip == 0;
 }
 
+// "Ranks second".
+bool ranked_place(const Match&, Phrase& made) {
+  made.skip = static_cast<int>(std::min(made.quantity.numbers[0], 1000.0)) - 1;
+  made.sense = "+top";
+  made.quantity = {};
+  return made.skip > 0 && made.skip < 999;
+}
+
 bool empty_groups(const Match& match, Phrase& made) {
   made.table = !match.parts.empty() && match.argument == "things" ? match[0].table : kNone;
   return true;
@@ -88,13 +96,36 @@ bool empty_groups(const Match& match, Phrase& made) {
 
 // "Rather than revenue".
 bool instead(const Match&, Phrase& made) {
-  made = {.sense = "swap", .cost = made.cost};
+  made = {.sense = "swap", .begin = made.begin, .end = made.end, .cost = made.cost};
   return true;
 }
 
 bool aside(const Match&, Phrase& made) {
   made.sense = "plain";
   return true;
+}
+
+bool regardless(const Match&, Phrase& made) {
+  made.sense = "regardless";
+  return true;
+}
+
+// "What did the company earn", where the view has no companies.
+bool ourselves(const Match& match, Phrase& made) {
+  const Tokens& tokens = match.context.tokens;
+  const std::size_t at = match[0].begin;
+  made.sense = "we";
+  made.cost = 0;
+  return at > 1 && English::get().listed("auxiliary", tokens[at - 2].stem) &&
+         !match.context.lexicon.name_words.contains(tokens[at].singular) &&
+         !match.context.lexicon.values.contains(tokens[at].singular);
+}
+
+// "Loans with no officer on them" points at nothing outside the question.
+bool resumptive(const Match& match, Phrase& made) {
+  const auto before = std::span(match.context.tokens).first(made.begin);
+  const auto holds = [](const Token& word) { return English::get().listed("holding", word.stem); };
+  return std::ranges::any_of(before.last(std::min<std::size_t>(before.size(), 4)), holds) && aside(match, made);
 }
 
 // "By doing a left join" says how to find what has none of something, which the question must then ask for.
@@ -124,10 +155,20 @@ bool preamble(const Match& match, Phrase& made) {
 }  // namespace
 
 const Builders& shape_builders() {
-  static const Builders kBuilders{{"direction", direction}, {"from_to", from_to}, {"top", top},
-                                  {"refine", refine},       {"place", place},     {"empty_groups", empty_groups},
-                                  {"instead", instead},     {"aside", aside},     {"method", method},
-                                  {"preamble", preamble}};
+  static const Builders kBuilders{{"direction", direction},
+                                  {"from_to", from_to},
+                                  {"top", top},
+                                  {"refine", refine},
+                                  {"place", place},
+                                  {"empty_groups", empty_groups},
+                                  {"instead", instead},
+                                  {"aside", aside},
+                                  {"method", method},
+                                  {"preamble", preamble},
+                                  {"regardless", regardless},
+                                  {"ourselves", ourselves},
+                                  {"resumptive", resumptive},
+                                  {"ranked_place", ranked_place}};
   return kBuilders;
 }
 

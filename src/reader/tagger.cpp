@@ -111,7 +111,8 @@ void Tagger::tag_spans(std::size_t begin) {
     if (!broken) tag_names(look_up(lexicon_.names, stems), singulars, begin, end);
     tag_values(look_up(lexicon_.values, singulars), begin, end, 0);
     // "Top-up" is the value "topup".
-    if (end == begin + 3 && tokens_[begin + 1].text == "-" && !lexicon_.values.contains(singulars)) {
+    const bool hyphenated = last.begin == tokens_[begin].end + 1 && context_.question[tokens_[begin].end] == '-';
+    if (hyphenated && !lexicon_.values.contains(singulars)) {
       tag_values(look_up(lexicon_.values, english_.singular(tokens_[begin].text + last.text)), begin, end, 0);
     }
   }

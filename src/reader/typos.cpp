@@ -49,6 +49,7 @@ void correct(Token& token, const Lexicon& lexicon) {
   std::optional<Edit> best;
   bool best_is_name = false;
   for (Edit& edit : edits_of(token.text)) {
+    edit.word = edit.word.size() > 5 ? std::string(english.spelling(edit.word)) : edit.word;
     const std::string singular = edit.word.ends_with('s') ? english.singular(edit.word) : edit.word;
     // Mistaking a word for one that is skipped would drop it.
     const bool skipped = english.can_be(edit.word, "Soft") || (english.can_be(edit.word, "Skip") && !edit.slip);
@@ -85,13 +86,25 @@ bool reword(Token& token, const Token* before, const Lexicon& lexicon) {
   return false;
 }
 
+// "How old" asks for the age, and what "stock is worth" for the stock value, where the view has such names.
+bool name_quality(Token& token, const Token& before, const Lexicon& lexicon) {
+  const English& english = English::get();
+  const std::string noun(english.sense_as(token.text, "Asks"));
+  if (noun.empty() || !lexicon.names.contains((before.text == "how" ? "" : before.stem + " ") + english.stem(noun)))
+    return false;
+  token.spell(noun);
+  token.reworded = true;
+  return true;
+}
+
 }  // namespace
 
 void correct_typos(Tokens& tokens, const Lexicon& lexicon) {
   // A question with more unknown words than this is about something else.
   int tries = 4;
   for (Token& token : tokens) {
-    if (reword(token, &token == tokens.data() ? nullptr : &token - 1, lexicon)) continue;
+    const Token* before = &token == tokens.data() ? nullptr : &token - 1;
+    if ((before != nullptr && name_quality(token, *before, lexicon)) || reword(token, before, lexicon)) continue;
     const bool letters = std::ranges::all_of(token.text, [](char c) { return c >= 'a' && c <= 'z'; });
     if (!letters || token.text.size() < 4 || token.text.size() > kLongestWord || is_known(token, lexicon)) continue;
     if (tries-- > 0) correct(token, lexicon);

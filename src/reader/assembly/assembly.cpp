@@ -24,8 +24,13 @@ void name_things_by_kind(Sketch& sketch) {
     const Tokens value = name_tokens(to_text(item.condition.values[0]));
     const MemberId label = sketch.profile.tables[table].label;
     const auto names_them = [&](const Item& other) { return other.is_noun() && other.table == table; };
-    if ((label != kNone || sketch.profile.tables[table].lasting) && label != item.member && !value.empty() &&
-        !value.back().plural && std::ranges::none_of(sketch.items, names_them))
+    // A value that is itself a plural, such as "Hotels", is a noun only where it is ranked or has something.
+    const Item& next = sketch.item(at + 1);
+    const bool is_noun =
+        !value.empty() && (!value.back().plural || (sketch.item(at - 1).is("Rank") && item.adjoins()) ||
+                           (at == 0 && next.is_any({"Comparison", "Not"}) && next.after({"with", "have"})));
+    if ((label != kNone || sketch.profile.tables[table].lasting) && label != item.member && is_noun &&
+        std::ranges::none_of(sketch.items, names_them))
       item.table = table;
   }
 }
@@ -65,6 +70,7 @@ void read_items(Sketch& sketch, const Cover& cover) {
     if (phrase->is("Skip") || phrase->is("Soft")) {
       links.push_back(phrase->sense);
       if (phrase->sense == "relates" || phrase->sense == "stands") links.emplace_back("done");
+      if (phrase->sense == "regardless") links.back() = "plain";
       if (phrase->sense == "amounts") links.emplace_back("verb");
       sketch.senses.push_back(phrase->sense);
       // "What dose" is no slip for "what does".
@@ -221,6 +227,12 @@ void require_amounts(const Sketch& sketch) {
       (sketch.says({"figure", "amounts"}) && sketch.figures.empty() && sketch.clauses.empty())) {
     refuse("I can't tell which amount you mean.");
   }
+  const auto is_money = [&](MemberId id) { return id != kNone && sketch.profile.members[id].money; };
+  const auto is_in_money = [&](const Figure& each) { return is_money(semantic::leaves(each.measure)[0]->member); };
+  const auto has_money = [&](TableId table) { return !metrics_of(sketch.profile, table, is_money).empty(); };
+  if (money && is_snapshot(sketch) && std::ranges::none_of(sketch.figures, is_in_money) &&
+      std::ranges::any_of(sketch.bases(), has_money))
+    refuse("I can't tell which amount you mean.");
 }
 
 // A plain count is the view's own metric where it has one, since that is the governed figure.

@@ -245,6 +245,8 @@ void add_test(Sketch& sketch, int at) {
     if (sketch.item(at + 1).is("Distinct")) sketch.use(at + 1);
   }
   Figure& figure = *sketch.figure_at(noun);
+  if (often && figure.measure.member != kNone && sketch.profile.members[figure.measure.member].percent_scale > 0)
+    sketch.stray(at);
   const std::vector<TableId> anchors = semantic::anchors(sketch.profile.view, figure.measure);
   const int holder = anchors.empty() ? kNone : holder_before(sketch, std::min(at, figure.from), anchors[0]);
   // A rate of the thing itself is tested row by row, which the grammar has done if it can be.

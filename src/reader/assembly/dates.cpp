@@ -112,7 +112,11 @@ void doubt_usual_date(Sketch& sketch, int at) {
     const bool left = sketch.profile.members[id].nullable && listed("outcome", sketch.word(at).stem);
     return !left && !sketch.profile.named(id, "outcome");
   });
-  dates.insert(dates.begin(), kNone);
+  const auto is_that_day = [&](MemberId id) {
+    return sketch.profile.members[id].verbs.contains(sketch.context.tokens[sketch.items[at].begin].stem);
+  };
+  if (std::ranges::none_of(dates, is_that_day)) dates.insert(dates.begin(), kNone);
+  prefer(dates, [&](MemberId id) { return id != kNone && is_that_day(id); });
   if (sketch.items[at + 1].member == kNone) sketch.items[at + 1].member = sketch.one_of(dates);
 }
 
@@ -167,6 +171,20 @@ void read_cue(Sketch& sketch, int at) {
              sketch.profile.tables[sketch.profile.table_of(date)].dates.size() > 1) {
     sketch.items[at].used = false;
   }
+}
+
+// "Bookings on sailings departing in May" dates the sailings.
+void date_described_rows(Sketch& sketch, int at) {
+  const Item& noun = sketch.item(at - 1);
+  Item& period = sketch.items[at];
+  if (period.member != kNone || !noun.is_noun() || noun.grouped || period.links.empty() ||
+      !std::ranges::contains(Names{"relates", "done"}, period.links[0]))
+    return;
+  const TableProfile& rows = sketch.profile.tables[noun.table];
+  const Token& verb = sketch.context.tokens[noun.end];
+  if ((verb.past || verb.text.ends_with("ing")) && !rows.lasting && !rows.dates.empty() &&
+      !std::ranges::contains(sketch.bases(), noun.table) && sketch.bases_reach(noun.table))
+    period.member = usual_date(sketch, noun.table);
 }
 
 // A period on another date than that of the figures is a condition like any other.
@@ -329,6 +347,7 @@ void name_dates(Sketch& sketch) {
     if (item.is("Cond") && item.end > item.begin + 1 && item.condition.kind == Condition::Kind::OneOf)
       doubt_usual_date(sketch, at);
     if (item.is("Entity") && item.verb) read_verb_of_rows(sketch, at);
+    if (item.is("Period") && !item.used) date_described_rows(sketch, at);
   }
   settle_named_dates(sketch);
 }

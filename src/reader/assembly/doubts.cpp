@@ -20,9 +20,10 @@ bool drops_a_particle(const Sketch& sketch) {
       std::ranges::find_if(tokens, [&](const Token& each) { return english.listed("removing", each.stem); });
   const auto particle =
       std::find_if(verb, tokens.end(), [&](const Token& each) { return english.listed("away", each.stem); });
-  if (particle == tokens.end() ||
-      (verb->stem == english.stem("take") && particle == verb + 1 && particle->text == "out" && verb->text != "taken"))
-    return false;
+  if (particle == tokens.end()) return false;
+  // Loans that people "have taken out" were not left out.
+  const bool active = verb->text != "taken" || (verb != tokens.begin() && english.listed("auxiliary", verb[-1].stem));
+  if (verb->stem == english.stem("take") && particle == verb + 1 && particle->text == "out" && active) return false;
   return !sketch.has({"Not"}) && std::ranges::none_of(sketch.items, [](const Item& item) {
     return item.is("Cond") && is_negated(item.condition);
   });
@@ -128,6 +129,15 @@ bool overlays_periods(const Sketch& sketch) {
   });
 }
 
+// "Whatever their status" does not hold for a metric that picks its rows.
+bool picks_regardless(const Sketch& sketch) {
+  const auto picks = [&](const Figure& each) {
+    const Measure& leaf = *semantic::leaves(each.measure)[0];
+    return leaf.kind == Measure::Kind::Metric && sketch.profile.members[leaf.member].conditional;
+  };
+  return sketch.says({"regardless"}) && std::ranges::any_of(sketch.figures, picks);
+}
+
 // No row has no orders and some orders.
 bool contradicts_itself(const Sketch& sketch) {
   return std::ranges::any_of(sketch.clauses, [&](const Clause& none) {
@@ -146,6 +156,7 @@ bool contradicts_itself(const Sketch& sketch) {
 void doubt_the_unlikely(Sketch& sketch) {
   if (drops_a_particle(sketch)) refuse("I can't tell what to leave out. Say \"excluding\" before it.");
   if (contradicts_itself(sketch)) refuse("I can't tell how far the negation reaches.");
+  if (picks_regardless(sketch)) refuse("The view's metric leaves some rows out, and I can't put them back.");
   const bool sorts_one = sketch.groups.empty() && sketch.has({"Sort", "Direction", "Ranked"});
   if (sorts_one) refuse("That gives one row, so I can't tell what to sort. Say what to list.");
   for (const auto test : {drops_each, parts_a_phrase, mistakes_the_moment, strains_related_rows, lists_an_aside,

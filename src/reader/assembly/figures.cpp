@@ -80,6 +80,24 @@ std::optional<Measure> units_moved(Sketch& sketch, int noun) {
   return std::nullopt;
 }
 
+// "How many root canals were done" counts the treatments that refer to that procedure. Else kNone.
+TableId rows_done(const Sketch& sketch, int noun) {
+  const Profile& profile = sketch.profile;
+  const TableId table = sketch.table_at(noun);
+  const auto is_done = [](const std::string& verb) { return English::get().listed("performing", verb); };
+  if (!sketch.items[noun].plural || sketch.items[noun].member != profile.tables[table].label ||
+      std::ranges::none_of(sketch.light_verbs, is_done))
+    return kNone;
+  std::vector<TableId> rows;
+  for (const semantic::Relationship& link : profile.view.relationships) {
+    if (link.to == table) rows.push_back(link.from);
+  }
+  const auto is_quantity = [&](MemberId id) {
+    return profile.view.members[id].kind == semantic::Member::Kind::Fact && profile.named(id, "quantity");
+  };
+  return rows.size() == 1 && std::ranges::none_of(profile.tables[rows[0]].members, is_quantity) ? rows[0] : kNone;
+}
+
 Measure counted(Sketch& sketch, int noun, bool distinct) {
   const Item& head = sketch.items[noun];
   if (head.is("Dim")) {
@@ -114,6 +132,7 @@ Measure counted(Sketch& sketch, int noun, bool distinct) {
     const bool habit = !by_value && std::ranges::contains(sketch.context.tokens, "do", &Token::text);
     if (!habit && (by_value || sketch.forks.choose(2) == 1)) return *units;
   }
+  if (const TableId rows = by_value ? rows_done(sketch, noun) : kNone; rows != kNone) return count_of(rows);
   if (by_value && (head.member == sketch.profile.tables[table].label || (!head.plural && !head.after({"verb"}))))
     sketch.stray(noun);
   // "How many nachos" are units, if a row may have several.
@@ -226,8 +245,8 @@ int distant_noun(const Sketch& sketch, const Opening& opening) {
   for (int at = 1; at < opening.from && opening.how_many; ++at) {
     const int noun =
         sketch.items[at].is("Comparison") && sketch.item(at + 1).links.empty() ? sketch.noun_from(at + 1) : kNone;
-    const bool also = sketch.items[opening.from].after({"link", "with", "their"}) &&
-                      sketch.items[opening.from].after({"article", "their"});
+    const Item& start = sketch.items[phrase_start(sketch, opening.from)];
+    const bool also = start.after({"link", "with", "their"}) && start.after({"article", "their"});
     const bool joined = sketch.context.tokens[sketch.items[opening.from].begin - 1].text == "and";
     if ((also || joined) && sketch.item(noun).is_things()) return noun;
   }
@@ -472,7 +491,9 @@ Measure figure_of_things(Sketch& sketch, int at) {
       return item.is("Measure") && item.member != kNone && sketch.profile.members[item.member].money;
     });
     const bool exact = naming.singular == word.singular && (naming.cost == 0 || word.stem == "sal");
-    if (exact || (English::get().listed("money", word.stem) && (among_money || sketch.forks.choose(2) == 0)))
+    const bool uncounted = English::get().listed("uncounted", word.stem);
+    if (exact ||
+        (English::get().listed("money", word.stem) && (among_money || uncounted || sketch.forks.choose(2) == 0)))
       return {.member = naming.member};
     break;
   }

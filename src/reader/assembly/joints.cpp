@@ -120,6 +120,10 @@ void read_idioms(Sketch& sketch) {
     const auto each = std::ranges::find(item.links, "each");
     if (each != item.links.end() && std::find(each, item.links.end(), "link") != item.links.end())
       item.links.erase(each);
+    // "The average number of authors on a paper" is per paper.
+    if (item.is_noun() && !item.plural && item.links == std::vector<std::string_view>{"place", "a"} &&
+        at + 1 == sketch.size() && sketch.item(at - 2).is("HowMany") && sketch.item(at - 3).sense == "average")
+      item.links = {"per"};
     const Item& next = sketch.item(at + 1);
     const bool same = item.is_any({"Dim", "Entity"}) && !item.plural && next.category == item.category &&
                       next.member == item.member && next.table == item.table &&

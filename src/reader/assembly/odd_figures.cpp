@@ -94,6 +94,13 @@ bool is_odd_figure(const Sketch& sketch, int at) {
   if (figure != nullptr && !item.echoes.empty() && figure->from == at && item.after({"show", "list", "which"}) &&
       sketch.profile.counted_by(figure->measure) != kNone)
     return true;
+  // "What is outstanding on loans" is an amount, though a metric counts the "loans outstanding".
+  if (figure != nullptr && !item.echoes.empty() && item.echoes[0] < item.begin && figure->from == at &&
+      std::ranges::any_of(
+          sketch.items.begin(), sketch.items.begin() + at + 1,
+          [&](const Item& each) { return each.begin > item.echoes[0] && each.after({"place"}); }) &&
+      sketch.profile.counted_by(figure->measure) != kNone)
+    return true;
   // The copies that were "sent back" are those of the returns, if those have copies too.
   const auto has_its_own = [&](const Clause& each) {
     const TableId rows = each.condition.measure[0].table;

@@ -250,11 +250,24 @@ bool dates_the_wrong_rows(const Sketch& sketch, int at) {
          sketch.items[phrase_start(sketch, at)].after({"of", "place", "source"});
 }
 
+// A citation has two papers, and the view joins it to one. "Citations by papers" may be about the other.
+bool may_mean_other_role(const Sketch& sketch, int at) {
+  const Item& item = sketch.items[at];
+  if (!item.is_noun() || item.grouped || !sketch.items[phrase_start(sketch, at)].after({"by", "source"})) return false;
+  const auto refers_to_it = [&](MemberId id) {
+    return sketch.profile.named(id, "key") && !sketch.profile.identifies(id) &&
+           std::ranges::includes(sketch.profile.members[id].name, sketch.profile.tables[item.table].name);
+  };
+  return std::ranges::any_of(sketch.bases(), [&](TableId base) {
+    return base != item.table && std::ranges::count_if(sketch.profile.tables[base].members, refers_to_it) > 1;
+  });
+}
+
 }  // namespace
 
 bool has_odd_word(const Sketch& sketch) {
-  return sketch.any_item(
-      {is_unlikely, has_wrong_owner, is_odd_test, is_odd_condition, slights_a_noun, dates_the_wrong_rows});
+  return sketch.any_item({is_unlikely, has_wrong_owner, is_odd_test, is_odd_condition, slights_a_noun,
+                          dates_the_wrong_rows, may_mean_other_role});
 }
 
 }  // namespace glossa::reader

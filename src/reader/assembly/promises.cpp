@@ -73,7 +73,8 @@ bool is_sorted_by_quality(const Sketch& sketch, std::string_view list) {
   const auto is_key = [&](const std::optional<Sorting>& sorting, MemberId member) {
     return sorting && member != kNone &&
            (sketch.profile.named(member, list) || (list == "price" && sketch.profile.members[member].money) ||
-            (list == "lapse" && !sketch.profile.members[member].lapse.empty()));
+            (list == "lapse" &&
+             (!sketch.profile.members[member].lapse.empty() || sketch.profile.named(member, "distance"))));
   };
   return std::ranges::any_of(sketch.figures,
                              [&](const Figure& each) { return is_key(each.sorting, each.measure.member); }) ||
@@ -86,6 +87,14 @@ void refuse_the_idle(const Sketch& sketch) {
   for (const Figure& figure : sketch.figures) {
     const std::vector<Measure>& operands = figure.measure.operands;
     if (operands.size() == 2 && operands[0] == operands[1]) sketch.stray(figure.at);
+    // Each artist passes a test of artists wholly or not at all.
+    const auto is_tested_whole = [&](const Grouping& each) {
+      const auto tests_it = [&](const Condition& test) { return sketch.table_of(test) == each.group.table; };
+      return each.group.kind == Group::Kind::Entity && !operands[0].conditions.empty() &&
+             std::ranges::all_of(operands[0].conditions, tests_it);
+    };
+    if (operands.size() == 2 && sketch.has({"Share"}) && std::ranges::any_of(sketch.groups, is_tested_whole))
+      sketch.stray(figure.at);
     // Each artist is one artist.
     const auto is_counted = [&](const Grouping& each) {
       const Measure& leaf = *semantic::leaves(figure.measure)[0];
@@ -147,6 +156,10 @@ void show_what_is_asked(const Sketch& sketch) {
     if (item.is("Echo") && item.member == kNone && !shown && !item.verb && heads && item.after({"by", "each", "per"}) &&
         !item.after({"article"}) &&
         !(item.after({"by"}) && (sketch.has({"Rank", "Ranked"}) || sketch.item(at - 1).verb)))
+      sketch.stray(at);
+    // "Patients with two visits, and their count" has one for each.
+    if (item.after({"their"}) && item.after({"link"}) && sketch.groups.empty() && sketch.figures.size() == 1 &&
+        sketch.figures[0].at < at && sketch.previous == nullptr)
       sketch.stray(at);
     if (at == 0 && !shown && item.plural && item.is_any({"Verb", "Echo"}) && sketch.item(1).after({"link"}))
       sketch.stray(at);
@@ -284,6 +297,10 @@ void keep_promises(const Sketch& sketch) {
     if (item.grouped && item.is("Dim") && sketch.profile.view.members[item.member].type.kind == Type::Kind::Boolean &&
         !sketch.figures.empty() && at > 0 && item.sense != "contrast" &&
         !item.after({"by", "each", "per", "link", "versus", "source"}))
+      sketch.stray(at);
+    // Those who "had a higher balance" are not more.
+    if (item.is("Change") && (item.sense == "more" || item.sense == "fewer") && next.is_noun() && next.links.empty() &&
+        sketch.figure_at(at + 1) == nullptr)
       sketch.stray(at);
     if (item.is("Direction") && !item.quantity.about.empty() && !is_sorted_by_quality(sketch, item.quantity.about))
       sketch.stray(at);

@@ -178,7 +178,8 @@ Figure& implied_figure(Sketch& sketch, int at, const Grouping& subject, bool hig
   // "The numbers of the largest orders".
   if (noun != kNone && sketch.items[noun].table == table && sketch.profile.tables[table].key == subject.group.member)
     sketch.use(std::exchange(noun, kNone));
-  if (is_about(word, "common") || (is_about(word, "most") && noun != kNone) ||
+  const bool reason = table != kNone && is_about(word, "top") && sketch.profile.named(subject.group.member, "reason");
+  if (is_about(word, "common") || reason || (is_about(word, "most") && noun != kNone) ||
       (is_about(word, "busy") && noun != kNone)) {
     const bool names_rows = table == kNone || sketch.profile.tables[table].shown_by() == subject.group.member;
     if (noun == kNone && names_rows) return add_key(sketch, count_of(events_of(sketch, at, table)), at);

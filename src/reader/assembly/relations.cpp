@@ -148,6 +148,16 @@ void place_reached_noun(Sketch& sketch, int at) {
   sketch.restrictions.push_back({{.kind = Condition::Kind::Missing, .negated = true, .table = item.table}, at});
 }
 
+// "A payment with a coupon" has one.
+void require_in_clause(const Sketch& sketch, Clause& clause, const Item& noun) {
+  Measure& rows = clause.measure();
+  const bool had = noun.after({"a"}) && noun.after({"relates", "with", "have"});
+  const bool counted = rows.kind == Measure::Kind::Count && rows.table == noun.table;
+  const auto tests_it = [&](const Restriction& each) { return sketch.table_of(each.condition) == noun.table; };
+  if (had && !counted && anchor_of(sketch, rows) != noun.table && std::ranges::none_of(sketch.restrictions, tests_it))
+    rows.conditions.push_back({.kind = Condition::Kind::Missing, .negated = true, .table = noun.table});
+}
+
 // "How many customers ordered, by month" counts customers among orders, which have the months.
 void count_through_clause(Sketch& sketch) {
   if (sketch.figures.size() != 1 || sketch.clauses.size() != 1 || sketch.has({"Share", "Not"})) return;
@@ -178,11 +188,15 @@ void count_among_rows(Sketch& sketch) {
       const auto of_rows = [&](TableId table) {
         return table != kNone && sketch.profile.reaches(rows, table) && !sketch.profile.reaches(count.table, table);
       };
+      // What names a later figure says nothing of this one.
+      const auto narrows = [&](const Restriction& each) {
+        const bool names_other = figure.at < other.from && other.from <= each.at && each.at <= other.at;
+        return of_rows(sketch.table_of(each.condition)) && !names_other;
+      };
       const bool narrowed =
-          std::ranges::any_of(sketch.restrictions,
-                              [&](const auto& each) { return of_rows(sketch.table_of(each.condition)); }) ||
-          std::ranges::any_of(sketch.items,
-                              [&](const Item& item) { return item.is("Entity") && !item.used && item.table == rows; });
+          std::ranges::any_of(sketch.restrictions, narrows) || std::ranges::any_of(sketch.items, [&](const Item& item) {
+            return item.is("Entity") && !item.used && item.table == rows;
+          });
       if (narrowed) count.through = rows;
     }
   }
@@ -247,7 +261,9 @@ void relate(Sketch& sketch) {
       const bool borrowed = item.links.empty() && sketch.item(at - 1).is("Cond") &&
                             sketch.item(at - 1).after({"place"}) && sketch.bases_reach(sketch.table_at(at - 1));
       sketch.doubtful = sketch.doubtful || (borrowed && !item.verb);
-      const TableId holder = sketch.table_of(clause_about(sketch, at, item.table).condition);
+      Clause& clause = clause_about(sketch, at, item.table);
+      require_in_clause(sketch, clause, item);
+      const TableId holder = sketch.table_of(clause.condition);
       // What we "served" are the tables themselves, not those that have lines.
       if (item.weak && !sketch.profile.tables[holder].lasting && !sketch.has({"Not"})) sketch.doubtful = true;
       if (item.weak) sketch.cost += 2 * semantic::distance(sketch.profile.view, item.table, holder).value_or(kRelated);

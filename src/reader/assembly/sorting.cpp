@@ -46,6 +46,17 @@ std::optional<Sorting>* implied_key(Sketch& sketch, std::string_view direction) 
   return nullptr;
 }
 
+// A list "from the highest price to the lowest" gets a column of prices.
+void show_named_key(Sketch& sketch, int direction) {
+  const MemberId key = sketch.items[direction].weak ? sketch.items[direction].measure.member : kNone;
+  if (key == kNone || !sketch.figures.empty() || sketch.groups.size() != 1 ||
+      sketch.profile.view.members[key].kind != semantic::Member::Kind::Fact)
+    return;
+  const Group& listed = sketch.groups[0].group;
+  if (sketch.table_of(listed) == sketch.profile.table_of(key) && sketch.profile.identifies(listed.member))
+    sketch.groups.push_back({.group = {.member = key}, .at = direction});
+}
+
 const Figure* figure_of_key(const Sketch& sketch, const std::optional<Sorting>* key) {
   const auto found = std::ranges::find(sketch.figures, key, [](const Figure& figure) { return &figure.sorting; });
   return found == sketch.figures.end() ? nullptr : &*found;
@@ -97,7 +108,8 @@ void sort(Sketch& sketch) {
     apply(sort_key(sketch, direction == at + 1 ? at + 2 : at + 1), at, direction);
   }
   if (const int direction = sketch.find({"Direction"}); direction != kNone) {
-    // "From the highest price to the lowest" is no order of names.
+    show_named_key(sketch, direction);
+    // "From the highest to the lowest" is no order of names.
     const bool of_size = English::get().can_be(sketch.word(direction).text, "Rank");
     const std::string_view way = sketch.items[direction].sense;
     if (of_size && sketch.figures.empty() && sketch.groups.size() == 1 && way != "time" && way != "recent")

@@ -136,6 +136,33 @@ void answer_who_and_where(Sketch& sketch) {
   }
 }
 
+// "Fares" may be all of them, or the view's "fare revenue", which leaves some rows out.
+void offer_governed_total(Sketch& sketch, Figure& figure) {
+  const Profile& profile = sketch.profile;
+  const auto is_its_total = [&](MemberId id) {
+    const auto is_plain = [&](const std::string& stem) {
+      return English::get().listed("generic", stem) || English::get().listed("earned", stem) ||
+             profile.members[figure.bare_fact].name.contains(stem);
+    };
+    return profile.members[id].conditional && profile.is_built_on(id, figure.bare_fact) &&
+           semantic::is_additive(profile.view, {.member = id}) &&
+           profile.members[id].name.contains(sketch.word(figure.at).stem) &&
+           std::ranges::all_of(profile.members[id].name, is_plain);
+  };
+  const std::vector<MemberId> totals = metrics_of(profile, profile.table_of(figure.bare_fact), is_its_total);
+  if (!totals.empty() && sketch.forks.choose(2) == 0) figure.measure = {.member = sketch.one_of(totals)};
+}
+
+// "The states and their population" is that of the states, though cities have one too.
+void prefer_own_figures(Sketch& sketch) {
+  for (const Figure& figure : sketch.figures) {
+    const Item& owner = sketch.item(figure.from - 1);
+    if (figure.at != kNone && sketch.items[figure.from].after({"their"}) && sketch.items[figure.at].shortened &&
+        owner.is_noun() && sketch.table_at(figure.at) != owner.table)
+      sketch.cost += 2;
+  }
+}
+
 }  // namespace
 
 void settle_subject(Sketch& sketch) {
@@ -191,6 +218,7 @@ void settle_subject(Sketch& sketch) {
       sketch.cost += kOtherTable;
   }
   prefer_owners_fields(sketch);
+  prefer_own_figures(sketch);
   // A list of some thing's dimensions takes the thing's own, whichever came first.
   for (int at = 0; subject != nullptr && sketch.figures.empty() && at < sketch.size(); ++at) {
     const bool owner = sketch.items[at].is_noun() && !sketch.items[at].used && at > subject->at &&
@@ -265,7 +293,7 @@ void settle_facts(Sketch& sketch) {
     } else if (const auto declared = sketch.profile.view.members[fact].default_aggregation) {
       figure.measure = aggregate(sketch, *declared, fact);
     } else if (sketch.profile.members[fact].summable || sketch.item(figure.from).after({"per"})) {
-      continue;
+      if (over_it.empty()) offer_governed_total(sketch, figure);
     } else if (is_column(figure) || (sketch.item(figure.at - 1).sense == "+lapse" && !sketch.word(figure.at).plural &&
                                      sketch.forks.choose(2) == 1)) {
       figure.measure = aggregate(sketch, Aggregation::Maximum, fact);  // "the longest delay" may be one delay
