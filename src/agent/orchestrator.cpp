@@ -52,9 +52,9 @@ class Dispatch {
     };
     // A question that a model has put is complete in itself.
     const std::vector<turns::Question> none;
-    BuiltIn{context_, specification, indexes_}.answer(
-        question == request_.question ? request_.earlier : none, question,
-        {.model = [this] { return model(); }, .model_reads = model_reads}, with_ending);
+    BuiltIn{context_, specification, indexes_}.answer(question == request_.question ? request_.earlier : none, question,
+                                                      {.model = [this] { return model(); }, .model_reads = model_reads},
+                                                      with_ending);
   }
 
   bool answer_unless_declined() {

@@ -378,8 +378,7 @@ std::optional<Family> family_of(std::string_view cell) {
 
 bool stands_for_nothing(std::string_view cell) {
   if (cell.starts_with("0000-00-00")) return true;  // MySQL's
-  return !cell.empty() && cell.size() < 8 && !is_digit(cell.back()) &&
-         std::ranges::contains(kNothings, lower(cell));
+  return !cell.empty() && cell.size() < 8 && !is_digit(cell.back()) && std::ranges::contains(kNothings, lower(cell));
 }
 
 bool is_currency(std::string_view unit) { return unit != "%" && std::ranges::contains(kCurrencies, unit); }

@@ -141,9 +141,7 @@ std::optional<Value> read_boolean(std::string_view text) {
   return std::nullopt;
 }
 
-bool is_digits(std::string_view text) {
-  return std::ranges::all_of(text, is_digit);
-}
+bool is_digits(std::string_view text) { return std::ranges::all_of(text, is_digit); }
 
 // With `scale` digits after the point, and more only where dropping them would change it.
 std::optional<Value> read_exact(std::string_view text, int scale) {

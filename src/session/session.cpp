@@ -65,7 +65,8 @@ Error unknown_statement(const Registry& registry, sql::Parser parser) {
     verbs.push_back(statement.words.substr(0, space));
     if (parser.at(verbs.back()) && space != std::string::npos) subjects.push_back(statement.words.substr(space + 1));
   }
-  for (const char* refused : {"BEGIN", "MERGE", "COPY", "PUT", "GET", "UNDROP", "EXPLAIN", "EXECUTE IMMEDIATE", "DECLARE"}) {
+  for (const char* refused :
+       {"BEGIN", "MERGE", "COPY", "PUT", "GET", "UNDROP", "EXPLAIN", "EXECUTE IMMEDIATE", "DECLARE"}) {
     if (parser.at(refused)) return unsupported(refused, parser.span()).hint("docs/statements.md lists the statements");
   }
   if (subjects.empty()) return parser.unexpected("a statement", verbs);

@@ -75,7 +75,9 @@ TEST(Help, NamesTheReleaseAndGuidesWhoeverMissesACommand) {
   EXPECT_TRUE(glossa.run({}).err.contains("glossa demo"));
   EXPECT_TRUE(glossa.run({"ontology"}).err.contains("glossa ontology import"));
   for (const auto& [words, hint] :
-       std::map<Words, std::string>{{{"bakup", "x"}, "backup"}, {{"ontology", "imprt"}, "import"}, {{"search", "revenue"}, "search is followed by object"}}) {
+       std::map<Words, std::string>{{{"bakup", "x"}, "backup"},
+                                    {{"ontology", "imprt"}, "import"},
+                                    {{"search", "revenue"}, "search is followed by object"}}) {
     const Finished typo = glossa.run(words);
     EXPECT_EQ(typo.status, 2);
     EXPECT_TRUE(typo.err.contains("there is no command") && typo.err.contains(hint)) << typo.err;

@@ -14,9 +14,7 @@ namespace {
 // Safe anywhere in YAML, between braces too.
 std::string scalar(const std::string& text) {
   const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
-  const auto is_safe = [&](char c) {
-    return is_letter(c) || is_digit(c) || std::string_view("_ .()*'").contains(c);
-  };
+  const auto is_safe = [&](char c) { return is_letter(c) || is_digit(c) || std::string_view("_ .()*'").contains(c); };
   const bool looks_typed =
       std::ranges::contains(Words{"true", "false", "yes", "no", "on", "off", "y", "n", "null"}, lower(text));
   if (!text.empty() && is_letter(text[0]) && !text.ends_with(' ') && !looks_typed && std::ranges::all_of(text, is_safe))

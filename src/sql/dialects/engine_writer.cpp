@@ -58,8 +58,8 @@ bool cannot_be_zero(const Expr& divisor) {
 }
 
 void EngineWriter::identifier(std::string_view name) {
-  const bool ours = name.size() > 1 && name[0] >= 'a' && name[0] <= 'z' &&
-                    std::ranges::all_of(name.substr(1), is_digit);
+  const bool ours =
+      name.size() > 1 && name[0] >= 'a' && name[0] <= 'z' && std::ranges::all_of(name.substr(1), is_digit);
   ours ? put(name) : put(quote_identifier(name));
 }
 

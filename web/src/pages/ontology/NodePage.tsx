@@ -230,9 +230,7 @@ function NodeHistory({ id }: { id: string }) {
 function Shown({ node }: { node: FullNode }) {
   const [tab, setTab] = useParameter("tab", "overview");
   const domain = useDomains().data?.domains.find((one) => one.domainId === node.domain.domainId);
-  const queue = useCall<Queue>("GET_ONTOLOGY_REVIEW_QUEUE", [
-    { term: node.termId, limit: MOST_DRAFTS },
-  ]);
+  const queue = useCall<Queue>("GET_ONTOLOGY_REVIEW_QUEUE", [{ term: node.termId, limit: MOST_DRAFTS }]);
   const { drafts = [], total = 0, version = 0 } = queue.data ?? {};
   const home = href("/ontology", { domain: node.domain.name });
   const tabs = [

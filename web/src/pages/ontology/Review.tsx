@@ -16,9 +16,7 @@ export function Review() {
   const [domain] = useParameter("domain");
   const page = Math.max(Math.floor(Number(useParameter("page")[0])) || 1, 1);
   const offset = (page - 1) * PAGE;
-  const queue = useCall<Queue>("GET_ONTOLOGY_REVIEW_QUEUE", [
-    { domain, limit: PAGE, offset },
-  ]);
+  const queue = useCall<Queue>("GET_ONTOLOGY_REVIEW_QUEUE", [{ domain, limit: PAGE, offset }]);
   const { drafts = [], total = 0, version = 0 } = queue.data ?? {};
   if (queue.data && drafts.length === 0 && page > 1) {
     return <Redirect to={href("/ontology/review", { domain, page: Math.ceil(total / PAGE) })} replace />;
