@@ -300,6 +300,10 @@ void add_value(Lexicon& lexicon, MemberId dimension, const std::string& text) {
     return;
   same.push_back({dimension, text});
   ++lexicon.value_counts[dimension];
+  // "The Savoy" is also "Savoy".
+  if (words.size() > 1 && words[0].text == "the" && !English::get().knows(words[1].text) &&
+      !lexicon.name_words.contains(words[1].singular))
+    lexicon.values[joined(Words(words).subspan(1), &Token::singular)].push_back({dimension, text});
   if (words.size() == 1 && (words[0].past || lexicon.profile.named(dimension, "standing") ||
                             lexicon.profile.members[dimension].names.contains("statu"))) {
     lexicon.value_stems[words[0].stem].push_back({dimension, text});

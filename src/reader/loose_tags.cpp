@@ -100,7 +100,7 @@ void Tagger::tag_revenue(std::size_t at) {
 // "Uninsured", where the view has a test for insured.
 void Tagger::tag_opposite(std::size_t at) {
   const std::string& text = tokens_[at].text;
-  const std::size_t prefix = text.starts_with("non") ? 3 : text.starts_with("un") ? 2 : 0;
+  const std::size_t prefix = text.starts_with("non") ? 3 : text.starts_with("un") || text == "inactive" ? 2 : 0;
   if (prefix == 0 || lexicon_.stems.contains(tokens_[at].stem) || lexicon_.values.contains(tokens_[at].singular))
     return;
   for (const Lexicon::Naming& naming : look_up(lexicon_.names, english_.stem(text.substr(prefix)))) {

@@ -87,6 +87,11 @@ bool sign(const Match&, Phrase& made) {
   return true;
 }
 
+bool several(const Match&, Phrase& made) {
+  made.quantity = {.op = Op::Greater, .numbers = {1}};
+  return true;
+}
+
 bool one_unit(const Match& match, Phrase& made) {
   made.quantity = {.numbers = {1}, .kind = match[0].category, .unit = match[0].sense};
   return true;
@@ -169,6 +174,18 @@ bool count(const Match& match, Phrase& made) {
                      : match.context.profile().aggregate(semantic::Aggregation::CountDistinct, made.member);
   made.table = kNone;
   return !made.verb && !counts_as(match.context.tokens, match[0].end + 1);
+}
+
+// "Complaint numbers by reason" counts them.
+bool count_by(const Match& match, Phrase& made) {
+  const Tokens& tokens = match.context.tokens;
+  const Profile& profile = match.context.profile();
+  const TableId table = made.is("Dim") ? profile.table_of(made.member) : made.table;
+  made.measure = {.kind = Measure::Kind::Count, .table = table};
+  made.table = kNone;
+  return !made.verb && tokens[made.end - 1].text == "numbers" && made.end > made.begin + 1 &&
+         made.end < tokens.size() && English::get().listed("grouping", tokens[made.end].stem) &&
+         (made.is("Entity") || std::exchange(made.member, kNone) == profile.tables[table].key);
 }
 
 bool amount(const Match& match, Phrase& made) {
@@ -417,6 +434,7 @@ const Builders& member_builders() {
                                   {"contrast", contrast},
                                   {"one_unit", one_unit},
                                   {"sign", sign},
+                                  {"several", several},
                                   {"either_number", either_number},
                                   {"times", times},
                                   {"word_in", word_in},
@@ -432,6 +450,7 @@ const Builders& member_builders() {
                                   {"named", named},
                                   {"sort_of", sort_of},
                                   {"count", count},
+                                  {"count_by", count_by},
                                   {"amount", amount},
                                   {"values", values},
                                   {"quoted", quoted},

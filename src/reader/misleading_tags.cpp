@@ -33,6 +33,11 @@ bool excludes(const Exclusion& rule, const Phrase& tag, const Tokens& tokens) {
 
 // Words that make up a whole name or value mean nothing else in the view, and are not skipped.
 void Tagger::drop_inner_tags() {
+  // "With US buyers" is not "with us", nor "ATM" "at the moment".
+  std::erase_if(tags_, [&](const Phrase& tag) {
+    const auto overlaps = [&](const auto& span) { return span.first < tag.end && tag.begin < span.second; };
+    return (tag.is("Skip") || tag.is("Current") || tag.is("Again")) && std::ranges::any_of(shouted_, overlaps);
+  });
   std::erase_if(tags_, [&](const Phrase& tag) {
     return std::ranges::any_of(whole_, [&](const auto& span) {
       const auto [begin, end] = span;
@@ -68,7 +73,14 @@ bool Tagger::is_no_verb(std::size_t at) const {
   if (is_hyphen(at - 1) || is_hyphen(at + 1)) return true;
   if (at > 0) {
     const Token& before = tokens_[at - 1];
-    return english_.listed("nominal", before.stem) || english_.listed("being", before.stem) ||
+    // Nothing in "by vehicle make" calls for a verb.
+    const auto calls_for_one = [&](const Token& each) {
+      return english_.listed("auxiliary", each.stem) || english_.listed("subject", each.stem) ||
+             english_.listed("asking", each.stem) || english_.listed("relative", each.stem);
+    };
+    const bool compound = at > 1 && english_.listed("grouping", tokens_[at - 2].stem) && !word.plural &&
+                          !before.plural && std::ranges::none_of(std::span(tokens_).first(at), calls_for_one);
+    return compound || english_.listed("nominal", before.stem) || english_.listed("being", before.stem) ||
            english_.can_be(before.text, "Current");
   }
   const std::string_view next = tokens_.size() > 1 ? std::string_view(tokens_[1].text) : "";

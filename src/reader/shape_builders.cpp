@@ -110,15 +110,26 @@ bool regardless(const Match&, Phrase& made) {
   return true;
 }
 
+bool is_in_view(const Match& match, std::size_t token) {
+  const std::string& word = match.context.tokens[token].singular;
+  return match.context.lexicon.name_words.contains(word) || match.context.lexicon.values.contains(word);
+}
+
 // "What did the company earn", where the view has no companies.
 bool ourselves(const Match& match, Phrase& made) {
-  const Tokens& tokens = match.context.tokens;
   const std::size_t at = match[0].begin;
   made.sense = "we";
   made.cost = 0;
-  return at > 1 && English::get().listed("auxiliary", tokens[at - 2].stem) &&
-         !match.context.lexicon.name_words.contains(tokens[at].singular) &&
-         !match.context.lexicon.values.contains(tokens[at].singular);
+  return at > 1 && English::get().listed("auxiliary", match.context.tokens[at - 2].stem) && !is_in_view(match, at);
+}
+
+// "Across the network", where the view has no networks, or "for the whole group".
+bool whole_firm(const Match& match, Phrase& made) {
+  const std::size_t at = match[0].begin;
+  const bool whole = English::get().listed("entire", match.context.tokens[at - 1].stem);
+  const bool one =
+      !match.context.lexicon.values.contains(match.context.tokens[at].singular) && !match.context.tokens[at].capital;
+  return one && (whole || !is_in_view(match, at)) && aside(match, made);
 }
 
 // "Loans with no officer on them" points at nothing outside the question.
@@ -155,20 +166,12 @@ bool preamble(const Match& match, Phrase& made) {
 }  // namespace
 
 const Builders& shape_builders() {
-  static const Builders kBuilders{{"direction", direction},
-                                  {"from_to", from_to},
-                                  {"top", top},
-                                  {"refine", refine},
-                                  {"place", place},
-                                  {"empty_groups", empty_groups},
-                                  {"instead", instead},
-                                  {"aside", aside},
-                                  {"method", method},
-                                  {"preamble", preamble},
-                                  {"regardless", regardless},
-                                  {"ourselves", ourselves},
-                                  {"resumptive", resumptive},
-                                  {"ranked_place", ranked_place}};
+  static const Builders kBuilders{
+      {"direction", direction},   {"from_to", from_to},       {"top", top},
+      {"refine", refine},         {"place", place},           {"empty_groups", empty_groups},
+      {"instead", instead},       {"aside", aside},           {"method", method},
+      {"preamble", preamble},     {"regardless", regardless}, {"ourselves", ourselves},
+      {"whole_firm", whole_firm}, {"resumptive", resumptive}, {"ranked_place", ranked_place}};
   return kBuilders;
 }
 

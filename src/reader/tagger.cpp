@@ -102,7 +102,8 @@ void Tagger::tag_spans(std::size_t begin) {
     if (end - begin <= English::kLongestPhrase) tag_english(text, begin, end);
     const bool percent = last.text == "%" && end > begin + 1 && tokens_[end - 2].kind == Token::Kind::Word;
     if (last.kind == Token::Kind::Mark && !percent) {
-      broken = broken || (last.text != "'s" && last.text != "-" && last.text != "/");
+      const bool dash = last.text == "-" && end > 1 && tokens_[end - 2].end < last.begin;
+      broken = broken || dash || (last.text != "'s" && last.text != "-" && last.text != "/");
       continue;
     }
     if (tokens_[begin].kind == Token::Kind::Mark) continue;
@@ -342,6 +343,9 @@ void Tagger::tag_values(std::span<const Lexicon::Datum> data, std::size_t begin,
   if (cost > 0 || bare || (skipped && !shouted)) return;
   whole_.emplace_back(begin, end);
   if (skipped) unskipped_.emplace_back(begin, end);
+  if (typed.size() > 1 && typed == upper(typed) && context_.question != upper(context_.question) &&
+      (skipped || std::ranges::contains(data, typed, &Lexicon::Datum::text)) && words[0].kind == Token::Kind::Word)
+    shouted_.emplace_back(begin, end);
 }
 
 std::vector<Phrase> tag_member(const Context& context, MemberId id, std::size_t begin, std::size_t end) {

@@ -72,13 +72,14 @@ bool previous(const Match& match, Phrase& made) {
   return count > 0;
 }
 
-// The next N days start tomorrow; the next N of anything longer are whole.
+// Next month is a whole month, but the next N days, weeks, months or years start tomorrow.
 bool next(const Match& match, Phrase& made) {
   const Step unit = step_of(match);
   const Phrase* number = match.find({"Number"});
   const int count = number ? whole(*number, kMaxCount) : 1;
-  made.stretch = {
-      .period = lasting(unit.current.plus(1, unit.grain), count, unit.grain), .grain = unit.grain, .count = count};
+  const Date first =
+      number && unit.grain != Grain::Quarter ? today(match).plus(1, Grain::Day) : unit.current.plus(1, unit.grain);
+  made.stretch = {.period = lasting(first, count, unit.grain), .grain = unit.grain, .count = count};
   return count > 0;
 }
 

@@ -186,8 +186,9 @@ class Tokenizer {
       return;
     }
     // "Checks in May" and "logged in 2025" are neither check-ins nor logins.
-    const bool dates =
-        word.text == "in" && !tokens_.empty() && (tokens_.back().plural || text_.substr(word.end).starts_with(" 20"));
+    const bool dates = word.text == "in" && !tokens_.empty() &&
+                       (tokens_.back().plural || text_.substr(word.end).starts_with(" 20") ||
+                        text_.substr(word.end).starts_with(" the "));
     if (!tokens_.empty() && word.text.size() <= 4 && !dates) {
       Token& before = tokens_.back();
       const std::string second = english.singular(word.text);

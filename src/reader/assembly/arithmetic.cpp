@@ -339,7 +339,8 @@ void combine_figures(Sketch& sketch) {
       return semantic::is_additive(sketch.profile.view, each.measure) ||
              semantic::is_snapshot(sketch.profile.view, each.measure);
     };
-    if (sense == "sum" && !(adds_up(sketch.figures[at]) && adds_up(next))) {
+    if (sense == "sum" && !(adds_up(sketch.figures[at]) && adds_up(next) &&
+                            are_alike(sketch, sketch.figures[at].measure, next.measure))) {
       sketch.items[start].links.emplace_back("link");
       continue;
     }

@@ -118,6 +118,11 @@ bool only_happens(const Sketch& sketch) {
   const int at = sketch.find({"Entity", "Measure", "Fact", "Cond"});
   const TableId table = sketch.table_at(at);
   if (table == kNone || sketch.profile.tables[table].lasting) return false;
+  // What "we handled" is all that there is.
+  const auto is_ours = [](const std::string& verb) { return English::get().listed("managing", verb); };
+  if (sketch.says({"we"}) && sketch.items[at].is_any({"Measure", "Fact"}) &&
+      std::ranges::all_of(sketch.light_verbs, is_ours))
+    return true;
   const bool kept = sketch.profile.tables[table].snapshots;
   const auto is_plain = [&](const std::string& verb) {
     return English::get().listed(kept ? "keeping" : "doing", verb);
@@ -350,6 +355,7 @@ Candidate assemble(const Context& context, const Cover& cover, const Analysis* p
   require_amounts(sketch);
   keep_promises(sketch);
   heed_joints(sketch);
+  refuse_misplaced_words(sketch);
   doubt_the_unlikely(sketch);
   if (!can_all_hold(sketch)) refuse("No row can have two values of one dimension. Join them with \"or\".");
   return {finish(sketch), cover.cost + sketch.cost, sketch.doubtful};

@@ -87,8 +87,8 @@ void compare_periods(Sketch& sketch) {
   // "Started in 2024 and ended in 2025" are two tests of one row.
   const auto is_verb = [&](const Item& item) { return sketch.context.tokens[item.end - 1].past; };
   const auto second = first == sketch.items.end() ? first : std::find_if(first + 1, sketch.items.end(), is_period);
-  if (second != sketch.items.end() && first != sketch.items.begin() && is_verb(first[-1]) && is_verb(second[-1]) &&
-      second - 1 != first && sketch.figures.size() == 1 && !sketch.says({"versus", "compare"}))
+  if (second != sketch.items.end() && is_verb(second[-1]) && second - 1 != first && sketch.figures.size() == 1 &&
+      !sketch.says({"versus", "compare"}))
     refuse("I can't tell which date each period is about.");
   const bool pooled =
       !compared && (sketch.totalled || sketch.has({"HowMany", "HowMuch"}) || sketch.limit || sketch.says({"or"}));

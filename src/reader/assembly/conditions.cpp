@@ -99,7 +99,12 @@ Clause& add_clause(Sketch& sketch, int holder, int from, int at, Measure measure
                     .values = {std::int64_t{1}},
                     .measure = {std::move(measure)}};
   const TableId table = sketch.table_at(holder);
+  // "The number and model of those that have none" lists things, not models.
+  const auto is_listed = [&](const Item& other) {
+    return other.is("Dim") && sketch.profile.table_of(other.member) == table && sketch.profile.identifies(other.member);
+  };
   if (thing.is("Dim") && thing.table == kNone &&
+      std::none_of(sketch.items.begin(), sketch.items.begin() + holder, is_listed) &&
       !sketch.profile.tables[table].nouns.contains(sketch.word(holder).stem) &&
       sketch.profile.tables[table].shown_by() != thing.member) {
     related.member = thing.member;
@@ -144,7 +149,10 @@ bool negate_relation(Sketch& sketch, int at) {
   const bool verb = sketch.item(noun).is("Entity") && sketch.item(noun).verb;
   if (!verb) noun = sketch.noun_from(noun);
   const Item& head = sketch.item(noun);
-  if (!head.is("Entity") && !(head.is("Cond") && (head.table != kNone || sketch.items[at].sense == "none")))
+  // "Never had a fine issued", where "fines issued" is the view's count of them.
+  const bool tally = head.is("Measure") && head.measure.kind == Measure::Kind::Count && noun == at + 1 &&
+                     sketch.items[at].sense == "none";
+  if (!head.is("Entity") && !tally && !(head.is("Cond") && (head.table != kNone || sketch.items[at].sense == "none")))
     return false;
   const TableId table = sketch.table_at(noun);
   const int described = verb ? sketch.described_by(noun) : kNone;
@@ -158,7 +166,7 @@ bool negate_relation(Sketch& sketch, int at) {
   add_clause(sketch, holder, at, noun, count_of(table)).condition.negated = true;
   if (head.is("Entity") && head.weak)
     sketch.cost += 2 * semantic::distance(sketch.profile.view, table, sketch.table_at(holder)).value_or(3);
-  if (head.is("Entity")) sketch.use(noun);
+  if (head.is("Entity") || tally) sketch.use(noun);
   return true;
 }
 
@@ -236,7 +244,9 @@ void add_test(Sketch& sketch, int at) {
   sketch.use(at);
   if (sketch.figure_at(noun) == nullptr) {
     const Item& head = sketch.items[noun];
-    if (head.is("Dim") && names_an_amount(sketch, noun)) sketch.stray(noun);
+    // "Longer than 7 nights" counts no nights.
+    const bool measures = English::get().listed("measuring", sketch.context.tokens[sketch.items[at].begin].stem);
+    if (measures || (head.is("Dim") && names_an_amount(sketch, noun))) sketch.stray(noun);
     const bool values = head.is("Dim") && sketch.profile.tables[sketch.table_at(noun)].shown_by() != head.member;
     sketch.figures.push_back(
         {values ? sketch.profile.aggregate(Aggregation::CountDistinct, head.member) : count_of(sketch.table_at(noun)),

@@ -274,6 +274,14 @@ void doubt_light_verbs(Sketch& sketch, const Stems& used) {
   for (const std::string& verb : sketch.light_verbs) {
     const auto has_verb = [&](MemberId id) { return sketch.profile.members[id].name.contains(verb); };
     const std::vector<TableId> bases = sketch.bases();
+    // Nor did everyone "make" the recipe, if a truth value says who did.
+    const auto says_whether = [&](MemberId id) {
+      return sketch.profile.view.members[id].type.kind == Type::Kind::Boolean && has_verb(id);
+    };
+    const auto has_truth = [&](TableId base) {
+      return std::ranges::any_of(sketch.profile.tables[base].members, says_whether);
+    };
+    sketch.doubtful = sketch.doubtful || (!used.contains(verb) && std::ranges::any_of(bases, has_truth));
     for (TableId table = 0; !used.contains(verb) && table < std::ssize(sketch.profile.tables); ++table) {
       // Where an amount is tested without being named, it may be that of the rows that refer to these.
       const auto is_near = [&](TableId base) {

@@ -109,7 +109,8 @@ void doubt_usual_date(Sketch& sketch, int at) {
   if (std::ranges::any_of(dates, is_start) && (ends || (dates.size() == 1 && sketch.profile.named(dates[0], "outset"))))
     sketch.doubtful = true;
   std::erase_if(dates, [&](MemberId id) {
-    const bool left = sketch.profile.members[id].nullable && listed("outcome", sketch.word(at).stem);
+    const bool left = sketch.profile.members[id].nullable && listed("outcome", sketch.word(at).stem) &&
+                      !sketch.profile.named(id, "undoing");
     return !left && !sketch.profile.named(id, "outcome");
   });
   const auto is_that_day = [&](MemberId id) {
@@ -132,6 +133,19 @@ void read_cue(Sketch& sketch, int at) {
   if (things != kNone && !sketch.profile.tables[things].lasting && sketch.word(at).past &&
       listed("arising", sketch.word(at).stem) && !sketch.context.lexicon.date_cues.contains(sketch.word(at).stem))
     sketch.use(at);
+  // The bills "issued this month" may be all of this month's, or those that have that status still.
+  if (date == kNone && item.is("Cond") && sketch.word(at).past && listed("arising", sketch.word(at).stem) &&
+      sketch.described_by(at) == kNone && (sketch.item(at + 1).is_any({"Period", "Grain"})) &&
+      !sketch.profile.tables[sketch.table_at(at)].lasting && sketch.forks.choose(2) == 0) {
+    std::erase_if(sketch.restrictions, [&](const Restriction& each) { return each.at == at; });
+    return;
+  }
+  // "New claims reported this week" are those reported then.
+  const auto is_other_verb = [&](const Item& each) {
+    return &each != &item && each.is("Verb") && listed("arising", sketch.context.tokens[each.begin].stem);
+  };
+  if (item.is("Verb") && sketch.word(at).text == "new" && std::ranges::any_of(sketch.items, is_other_verb))
+    return sketch.use(at);
   if (date == kNone) return doubt_usual_date(sketch, at);
   // Revenue is not made on the day that a booking is.
   const bool of_rows = sketch.item(at - 1).is("Entity") || sketch.item(at - 1).is("Cond") ||

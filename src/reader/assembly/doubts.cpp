@@ -35,7 +35,9 @@ bool drops_each(const Sketch& sketch) {
   if (!sketch.groups.empty() || (!sketch.has({"Share"}) && std::ranges::any_of(sketch.figures, divides))) return false;
   return std::ranges::any_of(sketch.items, [&](const Item& item) {
     const std::string& before = sketch.context.tokens[item.begin > 0 ? item.begin - 1 : 0].text;
-    return item.after({"each"}) && (before == "each" || (before == "every" && !item.is_noun()));
+    return item.after({"each"}) &&
+           (before == "each" || (before == "of" && sketch.context.tokens[item.begin - 2].text == "each") ||
+            (before == "every" && !item.is_noun()));
   });
 }
 
@@ -160,7 +162,7 @@ void doubt_the_unlikely(Sketch& sketch) {
   const bool sorts_one = sketch.groups.empty() && sketch.has({"Sort", "Direction", "Ranked"});
   if (sorts_one) refuse("That gives one row, so I can't tell what to sort. Say what to list.");
   for (const auto test : {drops_each, parts_a_phrase, mistakes_the_moment, strains_related_rows, lists_an_aside,
-                          overlays_periods, has_odd_figure, has_odd_word})
+                          overlays_periods, has_odd_figure, has_odd_word, has_guess})
     sketch.doubtful = sketch.doubtful || test(sketch);
 }
 

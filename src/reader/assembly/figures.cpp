@@ -126,6 +126,12 @@ Measure counted(Sketch& sketch, int noun, bool distinct) {
   }
   const TableId table = sketch.table_at(noun);
   if (table == kNone) sketch.stray(noun);
+  // "How many permit accounts" counts no permits.
+  const Item& next = sketch.item(noun + 1);
+  if (head.is_noun() && !head.plural && next.links.empty() && next.is("Echo") && next.plural &&
+      !sketch.profile.tables[table].words.contains(sketch.word(noun + 1).stem) &&
+      !sketch.profile.tables[table].said.contains(sketch.word(noun + 1).stem))
+    sketch.stray(noun);
   const bool by_value = head.is("Cond") && head.table == kNone;
   if (const auto units = distinct ? std::nullopt : units_moved(sketch, noun)) {
     // "How many products do we sell" is about the range.
@@ -180,7 +186,7 @@ void add_figure(Sketch& sketch, int noun, const Opening& opening, std::optional<
   const Item& head = sketch.items[noun];
   Figure figure{.measure = head.measure, .from = opening.from == kNone ? noun : opening.from, .at = noun};
   bool distinct = false;
-  for (int at = figure.from; at < noun; ++at) {
+  for (int at = opening.how_many ? std::min(figure.from, phrase_start(sketch, noun)) : figure.from; at < noun; ++at) {
     if (sketch.items[at].is("Distinct")) distinct = sketch.items[at].used = true;
   }
   const bool extreme = aggregation == Aggregation::Minimum || aggregation == Aggregation::Maximum;
@@ -254,6 +260,7 @@ int distant_noun(const Sketch& sketch, const Opening& opening) {
     const Item& item = sketch.items[at];
     const bool things =
         item.is_noun() || (item.is("Cond") && (item.table != kNone || item.plural)) || (item.is("Verb") && item.plural);
+    if (item.is("Cond") && sketch.item(sketch.described_by(at)).is_noun()) continue;
     const bool each = things && item.plural && opening.aggregations == std::vector{Aggregation::Average} &&
                       is_per_something(sketch, at);
     if (each) return at;
@@ -376,6 +383,10 @@ std::map<int, Opening> find_openings(Sketch& sketch) {
     // "Jobs rated 2 or lower, count" is no average rating.
     if (opening.how_many && sketch.items[noun].verb && sketch.items[noun].is_any({"Measure", "Fact"}) &&
         !sketch.has({"Rank"}))
+      sketch.stray(opening.from);
+    // Nor is "claims by cause, count" their amount.
+    const MemberId amount = sketch.items[noun].is_any({"Measure", "Fact"}) ? sketch.items[noun].member : kNone;
+    if (opening.how_many && amount != kNone && sketch.profile.members[amount].money && !sketch.has({"Change", "Rank"}))
       sketch.stray(opening.from);
     Opening& known = openings[noun];
     known.how_many = known.how_many || (opening.how_many && !sketch.items[noun].is_any({"Measure", "Fact"}));

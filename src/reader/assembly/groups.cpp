@@ -62,11 +62,12 @@ bool is_grouped_by(const Sketch& sketch, int from, int at) {
   const Item& start = sketch.items[from];
   const Item& next = sketch.item(at + 1);
   const bool doers = item.plural && (sketch.item(from - 1).verb || sketch.says({"done"}) || start.after({"relates"}) ||
-                                     next.is_any({"Cond", "Not", "Verb"}) ||
+                                     next.is_any({"Cond", "Not", "Verb", "Echo"}) ||
                                      (next.is("Period") && next.member != kNone) || next.after({"verb", "with", "of"}));
   const bool agent =
       item.is_things() && start.after({"by"}) && (from < at || item.is("Cond") || start.after({"a"}) || doers);
-  // "The average across our shops" is one figure.
+  // "The average across our shops" is one figure, and so is that "across the whole group".
+  if (start.begin > 0 && English::get().listed("entire", sketch.context.tokens[start.begin - 1].stem)) return false;
   if (item.plural && is_across(sketch, from) && sketch.has({"Agg", "HowMuch", "HowMany"})) return false;
   return (start.after({"by", "each", "per"}) && !agent) || item.sense == "every" || item.sense == "closing" ||
          item.sense == "contrast" || (start.after({"all"}) && sketch.says({"compare"})) ||
@@ -80,12 +81,31 @@ bool precedes_figures(const Sketch& sketch, int at) {
   });
 }
 
+// "Among last year's reviews, which course..." and "of those hired in May, what is the headcount" are not about the
+// noun that they open with.
+bool sets_the_scene(const Sketch& sketch, int from, int at) {
+  const bool fronted = sketch.items[at].plural && sketch.items[from].after({"of", "all", "place"}) &&
+                       !sketch.has({"Rank", "Ranked", "Comparison", "Sort", "Average"}) && !sketch.says({"their"}) &&
+                       !std::ranges::contains(sketch.closing, "each");
+  for (int later = at + 1; later < sketch.size(); ++later) {
+    const Item& item = sketch.items[later];
+    const auto gap = std::span(sketch.context.tokens).subspan(sketch.items[later - 1].end);
+    if (gap.size() < 2 || gap[0].text != "," || !English::get().listed("relative", gap[1].stem)) continue;
+    const Item& noun = sketch.item(sketch.noun_from(item.is_any({"Number", "Agg"}) ? later + 1 : later));
+    if (noun.is_any({"Measure", "Fact"})) return fronted;
+    const bool other = noun.is("Dim") || (noun.is_things() && noun.table != sketch.items[at].table);
+    return item.is_pointed_at() && other && !item.after({"place", "source"});
+  }
+  return false;
+}
+
 // Whether the question is about a noun because it opens with it: "customers with over 5 orders". In "late orders, total
 // revenue" and "new customers as a share of revenue" the noun only says which rows are measured.
 bool opens_question(const Sketch& sketch, int from, int at) {
   const Item& item = sketch.items[at];
   const Item& start = sketch.items[from];
-  if (!precedes_figures(sketch, at) || sketch.described_by(at) != kNone) return false;
+  if (!precedes_figures(sketch, at) || sketch.described_by(at) != kNone || sets_the_scene(sketch, from, at))
+    return false;
   if (item.is("Grain") && !sketch.has({"Rank", "Comparison"})) return false;
   // "Fees from Kim's exams".
   if (is_owned(sketch, from) && !sketch.figures.empty() && sketch.items[from - 1].after({"place", "source"}) &&
@@ -159,7 +179,9 @@ Role role_of(Sketch& sketch, int from, int at) {
   // "For each genre, the title with the most pages".
   if (vacant && listed && next.is("Rank") && next.after({"with", "have"})) return Role::Subject;
   if (listed && (!things || (!item.plural && from == at))) return Role::Sequel;
-  if (item.is("Dim") && names_a_value(sketch, item) && !(vacant && precedes_figures(sketch, at))) return Role::Idle;
+  const bool apart = item.shortened && !next.is("Cond") && !sketch.item(at - 1).is("Cond") && !next.is("Not");
+  if (item.is("Dim") && names_a_value(sketch, item) && !apart && !(vacant && precedes_figures(sketch, at)))
+    return Role::Idle;
   if (vacant && (opens_question(sketch, from, at) || (things && sketch.item(at + 1).is("Rank")))) return Role::Subject;
   if (things || item.is("Grain")) return Role::None;
   // "Where the guard was late" has no column of guards.

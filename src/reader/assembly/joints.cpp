@@ -94,6 +94,7 @@ bool starts_afresh(const Sketch& sketch) {
     const Item& item = sketch.items[at];
     const bool regroups = item.grouped && item.after({"by", "each", "per"}) && !sketch.item(at - 1).is("Ranked") &&
                           std::ranges::any_of(sketch.groups, [&](const Grouping& each) { return each.at < from; });
+    if (item.grouped && item.is("DateField") && item.after({"by"})) return true;
     const auto narrows = [](const Item& each) { return each.is("Not") || each.after({"only"}); };
     const bool aside = item.is("Cond") && item.after({"link"}) && item.after({"place"});
     // What the first sentence ranks is not named only in the second.
@@ -115,8 +116,14 @@ bool starts_afresh(const Sketch& sketch) {
 
 // "Region by region" is "for each region", and the "each" of "for each, give the name" is about no name.
 void read_idioms(Sketch& sketch) {
+  const auto follows_slash = [&](const Item& item) {
+    return item.begin > 0 && item.after({"per"}) && sketch.context.tokens[item.begin - 1].text == "/";
+  };
+  const auto slashes = std::ranges::count_if(sketch.items, follows_slash);
   for (int at = 0; at < sketch.size(); ++at) {
     Item& item = sketch.items[at];
+    // "Revenue / cost / orders" is a list.
+    if (slashes > 1 && follows_slash(item)) item.links = {"link"};
     const auto each = std::ranges::find(item.links, "each");
     if (each != item.links.end() && std::find(each, item.links.end(), "link") != item.links.end())
       item.links.erase(each);
@@ -125,6 +132,19 @@ void read_idioms(Sketch& sketch) {
         at + 1 == sketch.size() && sketch.item(at - 2).is("HowMany") && sketch.item(at - 3).sense == "average")
       item.links = {"per"};
     const Item& next = sketch.item(at + 1);
+    // "For each of Kim's classes" is for each class.
+    if (item.is("Cond") && item.after({"each"}) && next.is_noun() && next.plural &&
+        sketch.context.tokens[item.end].text == "'s" && item.condition.values.size() == 1 &&
+        sketch.context.tokens[item.begin - 1].text == "of")
+      sketch.items[at + 1].links = std::exchange(item.links, {"place"});
+    // "A to Z by name" sorts by it.
+    if (item.is("Direction") && item.sense == "name" && next.is("Dim") &&
+        next.links == std::vector<std::string_view>{"by"}) {
+      sketch.items[at + 1].links.clear();
+      sketch.items.insert(sketch.items.begin() + at + 1,
+                          Item{{.category = "Sort", .begin = item.end, .end = item.end + 1}});
+      continue;
+    }
     const bool same = item.is_any({"Dim", "Entity"}) && !item.plural && next.category == item.category &&
                       next.member == item.member && next.table == item.table &&
                       sketch.word(at).text == sketch.word(at + 1).text;
@@ -154,7 +174,8 @@ void heed_joints(Sketch& sketch) {
   }
   // "And what are they worth?" names nothing, and so got no column.
   const auto closes_with = [&](std::string_view sense) { return std::ranges::contains(sketch.closing, sense); };
-  if (closes_with("which") && closes_with("verb") && !sketch.figures.empty() && !sketch.has({"Rank", "Comparison"}))
+  if (closes_with("which") && (closes_with("verb") || closes_with("done")) && !sketch.figures.empty() &&
+      !sketch.has({"Rank", "Comparison"}))
     refuse("Ask for one thing at a time, or name each figure.");
   if (defines_a_term(sketch)) refuse("I don't take definitions from a question. Add the figure to the view.");
   if (leaves_unsaid(sketch)) refuse("Ask for one thing at a time, or name each column.");

@@ -134,7 +134,12 @@ void adopt_periods(Sketch& sketch, std::vector<Stretch> own) {
   if (compared) {
     sketch.periods.push_back(own[0]);
   } else if (own.size() == 1 && own[0].relative && sketch.periods.size() == 1) {
-    sketch.periods = {before(sketch.periods[0], own[0])};
+    // The year before this one is a whole year.
+    Stretch& base = sketch.periods[0];
+    const Date today = sketch.context.situation.today;
+    if (own[0].grain && base.period == semantic::Period{today.start_of(*own[0].grain), today})
+      base = {.period = base.period, .grain = own[0].grain};
+    sketch.periods = {before(base, own[0])};
   } else if (!own.empty()) {
     // After March 2025, "2024" may be that year's March.
     const bool part = sketch.periods.size() == 1 && sketch.periods[0].grain && sketch.periods[0].grain < Grain::Year;
@@ -163,6 +168,11 @@ void place_periods(Sketch& sketch) {
       refuse(
           "I can report what is recorded, but I don't forecast. For what is planned, name the date, such as a due "
           "date.");
+    // "Growth on the prior month, for each month" says what growth by month is anyway.
+    if (const Grouping* time = time_group(sketch); time != nullptr && stretch.relative && stretch.count == 1 &&
+                                                   stretch.grain == time->group.grain && !stretch.same_days &&
+                                                   sketch.has({"Change"}) && sketch.previous == nullptr)
+      continue;
     if (Clause* clause = clause_for(sketch, at)) {
       date_clause(sketch, *clause, *clause, at);
     } else if (sketch.item(at - 1).is("Not") && !sketch.item(at - 1).used && !stretch.only_relative &&

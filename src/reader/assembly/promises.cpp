@@ -73,6 +73,10 @@ bool is_sorted_by_quality(const Sketch& sketch, std::string_view list) {
   const auto is_key = [&](const std::optional<Sorting>& sorting, MemberId member) {
     return sorting && member != kNone &&
            (sketch.profile.named(member, list) || (list == "price" && sketch.profile.members[member].money) ||
+            (list == "weight" && std::ranges::any_of(sketch.profile.members[member].units,
+                                                     [](const std::string& unit) {
+                                                       return English::get().listed("mass", English::get().stem(unit));
+                                                     })) ||
             (list == "lapse" &&
              (!sketch.profile.members[member].lapse.empty() || sketch.profile.named(member, "distance"))));
   };
@@ -98,8 +102,12 @@ void refuse_the_idle(const Sketch& sketch) {
     // Each artist is one artist.
     const auto is_counted = [&](const Grouping& each) {
       const Measure& leaf = *semantic::leaves(figure.measure)[0];
-      return each.group.kind == Group::Kind::Entity && leaf.kind == Measure::Kind::Count &&
-             each.group.table == leaf.table;
+      const TableId table = sketch.table_of(each.group);
+      const bool by_key =
+          table != kNone && leaf.kind == Measure::Kind::Aggregate && sketch.profile.members[leaf.member].foreign_key &&
+          std::ranges::includes(sketch.profile.members[leaf.member].name, sketch.profile.tables[table].name);
+      return table != kNone && (by_key || sketch.profile.counted_by(leaf) == table) &&
+             (each.group.kind == Group::Kind::Entity || each.group.member == sketch.profile.tables[table].key);
     };
     if ((figure.sorting || !figure.tests.empty() || sketch.has({"Share"}) || sketch.item(figure.from).is("HowMany")) &&
         std::ranges::any_of(sketch.groups, is_counted))

@@ -367,7 +367,10 @@ void rank_by(Sketch& sketch, int at) {
   const Grouping subject = choose_subject(sketch, at);
   Figure* key = key_figure(sketch, at);
   const bool own_meaning = names_quality(word) || is_about(word, "common");
-  if (key != nullptr && own_meaning && key->measure.kind != Measure::Kind::Count && key->at != at + 1 &&
+  // "The dearest month for payroll cost".
+  const bool priced = key != nullptr && is_about(word, "price") && key->at > at && key->measure.member != kNone &&
+                      sketch.item(key->from).after({"place"}) && sketch.profile.named(key->measure.member, "price");
+  if (key != nullptr && own_meaning && key->measure.kind != Measure::Kind::Count && key->at != at + 1 && !priced &&
       !sketch.item(key->from).after({"by"}))
     key = nullptr;
   if (key != nullptr && own_meaning && !is_about(word, "common") && key->measure.kind == Measure::Kind::Count)
@@ -385,7 +388,13 @@ void rank_by(Sketch& sketch, int at) {
   const bool counts = key->bare_fact != kNone && sketch.profile.members[key->bare_fact].lapse.empty() &&
                       name_tokens(sketch.profile.view.members[key->bare_fact].wording()).back().plural &&
                       !sketch.profile.named(key->bare_fact, "distance");
-  if (is_about(word, "lapse") && (!lasts || counts) && !sketch.has({"Change"})) sketch.stray(at);
+  // Only what takes time is slow, and the fastest has the highest speed.
+  const bool long_or_short = sketch.word(at).text == "longest" || sketch.word(at).text == "shortest";
+  const bool speed = lasts && !long_or_short && sketch.profile.named(member, "speed");
+  const bool timed = lasts && (long_or_short || speed || !sketch.profile.members[member].lapse.empty() ||
+                               sketch.profile.named(member, "lapse"));
+  if (is_about(word, "lapse") && (!timed || counts) && !sketch.has({"Change"})) sketch.stray(at);
+  if (is_about(word, "lapse") && speed && !sketch.has({"Change"})) highest = !highest;
   if (is_about(word, "good") && less_is_better(sketch, member)) highest = !highest;
   if (is_about(word, "lapse") && sketch.has({"Change"})) highest = !highest;
   for (Figure& figure : sketch.figures) figure.sorting.reset();
@@ -403,7 +412,7 @@ void pair_extremes(Sketch& sketch) {
   const auto is_aggregation = [](const Item& item) {
     return item.is("Agg") ||
            (item.is("Rank") && item.quantity.numbers.empty() && item.skip == 0 &&
-            (is_about(item, "size") || is_about(item, "lapse") || is_about(item, "price") || is_about(item, "date")));
+            (is_about(item, "size") || is_about(item, "lapse") || names_quality(item) || is_about(item, "date")));
   };
   for (int from = 0, end = 0; from < sketch.size(); from = std::max(end, from + 1)) {
     for (end = from; is_aggregation(sketch.item(end)) && (end == from || sketch.items[end].after({"link"}));) ++end;

@@ -145,6 +145,10 @@ void place_reached_noun(Sketch& sketch, int at) {
   if (!item.plural && noun == kNone && !item.after({"a", "have"})) sketch.stray(at);
   if (item.after({"verb"}) && !item.after({"place", "source", "with", "a"})) return;
   if (item.plural && item.links == std::vector<std::string_view>{"by"} && sketch.word(std::max(at - 1, 0)).past) return;
+  // What is said of the noun in words that were all skipped was meant to pick some of them.
+  const std::vector<std::string_view>& after = at + 1 < sketch.size() ? sketch.items[at + 1].links : sketch.closing;
+  const bool described = after.size() > 1 && after[0] == "verb" && std::ranges::contains(after, "done");
+  sketch.doubtful = sketch.doubtful || (described && !item.after({"a"}) && at > 0);
   sketch.restrictions.push_back({{.kind = Condition::Kind::Missing, .negated = true, .table = item.table}, at});
 }
 

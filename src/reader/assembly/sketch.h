@@ -223,5 +223,7 @@ void heed_joints(Sketch& sketch);
 void doubt_the_unlikely(Sketch& sketch);
 bool has_odd_figure(const Sketch& sketch);
 bool has_odd_word(const Sketch& sketch);
+bool has_guess(const Sketch& sketch);
+void refuse_misplaced_words(const Sketch& sketch);
 
 }  // namespace glossa::reader

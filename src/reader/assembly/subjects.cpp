@@ -69,6 +69,13 @@ void prefer_owners_fields(Sketch& sketch) {
   }
 }
 
+// "Cashier", "seller name".
+bool names_someone(const semantic::Member& dimension) {
+  Tokens name = name_tokens(dimension.wording());
+  if (name.size() > 1 && name.back().text == "name") name.pop_back();
+  return English::get().listed("person", name.back().stem);
+}
+
 // "Who owes the most" is about whichever named things the figure belongs to.
 void suppose_someone(Sketch& sketch) {
   // "Who is on the field team".
@@ -98,8 +105,8 @@ void suppose_someone(Sketch& sketch) {
     for (const MemberId id : sketch.profile.tables[table].members) {
       const semantic::Member& member = sketch.profile.view.members[id];
       if (member.kind == semantic::Member::Kind::Dimension && member.type.kind == Type::Kind::Text &&
-          English::get().listed("person", name_tokens(member.wording()).back().stem) &&
-          sketch.has({"Rank", "Comparison"}) && !std::ranges::contains(named, id, &Group::member))
+          names_someone(member) && !sketch.profile.identifies(id) && sketch.has({"Rank", "Comparison"}) &&
+          !std::ranges::contains(named, id, &Group::member))
         named.push_back({.member = id});
     }
   }
@@ -210,9 +217,14 @@ void settle_subject(Sketch& sketch) {
         subject != nullptr && subject != &grouping && sketch.item(subject->at).is_noun() && !grouping.each;
     const bool other = of_thing ? sketch.table_of(grouping.group) != sketch.table_of(subject->group) : !own;
     // "By channel" may be the sale's or the customer's, where neither is called just that.
-    const bool open = word.shortened && !lists && !of_thing && word.after({"by"}) && sketch.figures.size() == 1 &&
-                      sketch.item(grouping.at - 1).is("Measure") &&
-                      !English::get().listed("classifier", sketch.word(grouping.at).stem);
+    const auto names_base = [&](const Token& each) {
+      return sketch.profile.tables[bases[0]].nouns.contains(each.stem);
+    };
+    const bool open = word.shortened && !lists && !of_thing && word.after({"by", "each", "per"}) &&
+                      sketch.figures.size() == 1 && !bases.empty() && !is_bare_name(sketch.word(grouping.at)) &&
+                      (std::ranges::none_of(sketch.context.tokens, names_base) ||
+                       (sketch.item(grouping.at - 1).is("Measure") &&
+                        !English::get().listed("classifier", sketch.word(grouping.at).stem)));
     if (other && !thing && !open && grouping.group.member != kNone &&
         sketch.item(grouping.at).is_any({"Dim", "DateField"}))
       sketch.cost += kOtherTable;
