@@ -8,6 +8,7 @@
 #include <list>
 
 #include "agent/statements.h"
+#include "base/text.h"
 #include "ontology/file.h"
 #include "project/changes.h"
 #include "project/export.h"
@@ -33,6 +34,10 @@ struct Part {
   std::deque<sql::Parser> statements;
   std::optional<Yaml> document;
   std::optional<Error> obstacle;
+  // Its first GRANT ... ON ALL and the grants and revocations after that, each with whom it ran as.
+  std::vector<std::pair<session::Caller, sql::Parser>> sweeping;
+  std::set<std::string> swept;  // the first word of each kind that those are on, in the singular
+  bool creates_later = false;   // an object of such a kind
 
   bool done() const { return statements.empty() && !document; }
 };
@@ -50,6 +55,37 @@ Phase phase_of(const Yaml& document, const Source& source) {
   return kind_of(document) == YamlKind::Agent ? Phase::Grants : Phase::Definitions;
 }
 
+void note_sweeping(Part& part, const sql::Parser& statement) {
+  if (sql::Parser kind = statement; kind.accept("CREATE")) {
+    for (const char* modifier : {"OR REPLACE", "SECURE", "TRANSIENT"}) kind.accept(modifier);
+    part.creates_later = part.creates_later || part.swept.contains(lower(kind.peek().text));
+  }
+  if ((!statement.at("GRANT") && !statement.at("REVOKE")) || phase_of(statement) == Phase::Last) return;
+  sql::Parser rest = statement;
+  while (!rest.at_end() && !rest.accept("ON ALL")) rest.next();
+  if (!rest.at_end()) part.swept.insert(singular(lower(rest.peek().text)));
+  if (!rest.at_end() || !part.sweeping.empty()) part.sweeping.emplace_back(part.caller, statement);
+}
+
+// On the next apply, a GRANT ... ON ALL would cover what this one made after it. So it does now, unless its own file
+// made that, and so may have meant to leave it out.
+void sweep_again(Context& context, const Part& part) {
+  if (part.sweeping.empty()) return;
+  const auto count_changes = [&] { return list_changes(context.edit(), context.access().role()).rows.size(); };
+  context.become(part.caller);
+  context.edit().set_origin(part.origin);
+  const std::size_t before = part.creates_later ? count_changes() : 0;
+  for (auto [caller, statement] : part.sweeping) {
+    context.become(caller);
+    session::execute(context, statement);
+  }
+  context.become(part.caller);
+  if (!part.creates_later || count_changes() == before) return;
+  throw invalid(fmt::format("{}: on the next apply, a GRANT ... ON ALL would also cover what is created after it",
+                            part.source.name()))
+      .hint("move the grant below that, or name each object that it is for");
+}
+
 // Goes on until the file ends or names something that does not exist yet, which another file may define.
 // Returns whether it got any further.
 bool advance(Context& context, Part& part, Phase phase) {
@@ -64,7 +100,9 @@ bool advance(Context& context, Part& part, Phase phase) {
       part.document.reset();
     }
     for (; !part.statements.empty() && phase_of(part.statements.front()) <= phase; part.statements.pop_front()) {
+      const sql::Parser unread = part.statements.front();
       session::execute(context, part.statements.front());
+      note_sweeping(part, unread);
       part.caller = context.caller();
     }
   } catch (const Error& error) {
@@ -208,6 +246,9 @@ Applied apply(Context& context, const Project& project, bool prune) {
     for (bool progress = true; progress;) {
       progress = false;
       for (Part& part : parts) progress |= advance(context, part, phase);
+    }
+    for (const Part& part : parts) {
+      if (phase == Phase::Grants) sweep_again(context, part);
     }
     parts.sort([](const Part& a, const Part& b) { return a.document && !b.document; });
   }
