@@ -161,11 +161,22 @@ class Reading {
       const semantic::Member& member = vocabulary.view().members[id];
       std::vector<std::string> names = {semantic::spoken(member.wording())};
       names.append_range(member.synonyms);
-      Nodes nodes = implemented(result_.cited);
+      Nodes own;
+      for (auto [entry, end] = bound.equal_range(id); entry != end; ++entry) add_once(own, entry->second);
+      // "Order" is part of the name of "order amount", and does not define it.
+      const auto defining = [&](const Nodes& candidates) {
+        Nodes nodes = implemented(candidates);
+        std::erase_if(nodes, [&](const Node* node) {
+          if (node->kind == ontology::NodeKind::Metric || std::ranges::contains(own, node)) return false;
+          return !own.empty() || (node->kind == ontology::NodeKind::Entity && member.expr->function != "COUNT");
+        });
+        return nodes;
+      };
+      Nodes nodes = defining(result_.cited);
       const bool mentioned = !nodes.empty();
-      if (nodes.empty()) nodes = implemented(earlier);
+      if (nodes.empty()) nodes = defining(earlier);
       if (nodes.empty()) {
-        for (auto [entry, end] = bound.equal_range(id); entry != end; ++entry) add_once(nodes, entry->second);
+        nodes = own;
         prefer(nodes, result_.chosen);
       }
       for (std::size_t i = 0; i < names.size() && nodes.empty(); ++i) {
