@@ -114,7 +114,8 @@ class UseTracer {
     }
     for (const ExprPtr& condition : {query.where, query.having, query.qualify}) add(condition, Use::Computed, uses);
     for (const ExprPtr& key : query.group_by) add(key, Use::Shown, uses);
-    for (const OrderKey& key : query.order_by) add(key.expr, Use::Shown, uses);
+    for (const OrderKey& key : query.order_by)
+      add(key.expr, query.limit.value_or(kFence) < kFence ? Use::Computed : Use::Shown, uses);
     if (query.from) table(*query.from, uses);
     for (const QueryPtr& operand : query.operands) merge(this->query(*operand, outputs), uses);
     for (const Cte& cte : query.with | std::views::reverse) {
