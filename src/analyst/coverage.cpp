@@ -28,6 +28,26 @@ std::map<MemberId, std::optional<Date>> reaches(const semantic::Analysis& analys
   return last;
 }
 
+// Every table starts within some year, so it is told only when a whole period or a whole year has no data.
+std::optional<Warning> starts_late(const ViewSource& source, const std::vector<semantic::DatedPeriod>& periods) {
+  std::map<MemberId, Date> due;
+  for (const auto& [date, period] : periods) {
+    if (!period.first && !period.last) continue;
+    const Date by = period.first ? period.first->plus(1, Grain::Year).plus(-1, Grain::Day) : *period.last;
+    const Date day = std::min(by, period.last.value_or(by));
+    Date& earliest = due.try_emplace(date, day).first->second;
+    earliest = std::min(earliest, day);
+  }
+  for (const auto& [date, day] : due) {
+    const std::optional<Date> first = source.outermost_day(date, ViewSource::End::First, day);
+    if (first <= day) continue;
+    return Warning{"incomplete_period",
+                   fmt::format("The data starts on {} ({}), after the start of the period.", first->iso(),
+                               semantic::spoken(source.view().members[date].wording()))};
+  }
+  return std::nullopt;
+}
+
 std::optional<Warning> unequal(const std::vector<semantic::DatedPeriod>& periods) {
   constexpr double kCalendarSlack = 1.11;  // a long month against February
   for (const semantic::DatedPeriod& a : periods) {
@@ -37,8 +57,8 @@ std::optional<Warning> unequal(const std::vector<semantic::DatedPeriod>& periods
       const int shorter = b.period.last->days - b.period.first->days + 1;
       const bool apart = *a.period.last < *b.period.first || *b.period.last < *a.period.first;
       if (apart && longer > kCalendarSlack * shorter) {
-        return Warning{"unequal_periods",
-                       fmt::format("The periods compared differ in length: {} days and {}.", longer, shorter)};
+        return Warning{"unequal_periods", fmt::format("The periods compared differ in length: {} days and {}.",
+                                                      &a < &b ? longer : shorter, &a < &b ? shorter : longer)};
       }
     }
   }
@@ -52,7 +72,7 @@ Warnings check_coverage(const ViewSource& source, const semantic::Analysis& anal
   const semantic::Group* buckets = time != analysis.groups.end() ? &*time : nullptr;
   Warnings warnings;
   for (const auto& [date, asked] : reaches(analysis, buckets, today)) {
-    const std::optional<Date> last = source.last_day(date, asked);
+    const std::optional<Date> last = source.outermost_day(date, ViewSource::End::Last, asked);
     if (!last) continue;
     const std::string name = semantic::spoken(source.view().members[date].wording());
     const Date next = last->plus(1, Grain::Day);
@@ -66,7 +86,10 @@ Warnings check_coverage(const ViewSource& source, const semantic::Analysis& anal
            fmt::format("The data runs through {} ({}), so the last period is not whole.", last->iso(), name)});
     }
   }
-  if (const auto warning = unequal(semantic::periods(analysis))) warnings.push_back(*warning);
+  const std::vector<semantic::DatedPeriod> periods = semantic::periods(analysis);
+  for (const std::optional<Warning>& warning : {starts_late(source, periods), unequal(periods)}) {
+    if (warning) warnings.push_back(*warning);
+  }
   return warnings;
 }
 

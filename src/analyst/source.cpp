@@ -342,15 +342,16 @@ turns::Table ViewSource::run_written(const sql::QueryPtr& query) const {
   return table;
 }
 
-std::optional<Date> ViewSource::last_day(MemberId date, std::optional<Date> enough) const {
-  const session::Bound latest = scope().bind(aggregate("MAX", values_of(date, nullptr)));
+std::optional<Date> ViewSource::outermost_day(MemberId date, End end, std::optional<Date> enough) const {
+  const session::Bound day = scope().bind(aggregate(end == End::Last ? "MAX" : "MIN", values_of(date, nullptr)));
   const auto day_in = [](const std::vector<std::string>& texts) {
     return Timestamp::parse(texts.at(0)).transform(&Timestamp::date);
   };
-  if (enough && session::reads_remote(latest)) {
-    if (const std::optional<Date> known = day_in(context_->remembered(latest)); known >= enough) return known;
+  if (enough && session::reads_remote(day)) {
+    const std::optional<Date> known = day_in(context_->remembered(day));
+    if (known && (end == End::Last ? known >= enough : known <= enough)) return known;
   }
-  return day_in(current_texts(latest));
+  return day_in(current_texts(day));
 }
 
 }  // namespace glossa::analyst

@@ -96,9 +96,10 @@ class ViewSource {
   turns::Table run_written(const sql::QueryPtr& query) const;
   // Throws unless the caller could run it.
   void check(const sql::QueryPtr& query) const { scope().bind(query); }
-  // The last day that a time dimension has, if any. Of remote data it may be an old finding, but only one that is not
-  // before `enough`.
-  std::optional<Date> last_day(semantic::MemberId date, std::optional<Date> enough) const;
+  enum class End { First, Last };
+  // The first or last day that a time dimension has, if any. Of remote data it may be an old finding, but only one that
+  // reaches `enough`.
+  std::optional<Date> outermost_day(semantic::MemberId date, End end, std::optional<Date> enough) const;
 
  private:
   session::Scope scope() const;

@@ -41,6 +41,17 @@ void require_cortex_role(const Context& context, Kind target) {
           fmt::format("role {} needs the database role SNOWFLAKE.CORTEX_USER", show_identifier(context.caller().role)));
 }
 
+// With no agent to ask and no view named, a question goes to whichever view can answer it.
+std::vector<analyst::Tool> all_views(const Context& context, const Target& target) {
+  if (target.agent || target.view || !fitting(context, Kind::Agent, {}).empty()) return {};
+  std::vector<analyst::Tool> tools;
+  for (const Object* view : fitting(context, Kind::SemanticView, {})) {
+    const Name name = context.snapshot().name_of(*view);
+    tools.push_back({lower(name.show()), name});
+  }
+  return tools;
+}
+
 }  // namespace
 
 const Object& find_target(const Context& context, const Target& target) {
@@ -91,6 +102,10 @@ Respondent find_respondent(const Context& context, const Target& target) {
                        agent::analysts_only(target.models)};
     analyst.specification.rejects_inaccessible_tools = true;
     return analyst;
+  }
+  if (std::vector<analyst::Tool> views = all_views(context, target); views.size() > 1) {
+    require_cortex_role(context, Kind::SemanticView);
+    return {nullptr, agent::analysts_only(std::move(views))};
   }
   const Object& object = find_target(context, target);
   require_cortex_role(context, object.kind);
