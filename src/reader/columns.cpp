@@ -258,6 +258,7 @@ std::vector<Candidate> with_column(const Context& whole, const std::vector<Candi
   const std::vector<Phrase> phrases = chart.spanning();
   const std::vector<Candidate> figures = Search(context, std::move(chart), nullptr).run();
   std::vector<Candidate> ways;
+  bool lost_best = false;
   for (const Candidate& reading : readings) {
     Fitting fitting(context.profile(), reading, ways);
     for (const English::Sense& sense : English::get().column_senses(joined(context.tokens, &Token::text))) {
@@ -265,7 +266,10 @@ std::vector<Candidate> with_column(const Context& whole, const std::vector<Candi
     }
     for (const Phrase& phrase : phrases) fitting.add_phrase(phrase);
     for (const Candidate& figure : figures) fitting.add_figure(figure);
+    lost_best = lost_best || (ways.empty() && readings.back().cost > reading.cost);
   }
+  // That the likeliest reading cannot have the column does not make another one right.
+  for (Candidate& way : ways) way.doubtful = way.doubtful || lost_best;
   keep_rivals(ways);
   return ways;
 }

@@ -246,7 +246,7 @@ void add_tables(Lexicon& lexicon) {
             {.table = id, .singular = joined(words, &Token::singular), .fit = fit, .cost = cost, .synonym = synonym});
       };
       index(name, Fit::Whole, 0);
-      const bool suffixed = name.size() > 1 && listed("table_suffix", name.back());
+      const bool suffixed = name.size() > 1 && (listed("table_suffix", name.back()) || name.back().year);
       if (suffixed) index(Words(name).first(name.size() - 1), Fit::Whole, 1);
       if (name.size() > 1 && !name.back().past) index(Words(name).last(1), Fit::Short, 2);
       if (name.size() == 2 && name.back().past) index(Words(name).first(1), Fit::Short, 4);

@@ -134,7 +134,15 @@ void Tagger::tag_kind(std::size_t at) {
        ++table) {
     if (has_people(table)) people.push_back(table);
   }
-  if (people.size() == 1) tables.insert(people[0]);
+  // Not where it adds up "passengers" too.
+  const auto counts_others = [&](const MemberProfile& known) {
+    const auto is_other = [&](const std::string& stem) {
+      return english_.listed("person", stem) && !profile.tables[people[0]].words.contains(stem);
+    };
+    return known.fact != kNone && !known.money && known.aggregation == semantic::Aggregation::Sum &&
+           std::ranges::any_of(known.name, is_other);
+  };
+  if (people.size() == 1 && std::ranges::none_of(profile.members, counts_others)) tables.insert(people[0]);
   for (const TableId table : tables) add("Entity", at, at + 1, kWord + kOtherForm).table = table;
 }
 

@@ -341,6 +341,11 @@ bool test(const Match& match, Phrase& made) {
   const Phrase* bare = match.find({"Amount", "Number"});
   const bool year = bare && match.context.tokens[bare->begin].year;
   if (year && field.is("Fact") && !match.context.profile().members[field.member].name.contains("year")) return false;
+  // "At least 5 ratings" counts them.
+  if (&field != match.parts[0] && field.plural && field.is("Fact") &&
+      match.context.tokens[field.begin - 1].kind == Token::Kind::Number &&
+      English::get().listed("mean", match.context.tokens[field.end - 1].stem))
+    return false;
   // Keys are written in digits: "number one" ranks.
   if (bare && match.context.tokens[bare->begin].kind == Token::Kind::Word &&
       match.context.profile().named(field.member, "key"))

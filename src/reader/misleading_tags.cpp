@@ -33,7 +33,7 @@ bool excludes(const Exclusion& rule, const Phrase& tag, const Tokens& tokens) {
 
 // Words that make up a whole name or value mean nothing else in the view, and are not skipped.
 void Tagger::drop_inner_tags() {
-  // "With US buyers" is not "with us", nor "ATM" "at the moment".
+  // "With US buyers" is not "with us", "ATM" not "at the moment", and "to Split by month" splits nothing.
   std::erase_if(tags_, [&](const Phrase& tag) {
     const auto overlaps = [&](const auto& span) { return span.first < tag.end && tag.begin < span.second; };
     return (tag.is("Skip") || tag.is("Current") || tag.is("Again")) && std::ranges::any_of(shouted_, overlaps);

@@ -330,21 +330,41 @@ void add_currencies(Stems& currencies, std::string_view text) {
   }
 }
 
-// A metric's snapshot date, or the one date that its description names.
+// The stems of a text, each between spaces.
+std::string spaced_stems(std::string_view text) { return " " + joined(name_tokens(text), &Token::stem) + " "; }
+
+// A metric's snapshot date, or the one date that its description names or whose description says that it dates it.
 MemberId default_date(const Profile& profile, const Member& metric) {
   for (const Member::SnapshotKey& key : metric.non_additive_by) {
     if (profile.view.members[key.dimension].is_time) return key.dimension;
   }
-  const std::string described = " " + joined(name_tokens(metric.description), &Token::text) + " ";
+  const std::string described = spaced_stems(metric.description);
+  const std::string dated = English::get().stem("date");
+  const auto goes_by = [&](MemberId id) {
+    const Member& date = profile.view.members[id];
+    std::vector<std::string> names = date.synonyms;
+    names.append_range(std::array{date.wording(), date.name});
+    const auto is_named = [&](const std::string& name) { return described.contains(" by" + spaced_stems(name)); };
+    // "By close date" names "closed on".
+    const auto is_cued = [&](const std::string& stem) {
+      return date.table == metric.table && !listed("generic", stem) &&
+             described.contains(" by " + stem + " " + dated + " ");
+    };
+    return std::ranges::any_of(names, is_named) || std::ranges::any_of(profile.members[id].name, is_cued);
+  };
+  const auto claims_it = [&](MemberId id) {
+    const std::string& text = profile.view.members[id].description;
+    const std::size_t by = text.find(" by this");
+    const std::size_t from = text.rfind(". ", by);
+    return by != std::string::npos && !text.contains(" not ") &&
+           spaced_stems(text.substr(0, by).substr(from == std::string::npos ? 0 : from))
+               .contains(spaced_stems(metric.wording()));
+  };
   std::vector<MemberId> named;
-  for (TableId table = 0; described.contains(" by ") && std::cmp_less(table, profile.tables.size()); ++table) {
-    for (const MemberId date : profile.tables[table].dates) {
-      const std::string name = joined(name_tokens(profile.view.members[date].wording()), &Token::text);
-      if (described.contains(" by " + name + " ") ||
-          described.contains(" by " + lower(profile.view.members[date].name) + " "))
-        named.push_back(date);
-    }
-  }
+  for (std::size_t table = 0; described.contains(" by ") && table < profile.tables.size(); ++table)
+    std::ranges::copy_if(profile.tables[table].dates, std::back_inserter(named), goes_by);
+  if (named.empty() && metric.table != kNone)
+    std::ranges::copy_if(profile.tables[metric.table].dates, std::back_inserter(named), claims_it);
   return named.size() == 1 ? named[0] : kNone;
 }
 

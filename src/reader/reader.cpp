@@ -141,10 +141,15 @@ Reading read(std::string_view question, const Vocabulary& vocabulary, const Situ
             .follows_up = true,
             .confirmed = previous->about_rules};
   }
+  const Tokens words = replies ? tokenize(question) : Tokens();
+  if (English::get().sense_as(joined(words, &Token::singular), "Reply") == "none")
+    return {.message = "Then ask it again in other words, with the view's own names if you can."};
   Reading reading = read_question(question, vocabulary.lexicon(), situation);
+  // "By units" is no question of its own.
+  if (!words.empty() && words[0].text == "by" && reading.outcome == Outcome::Answer && reading.analysis.groups.empty())
+    reading = {.message = "I can't fit that into the last question. Ask it again in full."};
   // A reply that is a question in its own right starts afresh.
-  const bool whole =
-      reading.outcome == Outcome::Answer && (!reading.analysis.groups.empty() || tokenize(question).size() > 4);
+  const bool whole = reading.outcome == Outcome::Answer && (!reading.analysis.groups.empty() || words.size() > 4);
   if (!replies || previous->pending.empty() || whole) return reading;
   return complete(question, vocabulary.lexicon(), situation).value_or(std::move(reading));
 }

@@ -106,6 +106,20 @@ bool is_at_stake(const std::string& rule, const Lexicon& lexicon, const semantic
   return says("restrictive") && !says("formatting") && !spelt_out && (names_field || names_ours || names_table);
 }
 
+// "The list", "how many", "the last one".
+const Reading::Choice* chosen_by_kind(std::string_view reply, const Reading& asked) {
+  const auto idle = [](const English::Sense& sense) {
+    return is_skipped(sense) && sense.sense != "list" && sense.sense != "plain";
+  };
+  const std::string said = joined(tokenize(reply), &Token::singular);
+  const std::string kept = said.starts_with("how ") ? said : joined(words_without(reply, idle), &Token::singular);
+  const std::string_view kind = English::get().sense_as(kept, "Reply");
+  if (kind.empty() || asked.choices.size() < 2) return nullptr;
+  if (kind == "last") return &asked.choices.back();
+  const auto fits = [&](const Reading::Choice& each) { return each.analysis.measures.empty() == (kind == "list"); };
+  return std::ranges::count_if(asked.choices, fits) == 1 ? &*std::ranges::find_if(asked.choices, fits) : nullptr;
+}
+
 }  // namespace
 
 const Reading::Choice* chosen_by(std::string_view reply, const Reading& asked) {
@@ -114,6 +128,7 @@ const Reading::Choice* chosen_by(std::string_view reply, const Reading& asked) {
   const auto idle = [&](const English::Sense& sense) {
     return is_skipped(sense) || is_assent(sense) || sense.category == "Choosing";
   };
+  if (const Reading::Choice* choice = chosen_by_kind(reply, asked)) return choice;
   const Tokens said = words_without(reply, idle);
   if (said.empty()) {
     const bool assents = words_without(reply, is_assent).size() < tokenize(reply).size();

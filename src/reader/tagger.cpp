@@ -254,7 +254,8 @@ void Tagger::tag_names(std::span<const Lexicon::Naming> namings, const std::stri
   const Token& last = tokens_[end - 1];
   std::erase_if(ranked, [&](const Lexicon::Naming* each) {
     const bool figure = each->member != kNone && lexicon_.view->members[each->member].kind != Member::Kind::Dimension;
-    return figure && last.plural && each->fit == Fit::Short && (whole || (end - begin > 1 && names_table(last))) &&
+    return figure && last.plural && (each->fit == Fit::Short || (each->fit == Fit::Partial && end - begin > 1)) &&
+           (whole || (end - begin > 1 && names_table(last))) &&
            lexicon_.view->members[each->member].kind != Member::Kind::Filter;
   });
   if (whole && !verb) named_.emplace_back(begin, end);
@@ -343,7 +344,12 @@ void Tagger::tag_values(std::span<const Lexicon::Datum> data, std::size_t begin,
   if (cost > 0 || bare || (skipped && !shouted)) return;
   whole_.emplace_back(begin, end);
   if (skipped) unskipped_.emplace_back(begin, end);
-  if (typed.size() > 1 && typed == upper(typed) && context_.question != upper(context_.question) &&
+  const auto is_lower = [](const Token& each) {
+    return each.kind == Token::Kind::Word && !each.capital && each.text.size() > 3;
+  };
+  const bool proper = begin > 0 && words[0].capital && tokens_[begin - 1].kind == Token::Kind::Word &&
+                      std::ranges::any_of(tokens_, is_lower);
+  if (typed.size() > 1 && (proper || typed == upper(typed)) && context_.question != upper(context_.question) &&
       (skipped || std::ranges::contains(data, typed, &Lexicon::Datum::text)) && words[0].kind == Token::Kind::Word)
     shouted_.emplace_back(begin, end);
 }

@@ -64,7 +64,7 @@ class Tagger {
   std::vector<Phrase> tags_;
   std::vector<std::pair<std::size_t, std::size_t>> named_;      // spans that are a whole name
   std::vector<std::pair<std::size_t, std::size_t>> unskipped_;  // values that are spelt like a word to skip
-  std::vector<std::pair<std::size_t, std::size_t>> shouted_;    // values that were typed in capitals
+  std::vector<std::pair<std::size_t, std::size_t>> shouted_;    // values whose capitals show that they are
   std::vector<std::pair<std::size_t, std::size_t>> whole_;      // spans that are a whole name or value
 };
 

@@ -137,7 +137,13 @@ class RandomAnalyses {
 
   void add_shape(Analysis& analysis) {
     const std::size_t measure = below(analysis.measures.size());
-    if (below(4) == 0) analysis.thresholds.push_back({measure, comparison(), {number()}});
+    // A rate that is held against a number above 1 is asked about.
+    const auto is_rate = [](const Measure& each) {
+      return each.member != semantic::kNone && hire().view().members[each.member].name.ends_with("RATE");
+    };
+    if (below(4) == 0)
+      analysis.thresholds.push_back(
+          {measure, comparison(), {is_rate(analysis.measures[measure]) ? Value(0.25) : Value(number())}});
     if (below(2) == 0) return;
     analysis.order.push_back({analysis.groups.size() + measure, below(2) == 0});
     if (below(2) == 0) return;

@@ -232,6 +232,14 @@ void require_amounts(const Sketch& sketch) {
       (sketch.says({"figure", "amounts"}) && sketch.figures.empty() && sketch.clauses.empty())) {
     refuse("I can't tell which amount you mean.");
   }
+  // What brings in "the most money" is not ranked by a count.
+  const auto ranks_money = [](const Item& rank, const Item& next) {
+    return rank.is("Rank") && !next.links.empty() && next.links[0] == "money";
+  };
+  const auto is_key = [&](const Figure& each) { return each.sorting && is_amount(each); };
+  if (std::ranges::adjacent_find(sketch.items, ranks_money) != sketch.items.end() &&
+      std::ranges::none_of(sketch.figures, is_key))
+    refuse("I can't tell which amount you mean.");
   const auto is_money = [&](MemberId id) { return id != kNone && sketch.profile.members[id].money; };
   const auto is_in_money = [&](const Figure& each) { return is_money(semantic::leaves(each.measure)[0]->member); };
   const auto has_money = [&](TableId table) { return !metrics_of(sketch.profile, table, is_money).empty(); };

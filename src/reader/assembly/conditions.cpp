@@ -220,7 +220,7 @@ void test_related(Sketch& sketch, int holder, int at, int noun, const Measure& m
 }
 
 void add_test(Sketch& sketch, int at) {
-  const Quantity quantity = sketch.items[at].quantity;
+  Quantity& quantity = sketch.items[at].quantity;
   int noun = tested_noun(sketch, at);
   // "More than twice the average" is not more than two.
   const bool often =
@@ -241,6 +241,10 @@ void add_test(Sketch& sketch, int at) {
   const MemberId signed_by = sketch.items[noun].member;
   if (sketch.items[at].sense == "sign" && (signed_by == kNone || !sketch.profile.members[signed_by].money))
     sketch.stray(at);
+  if (noun == at + 1 && sketch.items[noun].plural && sketch.items[noun].links.empty() &&
+      sketch.items[noun].is_any({"Fact", "Measure"}) && English::get().listed("mean", sketch.word(noun).stem) &&
+      sketch.items[noun].member != kNone && !sketch.profile.members[sketch.items[noun].member].tally)
+    sketch.stray(noun);
   sketch.use(at);
   if (sketch.figure_at(noun) == nullptr) {
     const Item& head = sketch.items[noun];
@@ -257,6 +261,12 @@ void add_test(Sketch& sketch, int at) {
   Figure& figure = *sketch.figure_at(noun);
   if (often && figure.measure.member != kNone && sketch.profile.members[figure.measure.member].percent_scale > 0)
     sketch.stray(at);
+  // "A margin under 40" is under 40%, unless the figure can be 40.
+  if (const MemberId rate = figure.measure.member;
+      rate != kNone && quantity.kind.empty() && quantity.numbers.back() > 1 &&
+      sketch.profile.members[rate].percent_scale == 1 && sketch.profile.named(rate, "proportion") &&
+      !sketch.profile.named(rate, "pricing") && sketch.forks.choose(2) == 0)
+    quantity.kind = "Percent";
   const std::vector<TableId> anchors = semantic::anchors(sketch.profile.view, figure.measure);
   const int holder = anchors.empty() ? kNone : holder_before(sketch, std::min(at, figure.from), anchors[0]);
   // A rate of the thing itself is tested row by row, which the grammar has done if it can be.
@@ -380,6 +390,15 @@ void attach_comparisons(Sketch& sketch) {
     // "By region, where orders exceed 100" may be about their number.
     const bool where = thing.plural && thing.after({"with"}) && item.quantity.kind.empty() && item.links.empty();
     if (where && sketch.context.tokens[thing.begin - 1].text == "where") sketch.doubtful = true;
+    // "Countries with refunds over 5000" may be about each refund, or about the total that the view has a name for.
+    const auto is_total = [&](const Lexicon::Naming& each) {
+      return each.member != kNone && each.fit == Lexicon::Naming::Fit::Whole &&
+             sketch.profile.members[each.member].money &&
+             sketch.profile.view.members[each.member].kind == Member::Kind::Metric;
+    };
+    if (thing.is_noun() && thing.plural && thing.after({"with", "have"}) && item.links.empty() && noun > 0 &&
+        std::ranges::any_of(look_up(sketch.context.lexicon.names, sketch.word(noun).stem), is_total))
+      sketch.cost += 4;
     const std::vector<MemberId> facts = facts_fitting(sketch, item.quantity, sketch.table_at(noun));
     if (facts.empty()) continue;
     const MemberId fact = sketch.one_of(facts);

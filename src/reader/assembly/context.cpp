@@ -69,6 +69,9 @@ bool leans_back(const Sketch& sketch) {
            std::ranges::contains(Names{"did", "does", "has", "for", "at", "of", "in"}, before.text);
   };
   if (std::ranges::adjacent_find(sketch.context.tokens, is_pronoun) != sketch.context.tokens.end()) return true;
+  // "What percent are late?"
+  if (first.is("Share") && sketch.size() == 2 && sketch.item(1).is("Cond") && sketch.item(1).after({"verb"}))
+    return true;
   // "From how many donors?"
   return first.is("HowMany") &&
          (is_bare_count(sketch) || (sketch.size() == 2 && first.after({"source", "place", "by", "each", "with"})) ||
@@ -364,6 +367,19 @@ void excuse_echoes(Sketch& sketch) {
   for (const Grouping& each : sketch.groups) add_words(profile, each.group.member, grouped);
   for (int at = sketch.find({"Echo", "Verb"}); at != kNone; at = sketch.find({"Echo", "Verb"}, at + 1)) {
     const std::string& stem = sketch.word(at).stem;
+    // "Subscription revenue" is a kind of revenue, though a plan is called a subscription plan.
+    if (const Item& next = sketch.item(at + 1); sketch.items[at].is("Echo") && !sketch.items[at].verb &&
+                                                next.links.empty() && next.is("Measure") && next.member != kNone &&
+                                                profile.members[next.member].money) {
+      Stems own = sketch.context.lexicon.topic;
+      add_words(profile, next.member, own);
+      for (const TableId table : sketch.bases()) own.insert_range(profile.tables[table].words);
+      const auto names_value = [&](const Restriction& each) {
+        return each.at == at - 1 && sketch.items[at].links.empty();
+      };
+      if (!own.contains(stem) && !described.contains(stem) && std::ranges::none_of(sketch.restrictions, names_value))
+        continue;
+    }
     // "Paid orders by payment method" is not all orders.
     if (words.contains(stem) ||
         (described.contains(stem) && !sketch.word(at).plural &&

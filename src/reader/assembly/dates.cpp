@@ -261,6 +261,14 @@ std::vector<MemberId> usual_dates(const Profile& profile, TableId table, MemberI
   std::vector<MemberId> dates = nearest_dates(profile, table);
   prefer(dates, [&](MemberId date) { return profile.members[date].is_default; });
   prefer(dates, [&](MemberId date) { return is_cued(profile, metric, date); });
+  // The "value of won deals" may go by the day that they were won.
+  const auto shares_verb = [&](MemberId date) {
+    return metric != kNone && profile.members[metric].conditional && profile.members[metric].percent_scale == 0 &&
+           profile.members[date].nullable &&
+           std::ranges::find_first_of(profile.members[date].verbs, profile.members[metric].verbs) !=
+               profile.members[date].verbs.end();
+  };
+  if (std::ranges::any_of(dates, shares_verb)) return dates;
   prefer(dates, [&](MemberId date) { return !profile.members[date].nullable; });
   // The order date of orders, but not their "order created" date.
   prefer(dates, [&](MemberId date) {

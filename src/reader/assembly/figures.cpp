@@ -136,8 +136,16 @@ Measure counted(Sketch& sketch, int noun, bool distinct) {
   if (const auto units = distinct ? std::nullopt : units_moved(sketch, noun)) {
     // "How many products do we sell" is about the range.
     const bool habit = !by_value && std::ranges::contains(sketch.context.tokens, "do", &Token::text);
-    if (!habit && (by_value || sketch.forks.choose(2) == 1)) return *units;
+    if (!habit && (by_value || sketch.forks.choose(2) == 1)) {
+      sketch.cost += by_value ? 0 : 3;  // as much as the other reading's way through the rows
+      return *units;
+    }
   }
+  // An order line may hold several "items".
+  if (const auto units = unit_totals(sketch.profile, table);
+      head.is_noun() && head.end == head.begin + 1 && !distinct && units.size() == 1 &&
+      English::get().listed("quantity", sketch.word(noun).stem) && sketch.forks.choose(2) == 0)
+    return {.member = units[0]};
   if (const TableId rows = by_value ? rows_done(sketch, noun) : kNone; rows != kNone) return count_of(rows);
   if (by_value && (head.member == sketch.profile.tables[table].label || (!head.plural && !head.after({"verb"}))))
     sketch.stray(noun);
@@ -431,9 +439,9 @@ void count_plain_nouns(Sketch& sketch, std::map<int, Opening>& openings) {
     const bool ranked = (item.after({"by"}) &&
                          (sketch.has({"Rank", "Ranked"}) || (sketch.previous != nullptr && sketch.previous->limit))) ||
                         before.is("Sort");
-    const bool unique = item.is("Distinct") &&
-                        !item.after({"which", "list", "by", "each", "place", "source", "show"}) && head.plural &&
-                        (head.is_noun() || sketch.has({"Period", "Grain"}));
+    const bool unique =
+        item.is("Distinct") && !item.after({"which", "list", "by", "each", "place", "source", "show"}) && head.plural &&
+        (head.is_noun() || sketch.has({"Period", "Grain"}) || sketch.item(noun + 1).after({"per", "by"}));
     const auto is_figure = [&](int other) {
       return openings.contains(other) || sketch.item(other).is_any({"Measure", "Fact"}) ||
              (other > noun && sketch.item(other).is_any({"Agg", "HowMany"}) && sketch.noun_from(other + 1) != kNone &&
@@ -503,7 +511,7 @@ Measure figure_of_things(Sketch& sketch, int at) {
     });
     const bool exact = naming.singular == word.singular && (naming.cost == 0 || word.stem == "sal");
     const bool uncounted = English::get().listed("uncounted", word.stem);
-    if (exact ||
+    if (exact || (among_money && English::get().listed("undoing", word.stem)) ||
         (English::get().listed("money", word.stem) && (among_money || uncounted || sketch.forks.choose(2) == 0)))
       return {.member = naming.member};
     break;

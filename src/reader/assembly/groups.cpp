@@ -84,13 +84,14 @@ bool precedes_figures(const Sketch& sketch, int at) {
 // "Among last year's reviews, which course..." and "of those hired in May, what is the headcount" are not about the
 // noun that they open with.
 bool sets_the_scene(const Sketch& sketch, int from, int at) {
-  const bool fronted = sketch.items[at].plural && sketch.items[from].after({"of", "all", "place"}) &&
-                       !sketch.has({"Rank", "Ranked", "Comparison", "Sort", "Average"}) && !sketch.says({"their"}) &&
-                       !std::ranges::contains(sketch.closing, "each");
+  const bool opens = sketch.items[from].after({"of", "all", "place"}) || (from == 0 && sketch.items[0].links.empty());
+  const bool fronted = sketch.items[at].plural && opens &&
+                       !sketch.has({"Rank", "Ranked", "Comparison", "Sort", "Average"}) &&
+                       (!sketch.says({"their"}) || sketch.totalled) && !std::ranges::contains(sketch.closing, "each");
   for (int later = at + 1; later < sketch.size(); ++later) {
     const Item& item = sketch.items[later];
     const auto gap = std::span(sketch.context.tokens).subspan(sketch.items[later - 1].end);
-    if (gap.size() < 2 || gap[0].text != "," || !English::get().listed("relative", gap[1].stem)) continue;
+    if (gap.size() < 2 || gap[0].kind != Token::Kind::Mark || !English::get().listed("relative", gap[1].stem)) continue;
     const Item& noun = sketch.item(sketch.noun_from(item.is_any({"Number", "Agg"}) ? later + 1 : later));
     if (noun.is_any({"Measure", "Fact"})) return fronted;
     const bool other = noun.is("Dim") || (noun.is_things() && noun.table != sketch.items[at].table);
@@ -107,6 +108,10 @@ bool opens_question(const Sketch& sketch, int from, int at) {
   if (!precedes_figures(sketch, at) || sketch.described_by(at) != kNone || sets_the_scene(sketch, from, at))
     return false;
   if (item.is("Grain") && !sketch.has({"Rank", "Comparison"})) return false;
+  // "Miles our trucks drove".
+  if (sketch.figure_at(from - 1) != nullptr && start.links == std::vector<std::string_view>{"article"} &&
+      !is_owned(sketch, from) && sketch.item(at + 1).after({"done"}))
+    return false;
   // "Fees from Kim's exams".
   if (is_owned(sketch, from) && !sketch.figures.empty() && sketch.items[from - 1].after({"place", "source"}) &&
       !sketch.has({"Rank"}))

@@ -68,6 +68,55 @@ bool guesses_a_value(const Sketch& sketch, int at) {
          !sketch.item(at + 1).is_noun();
 }
 
+// Those who "bought boots and hats" may have bought both, or either.
+bool guesses_either(const Sketch& sketch, int at) {
+  const Item& item = sketch.items[at];
+  if (!item.is("Cond") || item.sense != "and" || item.condition.negated || item.member == kNone ||
+      std::ranges::contains(sketch.groups, item.member, [](const Grouping& each) { return each.group.member; }))
+    return false;
+  const TableId table = sketch.profile.table_of(item.member);
+  const auto in_clause = [&](const Clause& each) {
+    return !each.condition.negated && std::ranges::contains(each.condition.measure[0].conditions, item.condition);
+  };
+  const auto counts_holders = [&](const Figure& each) {
+    const TableId counted = sketch.profile.counted_by(*semantic::leaves(each.measure)[0]);
+    return counted != kNone && !sketch.profile.reaches(counted, table);
+  };
+  return std::ranges::any_of(sketch.clauses, in_clause) || std::ranges::any_of(sketch.figures, counts_holders);
+}
+
+// In "low CSAT" the adjective is about the figure, though a priority is called so.
+bool grades_a_figure(const Sketch& sketch, int at) {
+  const Item& item = sketch.items[at];
+  const Item& next = sketch.item(at + 1);
+  return item.is("Cond") && item.condition.kind == Condition::Kind::OneOf && item.end == item.begin + 1 &&
+         English::get().listed("degree", sketch.word(at).stem) && next.links.empty() &&
+         next.is_any({"Measure", "Fact"}) && !next.plural &&
+         (next.is("Fact") || sketch.profile.counted_by(next.measure) == kNone) && (at == 0 || !sketch.word(at).capital);
+}
+
+// "Agents with a score above 4" are not all who ever had one such score.
+bool tests_rows_for_a_group(const Sketch& sketch, int at) {
+  const Item& item = sketch.items[at];
+  const Item& group = sketch.item(at - 1);
+  if (!item.is("Cond") || item.condition.kind != Condition::Kind::Compare || item.condition.other != kNone ||
+      !item.after({"with", "have"}) || !sketch.figures.empty() || !group.is("Dim") || !group.grouped ||
+      sketch.profile.identifies(group.member) || item.quantity.numbers.empty())
+    return false;
+  const TableId table = sketch.table_at(at);
+  const auto names_rows = [&](const Item& each) { return each.is_things() && each.table == table; };
+  return !sketch.profile.tables[table].lasting && std::ranges::none_of(sketch.items, names_rows);
+}
+
+// A balance is read on one day, so that of "new business" is not what new business brought in a year.
+bool picks_by_movement(const Sketch& sketch) {
+  return is_snapshot(sketch) && std::ranges::any_of(sketch.restrictions, [&](const Restriction& each) {
+           const MemberId member = each.condition.member;
+           return member != kNone && !each.condition.negated && sketch.profile.named(member, "movement") &&
+                  sketch.profile.tables[sketch.profile.table_of(member)].snapshots;
+         });
+}
+
 // A number is a number of the plural that follows it: "more than 100 units" tests no amount of money.
 bool parts_a_number(const Sketch& sketch, int at) {
   const Item& item = sketch.items[at];
@@ -79,6 +128,18 @@ bool parts_a_number(const Sketch& sketch, int at) {
   if (item.member == kNone || item.condition.op == sql::Op::Equal) return false;
   const MemberProfile& tested = sketch.profile.members[item.member];
   return tested.money || !next.is("Echo");
+}
+
+// "The best-paid" are not the best of those who paid, and the best "in each team" are several.
+bool mistakes_a_ranking(const Sketch& sketch, int at) {
+  const Item& item = sketch.items[at];
+  const Item& next = sketch.item(at + 1);
+  if (item.is("Rank"))
+    return next.is("Cond") && next.links.empty() && !item.sense.ends_with("most") &&
+           sketch.context.tokens[next.begin].past && sketch.context.question[sketch.word(at).end] == '-';
+  return item.grouped && !item.plural && item.begin > 1 && sketch.context.tokens[item.begin - 1].text == "each" &&
+         sketch.limit && sketch.limit_within == 0 && sketch.groups.size() > 1 && sketch.previous == nullptr &&
+         !sketch.summary && sketch.context.tokens[item.begin - 2].text == "in";
 }
 
 // A figure is not tested twice in the same direction.
@@ -104,7 +165,10 @@ bool misplaces_operands(const Sketch& sketch) {
 
 }  // namespace
 
-bool has_guess(const Sketch& sketch) { return sketch.any_item({guesses_a_group, guesses_a_unit, guesses_a_value}); }
+bool has_guess(const Sketch& sketch) {
+  return sketch.any_item({guesses_a_group, guesses_a_unit, guesses_a_value, guesses_either}) ||
+         picks_by_movement(sketch);
+}
 
 void refuse_misplaced_words(const Sketch& sketch) {
   for (int at = 0; at < sketch.size(); ++at) {
@@ -125,7 +189,8 @@ void refuse_misplaced_words(const Sketch& sketch) {
         item.is("HowMany") && sketch.figures.empty() && at + 1 == sketch.size() && !sketch.clauses.empty();
     // What is left out is not what is counted.
     const bool left_out = figure != nullptr && item.is("Cond") && sketch.item(at - 1).sense == "except";
-    if (deadline || left_out || parted || uncounted || parts_a_number(sketch, at) ||
+    if (deadline || left_out || grades_a_figure(sketch, at) || mistakes_a_ranking(sketch, at) ||
+        tests_rows_for_a_group(sketch, at) || parted || uncounted || parts_a_number(sketch, at) ||
         (figure != nullptr && repeats_a_test(*figure)))
       sketch.stray(at);
   }

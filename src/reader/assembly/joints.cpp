@@ -112,10 +112,46 @@ bool starts_afresh(const Sketch& sketch) {
   return false;
 }
 
+// In "customers who signed up and ordered in May" the period is that of both verbs.
+void share_period(Sketch& sketch) {
+  const auto is_deed = [&](int at) { return sketch.context.tokens[sketch.items[at].begin].past; };
+  for (int at = 1; at + 2 < sketch.size(); ++at) {
+    const Item& second = sketch.items[at + 1];
+    const bool subject = std::any_of(sketch.items.begin(), sketch.items.begin() + at, std::mem_fn(&Item::is_things));
+    if (!subject || !is_deed(at) || !is_deed(at + 1) || sketch.items[at].is("Period") || second.is("Period") ||
+        second.links != std::vector<std::string_view>{"link"} || !sketch.items[at + 2].is("Period") ||
+        sketch.items[at + 2].after({"link"}))
+      continue;
+    Item period = sketch.items[at + 2];
+    period.begin = period.end = sketch.items[at].end;
+    sketch.items.insert(sketch.items.begin() + at + 1, std::move(period));
+    return;
+  }
+}
+
+// "And" and "versus" join like with like: "upsell vs churn" has two figures, and "how many were placed and refunded"
+// one.
+bool joins_unlike(const Sketch& sketch, int at) {
+  const Item& item = sketch.items[at];
+  const std::string& joint = sketch.context.tokens[item.begin - 1].text;
+  if (item.links.size() != 1 || !(item.after({"versus"}) || joint == "and")) return false;
+  const Figure* before = sketch.figure_at(at - 1);
+  const auto starts_figure = [&](const Figure& each) { return each.at >= at && phrase_start(sketch, each.at) <= at; };
+  if (std::ranges::any_of(sketch.figures, starts_figure)) {
+    const bool deed = sketch.item(at - 1).is("Period") ? sketch.item(at - 2).verb : sketch.item(at - 1).is("Verb");
+    return item.verb && item.is("Measure") && deed && sketch.has({"HowMany"}) && sketch.figures.size() > 1 &&
+           sketch.profile.counted_by(item.measure) == kNone;
+  }
+  return before != nullptr && before->asked && before->tests.empty() && !sketch.items[at - 1].verb &&
+         (sketch.items[at - 1].is("Measure") || item.plural) && item.is_any({"Cond", "Verb", "Echo"}) &&
+         !item.grouped && sketch.figure_at(sketch.noun_from(at)) == nullptr;
+}
+
 }  // namespace
 
 // "Region by region" is "for each region", and the "each" of "for each, give the name" is about no name.
 void read_idioms(Sketch& sketch) {
+  share_period(sketch);
   const auto follows_slash = [&](const Item& item) {
     return item.begin > 0 && item.after({"per"}) && sketch.context.tokens[item.begin - 1].text == "/";
   };
@@ -158,6 +194,7 @@ void read_idioms(Sketch& sketch) {
 void heed_joints(Sketch& sketch) {
   for (int at = 0; at < sketch.size(); ++at) {
     const Item& item = sketch.items[at];
+    if (at > 0 && joins_unlike(sketch, at)) sketch.stray(at);
     if (item.after({"per"}) && !keeps_per(sketch, at)) refuse("I can't tell what to divide by what.");
     if (at > 0 && item.after({"which"}) && item.after({"link", "stop"}) && !answers_another(sketch, at))
       refuse("Ask for one thing at a time, or name each figure.");

@@ -72,7 +72,8 @@ bool is_odd_figure(const Sketch& sketch, int at) {
   // Percentages and ages do not add up.
   if (figure != nullptr && figure->measure.kind == Measure::Kind::Aggregate &&
       figure->measure.aggregation == Aggregation::Sum && sketch.profile.named(figure->measure.member, "mean") &&
-      !sketch.profile.members[figure->measure.member].summable && !sketch.item(at - 1).is("Agg"))
+      (sketch.profile.named(figure->measure.member, "percent") ||
+       (!sketch.profile.members[figure->measure.member].summable && !sketch.item(at - 1).is("Agg"))))
     return true;
   // "How many" things come in whole numbers, or in a unit.
   if (figure != nullptr && item.is("Measure") && sketch.item(figure->from).is("HowMany") && item.member != kNone) {

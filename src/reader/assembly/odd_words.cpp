@@ -63,7 +63,8 @@ bool is_unlikely(const Sketch& sketch, int at) {
   // "By a single author" counts the authors.
   const std::string_view before = item.begin > 0 ? std::string_view(tokens[item.begin - 1].text) : "";
   // What "has been posted" need not have that status still.
-  const bool arose = sketch.word(at).past && English::get().listed("origin", sketch.word(at).stem);
+  const bool arose = sketch.word(at).past && (English::get().listed("origin", sketch.word(at).stem) ||
+                                              English::get().listed("stage", sketch.word(at).stem));
   if (before == "been" && item.is("Cond") && item.condition.kind == Condition::Kind::OneOf && arose) return true;
   if (before == "single" && item.is_noun() && !sketch.has({"Not", "Rank", "Agg"})) return true;
   // What "which" or "list" points at is what the rows are.

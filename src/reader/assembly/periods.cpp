@@ -40,7 +40,8 @@ Clause* clause_for(Sketch& sketch, int at) {
       found = &clause;
   }
   if (sketch.items[at].member != kNone) return nullptr;
-  if (found == nullptr && timeless && sketch.clauses.size() == 1) return sketch.clauses.data();
+  const bool follows_figure = sketch.item(at - 1).verb && sketch.item(at - 1).is("Measure");
+  if (found == nullptr && timeless && sketch.clauses.size() == 1 && !follows_figure) return sketch.clauses.data();
   // In "Apparel orders last month" the clause is over before the noun.
   const bool only_describes = found != nullptr && found->at != kNone && sketch.described_by(found->at) != kNone &&
                               !found->condition.negated && sketch.item(found->from).is_any({"Cond", "Entity"});
@@ -117,6 +118,37 @@ void place_present(Sketch& sketch) {
     }
     sketch.use(at);
   }
+}
+
+// "Q1 2025 vs 2026" and "March vs last year" set a part of a year against the same part of another.
+void match_periods(const Sketch& sketch, std::vector<Stretch>& own, int last) {
+  if (own.size() < 2) return;
+  const auto says_fiscal = [&](const Item& item) {
+    const auto words = std::span(sketch.context.tokens).subspan(item.begin, item.end - item.begin);
+    return std::ranges::any_of(words, [](const Token& word) { return English::get().listed("fiscal", word.stem); });
+  };
+  const auto is_calendar = [&](const Item& item) {
+    return item.is("Period") && !says_fiscal(item) && !item.stretch.only_relative &&
+           item.stretch.grain >= Grain::Quarter;
+  };
+  if (sketch.context.situation.fiscal_first_month != 1 && std::ranges::any_of(sketch.items, says_fiscal) &&
+      std::ranges::any_of(sketch.items, is_calendar))
+    refuse("Say of each period whether it is fiscal, as in \"Q1 FY2026 vs Q2 FY2026\".");
+  const auto is_year = [](const Stretch& each) {
+    return each.grain == Grain::Year && each.count == 1 && each.period.first;
+  };
+  const auto is_part = [](const Stretch& each) {
+    return each.grain && each.grain < Grain::Year && each.period.first && each.period.last;
+  };
+  if (own.size() != 2 || own[1].relative || sketch.has({"Share"})) return;
+  if (is_year(own[0]) && is_part(own[1]) && own[0].period.last != sketch.context.situation.today)
+    refuse("Name the same part of each year, such as \"Q1 2025 vs Q1 2026\".");
+  if (!is_part(own[0]) || !is_year(own[1])) return;
+  const int years = own[1].period.first->parts().year - own[0].period.first->parts().year;
+  if (years == 0 || own[0].grain == Grain::Week) sketch.stray(last);
+  own[1] = own[0];
+  own[1].period = own[0].period.shifted(years, Grain::Year);
+  own[0].yearless = own[1].yearless = false;
 }
 
 // Puts the question's own periods beside those of the question before it, or in their place.
@@ -203,6 +235,7 @@ void place_periods(Sketch& sketch) {
       own.push_back(std::move(stretch));
     }
   }
+  match_periods(sketch, own, last);
   adopt_periods(sketch, std::move(own));
   if (sketch.periods.size() == 2 && sketch.periods[1].relative)
     sketch.periods[1] = before(sketch.periods[0], sketch.periods[1]);

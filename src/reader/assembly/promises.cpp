@@ -103,6 +103,10 @@ void refuse_the_idle(const Sketch& sketch) {
     const auto is_counted = [&](const Grouping& each) {
       const Measure& leaf = *semantic::leaves(figure.measure)[0];
       const TableId table = sketch.table_of(each.group);
+      const bool metric = leaf.kind == Measure::Kind::Metric;
+      if (metric && sketch.profile.members[leaf.member].tally && each.group.member != kNone &&
+          sketch.profile.members[leaf.member].fact == each.group.member)
+        return true;
       const bool by_key =
           table != kNone && leaf.kind == Measure::Kind::Aggregate && sketch.profile.members[leaf.member].foreign_key &&
           std::ranges::includes(sketch.profile.members[leaf.member].name, sketch.profile.tables[table].name);
@@ -177,8 +181,13 @@ void show_what_is_asked(const Sketch& sketch) {
 // "Both" speaks of two of something.
 void keep_both(const Sketch& sketch) {
   if (!sketch.says({"both"})) return;
+  // Where the second does not name its rows, they are those of the first.
+  const auto strays = [&](const Clause& each) {
+    const TableId rows = each.condition.measure[0].table;
+    return rows != sketch.clauses[0].condition.measure[0].table && sketch.item(each.at).table != rows;
+  };
   const bool two = sketch.clauses.size() > 1
-                       ? !sketch.has({"Period"})
+                       ? !sketch.has({"Period"}) && std::ranges::none_of(sketch.clauses, strays)
                        : sketch.clauses.empty() && !goes_through_rows(sketch) &&
                              (sketch.figures.size() > 1 || sketch.groups.size() > 1 || sketch.restrictions.size() > 1);
   if (!two) refuse("I can't tell who has both. Ask about one at a time, or say \"or\".");

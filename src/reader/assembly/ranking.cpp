@@ -182,7 +182,12 @@ Figure& implied_figure(Sketch& sketch, int at, const Grouping& subject, bool hig
   if (is_about(word, "common") || reason || (is_about(word, "most") && noun != kNone) ||
       (is_about(word, "busy") && noun != kNone)) {
     const bool names_rows = table == kNone || sketch.profile.tables[table].shown_by() == subject.group.member;
-    if (noun == kNone && names_rows) return add_key(sketch, count_of(events_of(sketch, at, table)), at);
+    // The most popular category is not the one with the most products.
+    const auto refers = [&](const semantic::Relationship& link) { return link.to == table; };
+    const bool used = sketch.word(at).text == "popular" && table != kNone && sketch.profile.tables[table].lasting &&
+                      std::ranges::any_of(sketch.profile.view.relationships, refers);
+    if (noun == kNone && (names_rows || (used && sketch.forks.choose(2) == 0)))
+      return add_key(sketch, count_of(events_of(sketch, at, table)), at);
     if (noun != kNone) sketch.use(noun);
     // "Fined the most" may be most often or most heavily.
     if (noun != kNone && noun < at && is_about(word, "most") && sketch.items[noun].verb &&
