@@ -64,13 +64,17 @@ class MixedLoad:
         parent = reply["metadata"]["assistant_message_id"]
         assert len(rows_of(run(self.server, "by region", thread_id=thread, parent_message_id=parent))) > 1
 
-    def analyse(self, serial):
+    def analysed(self, serial):
+        """The SQL that Cortex Analyst gives for a question."""
         body = {
             "messages": [said(f"customers with kilos below {serial + 100_000}")],
             "semantic_view": "alder.sales.sales",
         }
         content = self.post("/api/v2/cortex/analyst/message", self.seller, json=body).json()["message"]["content"]
-        assert self.sql(next(item["statement"] for item in content if item["type"] == "sql"), self.seller)
+        return next(item["statement"] for item in content if item["type"] == "sql")
+
+    def analyse(self, serial):
+        assert self.sql(self.analysed(serial), self.seller)
 
     def orchestrate(self, _):
         reply = run(self.server, QUESTION, "led")

@@ -39,17 +39,11 @@ def busy_seconds(server):
 
 
 def fill_kept_results(load):
-    """A user's last 10,000 results are kept, so until there are that many each adds to the memory."""
-    body = {"statement": "SELECT 1;" * 500, "parameters": {"MULTI_STATEMENT_COUNT": "0"}}
+    """A user's last 10,000 results are kept, and DuckDB keeps a note of the last 32,768 buffers that joins have freed.
+    Until there are that many, each query adds to the memory."""
+    body = {"statement": f"{load.analysed(0).rstrip(';')};" * 500, "parameters": {"MULTI_STATEMENT_COUNT": "0"}}
     for token in [None, load.seller] * 20:
         load.post("/api/v2/statements", token, json=body)
-
-
-def fill_eviction_queue(load):
-    """DuckDB notes each buffer that a query frees, and prunes those notes only once it has 32,768."""
-    groups = " UNION ALL ".join(f"SELECT COUNT(*) FROM alder.sales.orders GROUP BY kilos + {n}" for n in range(10))
-    for _ in range(1000):
-        load.sql(f"SELECT COUNT(*) FROM ({groups})")
 
 
 @pytest.mark.parametrize("rounds", [3, pytest.param(30, marks=pytest.mark.long)])
@@ -61,7 +55,6 @@ def test_readers_get_right_answers_beside_writers(load, rounds):
 @pytest.mark.long
 def test_a_soak_leaves_memory_flat(load):
     """The first third of the rounds fills the caches. The last third may then hold no more than the second."""
-    fill_eviction_queue(load)
     fill_kept_results(load)
     end = time.monotonic() + SOAK_SECONDS
     samples, start, busy_before = [], time.monotonic(), busy_seconds(load.server)
