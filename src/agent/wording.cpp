@@ -86,8 +86,11 @@ std::string word_result(std::string restatement, const ResultSet& result, bool g
   }
   if (result.rows.size() > 1) return fmt::format("{}: {} rows.", restatement, to_figure(std::ssize(result.rows)));
   std::vector<std::string> figures;
+  // Columns that are told apart by a number or a date are better known by the restatement, which has them in order.
+  const auto is_numbered = [](const auto& column) { return !column.name.empty() && is_digit(column.name.back()); };
+  const bool labelled = result.columns.size() > 1 && (grouped || std::ranges::none_of(result.columns, is_numbered));
   for (std::size_t i = 0; i < result.columns.size(); ++i) {
-    const std::string label = result.columns.size() > 1 ? semantic::spoken(result.columns[i].name) + " " : "";
+    const std::string label = labelled ? semantic::spoken(result.columns[i].name) + " " : "";
     const bool unnamed = grouped && i + 1 < result.columns.size() && is_null(result.rows[0][i]);
     figures.push_back(label + (unnamed ? "not known" : figure(result.rows[0][i])));
   }

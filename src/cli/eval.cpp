@@ -81,9 +81,8 @@ void print_kinds(const evals::Run& run) {
 
 void print_scores(const evals::Run& run) {
   const evals::Tally total = run.tally();
-  // Cut, not rounded: 100% means every case.
   const auto percent = [](const evals::Rate& rate) {
-    return rate.share ? fmt::format("{:g}%", std::floor((1000 * *rate.share) + 1e-9) / 10) : "not measured";
+    return rate.share ? evals::show_percent(*rate.share) : "not measured";
   };
   const auto [right, accuracy, completeness, restraint] = total.rates();
   print(fmt::format("\n{} of {} right ({}). {} of {} answers wrong, {} of them with a caveat.\n", total.right,

@@ -80,7 +80,7 @@ void print_complaint(const Json& entry) {
     section("  Formula", text(node, "formula"));
     section("  Changed since", enumerate(node["changed_since"].get<std::vector<std::string>>()));
   }
-  section("Withheld", entry["withheld"] == true ? "what it says of a domain that this role cannot read" : "");
+  section("Withheld", entry["withheld"] == true ? "what a domain or a policy keeps from this role" : "");
   std::vector<std::string> others;
   for (const Json& one : entry["others"])
     others.push_back(fmt::format("{} ({})", text(one, "user"), dump(one["turns"])));

@@ -32,7 +32,8 @@ void Options::add_now(Command command) {
   command.option("--now", now, "The moment that stands for now")
       .shown_as("TIMESTAMP")
       .checked([](const std::string& text) {
-        return Timestamp::parse(text) ? "" : "write it as 2026-11-18 or 2026-11-18T10:00:00";
+        const bool local = Timestamp::parse(text) && !text.ends_with('Z');
+        return local ? "" : "write it in the account's time zone, as 2026-11-18 or 2026-11-18T10:00:00";
       });
 }
 

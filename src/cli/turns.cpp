@@ -124,7 +124,7 @@ void print_logged_turn(const Json& turn) {
     if (!turn[key].is_null()) print_lines("\n" + plain_text(turn[key]));
   }
   if (turn["withheld"] == true)
-    print_note("The reply and definitions are withheld: this role cannot read their domain.");
+    print_note("The reply and definitions are withheld: a domain or a policy keeps them from this role.");
 }
 
 int show_turn_command(const Options& options, const TurnOptions& own) {

@@ -121,7 +121,7 @@ void require_good(const Entry& entry) {
   const std::array<std::pair<bool, const char*>, 4> faults = {
       {{entry.running || entry.outcome == Outcome::Error, "did not succeed"},
        {entry.rating == turns::Rating::Down, "has a thumbs-down"},
-       {entry.withheld, "rests on a domain that this role cannot read"},
+       {entry.withheld, "rests on what a domain or a policy keeps from this role"},
        {entry.outcome == Outcome::Answer && entry.sql.empty(), "was answered without SQL"}}};
   for (const auto& [holds, fault] : faults) {
     if (holds) throw invalid(fmt::format("turn {} {}", entry.id, fault)).hint("give the SQL that is right for it");

@@ -149,6 +149,8 @@ std::optional<Threshold> Threshold::parse(std::string_view text) {
   return threshold;
 }
 
+std::string show_percent(double share) { return fmt::format("{:g}%", std::floor((1000 * share) + 1e-9) / 10); }
+
 std::string Threshold::shortfall(const Tally& tally) const {
   constexpr double kRounding = 1e-12;
   const auto rates = tally.rates();
@@ -156,7 +158,7 @@ std::string Threshold::shortfall(const Tally& tally) const {
   const std::string name = score == "right" ? "the share of right cases" : score;
   if (!share) return fmt::format("no case measures {}, which was to be at least {:g}%", name, 100 * least);
   if (*share >= least - kRounding) return "";
-  return fmt::format("{} is {:.4g}%, which is below {:g}%", name, 100 * *share, 100 * least);
+  return fmt::format("{} is {}, which is below {:g}%", name, show_percent(*share), 100 * least);
 }
 
 }  // namespace glossa::evals

@@ -15,6 +15,9 @@ std::string junit_of(const Run& run);
 
 std::string show(const Target& target);
 
+// Cut, not rounded: 100% means every case.
+std::string show_percent(double share);
+
 // The least that a run must score.
 struct Threshold {
   std::string score;  // the name of a Rate
