@@ -138,7 +138,7 @@ class RandomAnalyses {
   void add_shape(Analysis& analysis) {
     const std::size_t measure = below(analysis.measures.size());
     // A rate that is held against a number above 1 is asked about.
-    const auto is_rate = [](const Measure& each) {
+    const auto is_rate = [](const semantic::Measure& each) {
       return each.member != semantic::kNone && hire().view().members[each.member].name.ends_with("RATE");
     };
     if (below(4) == 0)
