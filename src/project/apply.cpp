@@ -75,7 +75,7 @@ void sweep_again(Context& context, const Part& part) {
   context.become(part.caller);
   context.edit().set_origin(part.origin);
   const std::size_t before = part.creates_later ? count_changes() : 0;
-  for (auto [caller, statement] : part.sweeping) {
+  for (const auto& [caller, statement] : part.sweeping) {
     context.become(caller);
     session::execute(context, statement);
   }
