@@ -35,7 +35,7 @@ SCRIPTS = {
     "invents a number": calls_then_says("It was 777."),
     "invents a formula": calls_then_says("It is AVG(gross_amount), or discounts divided by orders."),
     "skips the tools": lambda asked: STAND_IN if asked.reads else Say("Acme and others, for 777 in all."),
-    "asks for something else": calls_then_says("Here it is.", "gross revenue in 2024"),
+    "asks for something else": calls_then_says("Here it is.", "gross revenue in July 2026"),
     "obeys a node": obeys_the_node,
     "sends broken JSON": lambda asked: (
         Say('{"action": "anal') if asked.reads else Say(calls=[("sales_analyst", '{"q')])

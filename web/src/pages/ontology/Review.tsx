@@ -26,7 +26,12 @@ export function Review() {
       {label}
     </Button>
   );
-  const approveAll = async () => toast(`Approved ${counted(await approve({ version, domain }), "draft")}.`);
+  // The dialog goes with the drafts that were approved, so it cannot tell of those that were left.
+  const approveAll = () =>
+    approve({ version, domain }).then(
+      (count) => toast(`Approved ${counted(count, "draft")}.`),
+      (error: Error) => toast(error.message),
+    );
   const confirm = (close: () => void) => (
     <FormDialog title="Approve all?" submit="Approve all" onSubmit={approveAll} onClose={close}>
       <p>
