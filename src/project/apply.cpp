@@ -100,9 +100,8 @@ bool advance(Context& context, Part& part, Phase phase) {
       part.document.reset();
     }
     for (; !part.statements.empty() && phase_of(part.statements.front()) <= phase; part.statements.pop_front()) {
-      const sql::Parser unread = part.statements.front();
       session::execute(context, part.statements.front());
-      note_sweeping(part, unread);
+      note_sweeping(part, part.statements.front());
       part.caller = context.caller();
     }
   } catch (const Error& error) {
