@@ -220,8 +220,7 @@ bool average_named_fact(Sketch& sketch) {
         !sketch.profile.members[known->fact].name.contains(sketch.word(figure.at).stem))
       return false;
     const TableId table = sketch.profile.table_of(known->fact);
-    const auto names_rows = [&](const Token& word) { return sketch.profile.tables[table].nouns.contains(word.stem); };
-    if (std::ranges::none_of(sketch.context.tokens, names_rows) || !figure.measure.conditions.empty()) return false;
+    if (!sketch.mentions(sketch.profile.tables[table].nouns) || !figure.measure.conditions.empty()) return false;
     figure.measure = aggregate(sketch, *std::exchange(figure.over, std::nullopt), known->fact);
   }
   return true;

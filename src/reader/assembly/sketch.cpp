@@ -33,6 +33,10 @@ bool Sketch::has(Names categories) const {
   return std::ranges::any_of(items, [&](const Item& each) { return each.is_any(categories); });
 }
 
+bool Sketch::mentions(const Stems& stems) const {
+  return std::ranges::any_of(context.tokens, [&](const Token& word) { return stems.contains(word.stem); });
+}
+
 bool Sketch::any_item(std::initializer_list<bool (*)(const Sketch&, int)> tests) const {
   for (int at = 0; at < size(); ++at) {
     if (std::ranges::any_of(tests, [&](const auto test) { return test(*this, at); })) return true;

@@ -115,6 +115,8 @@ struct Sketch {
   // Whether any item has one of these categories, used or not.
   bool has(Names categories) const;
   bool says(Names of) const { return std::ranges::find_first_of(senses, of) != senses.end(); }
+  // Whether the question has a word with one of these stems.
+  bool mentions(const Stems& stems) const;
   // Whether any of the tests holds at any item.
   bool any_item(std::initializer_list<bool (*)(const Sketch&, int)> tests) const;
   void use(int at) { items[at].used = true; }
@@ -175,6 +177,8 @@ Measure combined(Measure::Kind kind, std::vector<Measure> operands);
 std::vector<MemberId> metrics_of(const Profile& profile, TableId table, const std::function<bool(MemberId)>& test);
 // Refuses to add up a fact that the view reads at one date.
 Measure aggregate(const Sketch& sketch, Aggregation aggregation, MemberId fact);
+// How many there are of what is named at `noun`.
+Measure count_named(Sketch& sketch, int noun, bool distinct);
 // The count of the things named at `at`, or their amount where that is what the noun means: "refunds".
 Measure figure_of_things(Sketch& sketch, int at);
 // Whether the word at `at` is only short for a dimension, and a metric has it too: "tickets" are no ticket types.

@@ -217,12 +217,9 @@ void settle_subject(Sketch& sketch) {
         subject != nullptr && subject != &grouping && sketch.item(subject->at).is_noun() && !grouping.each;
     const bool other = of_thing ? sketch.table_of(grouping.group) != sketch.table_of(subject->group) : !own;
     // "By channel" may be the sale's or the customer's, where neither is called just that.
-    const auto names_base = [&](const Token& each) {
-      return sketch.profile.tables[bases[0]].nouns.contains(each.stem);
-    };
     const bool open = word.shortened && !lists && !of_thing && word.after({"by", "each", "per"}) &&
                       sketch.figures.size() == 1 && !bases.empty() && !is_bare_name(sketch.word(grouping.at)) &&
-                      (std::ranges::none_of(sketch.context.tokens, names_base) ||
+                      (!sketch.mentions(sketch.profile.tables[bases[0]].nouns) ||
                        (sketch.item(grouping.at - 1).is("Measure") &&
                         !English::get().listed("classifier", sketch.word(grouping.at).stem)));
     if (other && !thing && !open && grouping.group.member != kNone &&
